@@ -1,0 +1,22 @@
+"""Helper processes that never outlive the command."""
+
+import multiprocessing
+import os
+import signal
+import threading
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def follow_parent() -> None:
+    """Call first in a child: it leaves Ctrl-C to its parent, and ends when that does, however it dies."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
