@@ -1,0 +1,1 @@
+"""PAN's files in and out: authors, truth and runs."""

@@ -1,0 +1,70 @@
+"""From a document's HTML and entities to the text that a reader would see."""
+
+import html
+import re
+from collections.abc import Mapping
+
+from lxml import etree
+
+from microtc_cli.errors import DataError
+
+_BLOCKS = frozenset(
+    re.findall(
+        r"\w+",
+        "address article aside blockquote body br caption center dd div dl dt figcaption figure footer form "
+        "h1 h2 h3 h4 h5 h6 header hr iframe li nav ol p pre section table td th title tr ul",
+    )
+)
+_INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|mark|q|s|small|span|strike|strong|sub|sup|u|o:p"
+_UNSEEN = frozenset(["script", "style"])
+
+# Only a closing tag, a tag that needs none, or one with an attribute shows HTML: `<3` and `a<b or c>d` are text.
+_HTML = re.compile(
+    rf"<(?:/(?:{'|'.join(sorted(_BLOCKS | _UNSEEN))}|{_INLINE})\s*+>|(?:br|hr|p|li)\s*+/?>|!--[^<>]*-->"
+    r"""|(?:a|br|div|embed|font|hr|iframe|img|p|span)\s++[\w-]++=["'\w])""",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
+
+
+class _Reader:
+    """An lxml parser target that keeps what a browser would show."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._hidden = False
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._hidden = tag in _UNSEEN
+        if tag in _BLOCKS:
+            self._parts.append(" ")
+        elif tag == "img":
+            is_emoji = "emoji" in attributes.get("class", "").lower()
+            self._parts.append(attributes.get("alt", "") if is_emoji else " ")
+
+    def end(self, tag: str) -> None:
+        self._hidden = False
+        if tag in _BLOCKS:
+            self._parts.append(" ")
+
+    def data(self, text: str) -> None:
+        if not self._hidden:
+            self._parts.append(text)
+
+    def close(self) -> str:
+        text, self._parts, self._hidden = "".join(self._parts), [], False
+        return text
+
+
+_PARSER = etree.HTMLParser(target=_Reader(), encoding="utf-8", huge_tree=True)
+_PARAGRAPH_END = re.compile(r"</(?:p|br)>", re.IGNORECASE)
+
+
+def visible_text(document: str) -> str:
+    if "<" in document and _HTML.search(document):
+        # The parser swallows a closing tag that nothing opened, but these two part words even then.
+        text: str = etree.fromstring(b"<body>" + _PARAGRAPH_END.sub(r" \g<0>", document).encode(), _PARSER)
+        if fatal := _PARSER.error_log.filter_from_fatals():
+            raise DataError(f"a document's HTML cannot be read to its end ({fatal[0].message})")
+        return text
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), document) if "&" in document else document
