@@ -1,0 +1,1 @@
+"""From counted terms to a trained classifier, its file, and its answers."""
