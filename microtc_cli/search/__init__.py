@@ -1,0 +1,1 @@
+"""Finding a good config for each language and trait."""

@@ -1,0 +1,102 @@
+"""The journal: one line of JSON for each finished trial, so that a search can resume."""
+
+import fcntl
+import json
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from microtc_cli.errors import DataError
+from microtc_cli.model.config import Config
+from microtc_cli.search.sample import Sample
+from microtc_cli.search.trial import Job, Outcome, Stage
+
+log = logging.getLogger(__name__)
+
+_SETUP = {
+    "data": "other data",
+    "folds": "other folds (--seed, --folds or --fraction)",
+    "metric": "another metric (--score)",
+    "format": "another format version",
+}
+
+
+def journal_path(config: Path) -> Path:
+    return config.with_name(config.name.removesuffix(".toml") + ".trials.jsonl")
+
+
+def _is_trial(entry: Any) -> bool:
+    return isinstance(entry, dict) and {"lang", "trait", "config", "score", "seconds"} <= entry.keys()
+
+
+class Journal:
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self._path, self._file = path, file
+        self._entries: list[dict[str, Any]] = []
+        self._known: dict[tuple[str, str, Config, Stage], Outcome] = {}
+        file.seek(0)
+        for number, line in enumerate(file.readlines(), 1):
+            try:
+                entry = json.loads(line)
+            except ValueError:
+                entry = None
+            if _is_trial(entry):
+                self._entries.append(entry)
+                file.write(b"" if line.endswith(b"\n") else b"\n")
+            elif not line.endswith(b"\n") and (number > 1 or line.startswith(b"{")):
+                log.warning(f"The last line of {path} was torn, so that trial will run again.")
+                file.truncate(file.tell() - len(line))
+            elif line.strip():
+                log.warning(f"{path}, line {number} is not a trial, and is ignored.")
+                file.write(b"" if line.endswith(b"\n") else b"\n")
+
+    def resume(self, sample: Sample) -> None:
+        """Takes up the earlier trials on this very sample, and says why any others are not used."""
+        foreign: Counter[str] = Counter()
+        for entry in self._entries:
+            if entry["lang"] != sample.lang or entry["trait"] not in sample.labels:
+                continue
+            if cause := next((text for key, text in _SETUP.items() if entry.get(key) != sample.setup[key]), None):
+                foreign[cause] += 1
+                continue
+            stage = Stage.RESCORE if entry.get("rescored") else Stage.SEARCH
+            outcome = Outcome(**{field.name: entry[field.name] for field in fields(Outcome) if field.name in entry})
+            self._known[sample.lang, entry["trait"], Config().updated(entry["config"], self._path), stage] = outcome
+        for cause, count in foreign.items():
+            log.warning(
+                f"{self._path} has {count} {sample.lang} trial(s) made with {cause}. They are not used. To resume "
+                "them, repeat the earlier command; to keep searches apart, choose another -o or delete the journal."
+            )
+
+    def find(self, sample: Sample, job: Job) -> Outcome | None:
+        """What running the job would give, if the journal tells."""
+        known = self._known.get((sample.lang, job.trait, job.config, job.stage))
+        if known and known.first_fold is not None and known.first_fold < job.bar:
+            return replace(known, score=known.first_fold, pruned=True)
+        return None if known and known.pruned else known
+
+    def add(self, sample: Sample, job: Job, outcome: Outcome) -> None:
+        if job.stage == Stage.VALIDATE:
+            return
+        entry = {"lang": sample.lang, "trait": job.trait, "config": job.config.table(), "score": outcome.score}
+        entry |= {key: value for key, value in asdict(outcome).items() if value is not None and value is not False}
+        entry |= {**({"rescored": True} if job.stage == Stage.RESCORE else {}), **sample.setup}
+        self._file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
+        self._file.flush()
+        os.fsync(self._file.fileno())
+
+
+@contextmanager
+def open_journal(path: Path) -> Iterator[Journal]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise DataError(f"Another search is writing {path}. Wait for it, or choose another -o.") from None
+        yield Journal(path, file)
