@@ -1,6 +1,7 @@
 """Progress bars: on standard error, and only on a terminal."""
 
 import multiprocessing
+import threading
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 tqdm.monitor_interval = 0  # no helper thread
+tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a stopped worker would leak
 
 
 def progress(items: Iterable[T], label: str) -> Iterable[T]:

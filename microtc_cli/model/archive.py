@@ -113,7 +113,7 @@ def _verify(path: Path, archive: zipfile.ZipFile) -> None:
         expected, actual = json.loads(archive.read(_CHECKSUMS)), {}
         for name in set(archive.namelist()) - {_CHECKSUMS}:
             with archive.open(name) as member:
-                actual[name] = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+                actual[name] = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
         whole = actual == expected
     except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError, RuntimeError, OSError):
         whole = False

@@ -17,6 +17,7 @@ from microtc_cli.files import check_folder, replacing
 from microtc_cli.pan.authors import Author
 from microtc_cli.pan.corpus import subfolders
 from microtc_cli.pan.editions import BOT, TRAITS, Edition
+from microtc_cli.pan.languages import folder_language
 from microtc_cli.pan.xmlfile import local_name, read_root, xml_files
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,8 @@ def _write_whole(path: str, content: bytes) -> None:
                 os.unlink(path)
             os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor, follow_symlinks=True)
         return
-    Path(path).unlink(missing_ok=True)
+    if os.path.islink(path):
+        os.unlink(path)
     with replacing(Path(path)) as draft:
         draft.write(content)
 
@@ -107,15 +109,16 @@ class RunFolder:
         if not self._folder.is_dir():
             return
         fresh = {self._path(author) for author in answered}
-        stale = {_file_name(author.id): author.lang for author in failed}
+        stale = {
+            (lang, _file_name(author.id))
+            for author in failed
+            for lang in (author.lang, folder_language(Path(author.path).parent) or author.lang, "")
+        }
         leftovers = []
         for place in [self._folder, *subfolders(self._folder)]:
-            for path in xml_files(place):
-                if path in fresh or not self._is_answer(path):
-                    continue
-                if stale.get(os.path.basename(path), "") in (None, place.name) or (
-                    place == self._folder and os.path.basename(path) in stale
-                ):
+            lang = "" if place == self._folder else place.name
+            for path in (path for path in xml_files(place) if path not in fresh and self._is_answer(path)):
+                if {(lang, os.path.basename(path)), (None, os.path.basename(path))} & stale:
                     os.unlink(path)
                 else:
                     leftovers.append(path)

@@ -118,6 +118,8 @@ def _refuse(problems: Sequence[str], remedy: str) -> None:
 def _spellings(trait: Trait, labels: Iterable[str], own: bool) -> dict[str, str | None]:
     """One spelling for each label whatever its case: the edition's, or for own columns the most frequent."""
     seen = Counter(labels)
+    if {label.lower() for label in seen} == {NO_AGE}:
+        return dict.fromkeys(seen, NO_AGE)
     if own:
         usual = {label.casefold(): label for label in sorted(seen, key=lambda label: (seen[label], label))}
         return {label: usual[label.casefold()] for label in seen}
@@ -125,11 +127,10 @@ def _spellings(trait: Trait, labels: Iterable[str], own: bool) -> dict[str, str 
 
 
 def _label(rows: Sequence[_Row], edition: Edition, problems: list[str]) -> Labels:
-    spellings = []
-    for column, trait in enumerate(edition.traits):
-        spelling = _spellings(trait, (row.labels[column] for row in rows), edition.name == CUSTOM)
-        unknown = {label.lower() for label in spelling} == {NO_AGE}
-        spellings.append(dict.fromkeys(spelling, NO_AGE) if unknown else spelling)
+    spellings = [
+        _spellings(trait, (row.labels[column] for row in rows), edition.name == CUSTOM)
+        for column, trait in enumerate(edition.traits)
+    ]
     labelled: Labels = {}
     first: dict[str, str] = {}
     for row in rows:

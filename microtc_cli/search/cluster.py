@@ -36,10 +36,14 @@ def _forget(search: str) -> None:
     _scorers.pop(search, None)
 
 
+async def _fetch(future: Any) -> Any:
+    return await future
+
+
 class ClusterPool:
     def __init__(self, address: str, cache_bytes: int) -> None:
         try:
-            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             raise DataError(f"Cannot reach a Dask scheduler at {address} ({error}). Check --scheduler.") from None
         self._address, self._cache_bytes, self._search = address, cache_bytes, secrets.token_hex(8)
@@ -89,9 +93,8 @@ class ClusterPool:
         if not future or future.status not in ("finished", "error"):
             return None
         try:
-            outcome: Outcome | None = self._client.sync(
-                self._client.gather, future, asynchronous=True, callback_timeout=30
-            )
+            # With a time limit, since the worker may die between finishing and handing over.
+            outcome: Outcome | None = self._client.sync(_fetch, future, callback_timeout=_CONNECT_SECONDS)
         except (distributed.KilledWorker, distributed.CancelledError, OSError):
             return None
         except Exception as error:

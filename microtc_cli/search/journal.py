@@ -83,7 +83,8 @@ class Journal:
     def add(self, sample: Sample, job: Job, outcome: Outcome) -> None:
         if job.stage == Stage.VALIDATE:
             return
-        entry = {"lang": sample.lang, "trait": job.trait, "config": job.config.table(), "score": outcome.score}
+        entry: dict[str, object] = {"lang": sample.lang, "trait": job.trait, "config": job.config.table()}
+        entry["score"] = outcome.score
         entry |= {key: value for key, value in asdict(outcome).items() if value is not None and value is not False}
         entry |= {**({"rescored": True} if job.stage == Stage.RESCORE else {}), **sample.setup}
         self._file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")

@@ -64,9 +64,9 @@ class Sample:
         split = _digest(inside.tolist(), dealt.tolist(), seed)
         return cls(
             language.code,
-            [language.texts[author] for author in inside],
+            [language.texts[author] for author in inside.tolist()],
             {trait: labels[trait][inside] for trait in language.traits},
-            [language.texts[author] for author in outside],
+            [language.texts[author] for author in outside.tolist()],
             {trait: labels[trait][outside] for trait in language.traits},
             dealt,
             metric,

@@ -46,6 +46,18 @@ class Outcome:
     predictions: list[list[int]] | None = None  # when re-scored: each author's class, for each set of folds
 
 
+def _confusion(truth: Indices, predicted: Indices) -> Indices:
+    return confusion(truth, predicted, 1 + max(truth.max(), predicted.max()))
+
+
+def validation_matrix(sample: Sample, trait: str, config: Config) -> Indices:
+    """Trains on the sample and predicts the held-out authors, as the commands would."""
+    labels = {trait: [f"{label:09}" for label in sample.labels[trait]]}
+    profiler = Profiler(fit(sample.texts, labels, {trait: config}, sample.seed))
+    places = [profiler.decide(texts)[trait].argmax() for texts in sample.held_out_texts]
+    return _confusion(sample.held_out_labels[trait], np.unique(sample.labels[trait])[places])
+
+
 class Scorer:
     """Keeps what trials can share. The cache changes how long a trial takes, and never its result."""
 
@@ -57,7 +69,7 @@ class Scorer:
     def _fully_marked(self) -> list[Marked]:
         return [mark(texts) for texts in self._sample.texts]
 
-    def _blocks(self, config: Config) -> list[gram.Products]:
+    def blocks(self, config: Config) -> list[gram.Products]:
         found = {tokenizer: self._cache.get((config.text, tokenizer)) for tokenizer in config.tokenizers}
         if missing := [tokenizer for tokenizer, block in found.items() if block is None]:
             bags = collect_bags(self._fully_marked, config.text, missing)
@@ -94,10 +106,10 @@ class Scorer:
         return classes, by_class(gram.decide(grams, config.weighting, labels, config.cost, seed))
 
     def _metric(self, truth: Indices, predicted: Indices) -> float:
-        return METRICS[self._sample.metric](confusion(truth, predicted, 1 + max(truth.max(), predicted.max())))
+        return METRICS[self._sample.metric](_confusion(truth, predicted))
 
     def _cross_validate(self, job: Job) -> Outcome:
-        folds, truth, blocks = self._sample.folds, self._sample.labels[job.trait], self._blocks(job.config)
+        folds, truth, blocks = self._sample.folds, self._sample.labels[job.trait], self.blocks(job.config)
         repeats = [0] if job.stage == Stage.SEARCH else list(range(1, len(folds)))
         predicted, first = np.empty_like(folds), None
         for repeat in repeats:
@@ -111,12 +123,7 @@ class Scorer:
         return Outcome(self._metric(truth, predicted[repeats]), first_fold=first, predictions=predictions)
 
     def _validate(self, job: Job) -> Outcome:
-        """Trains and predicts as the commands do."""
-        sample, trait = self._sample, job.trait
-        labels = {trait: [f"{label:09}" for label in sample.labels[trait]]}
-        profiler = Profiler(fit(sample.texts, labels, {trait: job.config}, sample.seed))
-        places = [profiler.decide(texts)[trait].argmax() for texts in sample.held_out_texts]
-        return Outcome(self._metric(sample.held_out_labels[trait], np.unique(sample.labels[trait])[places]))
+        return Outcome(METRICS[self._sample.metric](validation_matrix(self._sample, job.trait, job.config)))
 
     def score(self, job: Job) -> Outcome:
         start = time.perf_counter()

@@ -78,4 +78,4 @@ def _squeeze(codes: ch.Codes) -> ch.Codes:
     first[attached] = False
     starts = first.nonzero()[0]
     hashes = hash_spans(codes, starts)
-    return codes[np.append(True, hashes[1:] != hashes[:-1]).repeat(np.diff(starts, append=len(codes)))]
+    return codes.compress(np.append(True, hashes[1:] != hashes[:-1]).repeat(np.diff(starts, append=len(codes))))

@@ -1,0 +1,74 @@
+"""The `microtc` command. Subcommands import the library when they run, so that --help stays instant."""
+
+import logging
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from microtc_cli import __version__
+from microtc_cli.cli.evaluate import evaluate
+from microtc_cli.cli.predict import predict
+from microtc_cli.cli.search import search
+from microtc_cli.cli.train import train
+from microtc_cli.errors import DataError, UsageError
+
+
+class _Messages(logging.Handler):
+    """Prints each message once, to standard error, clear of any progress bar."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        text = ("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        if text not in self._seen:
+            self._seen.add(text)
+            tqdm.write(text, sys.stderr)
+
+
+class _Group(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise click.UsageError(str(error)) from None
+        except DataError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise click.ClickException(f"{cause}. Check the path, its permissions and the free space.") from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Raise min_authors, or use fewer tokenizers or jobs.") from None
+
+
+@click.group(
+    cls=_Group, commands=[search, train, predict, evaluate], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, prog_name="microtc")
+def main() -> None:
+    """Profile authors from their posts: gender, language variety, age.
+
+    \b
+    Examples:
+      microtc search -i training/ -o config.toml --time-budget 10m
+      microtc train -i training/ -o model.microtc -c config.toml
+      microtc predict -i test/ -o run/ -m model.microtc
+      microtc evaluate -i run/ -t test/
+    """
+    # Set before numpy loads. TIRA shows every core but grants one, and our own parallelism is by process.
+    os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    logger = logging.getLogger("microtc_cli")
+    logger.handlers, logger.propagate = [_Messages()], False
+    logger.setLevel(logging.INFO)

@@ -1,0 +1,87 @@
+"""Small invented corpora, and the command line."""
+
+import csv
+import os
+import random
+import subprocess
+import sys
+import time
+from itertools import product
+from xml.etree import ElementTree
+
+from click.testing import CliRunner
+
+from microtc_cli.cli import main
+
+COMMAND = [sys.executable, "-m", "microtc_cli"]
+PAN17 = [("female", "male"), ("canada", "great britain", "ireland")]
+FILLER = ["the", "a", "café", "niño", "rain", "tea", "bus", "day", "so", "@ann", "#tag", "12", ":)", "!"]
+
+
+def author_xml(texts, attributes='lang="en"'):
+    documents = "".join(f"<document><![CDATA[{text}]]></document>\n" for text in texts)
+    return f"<author {attributes}>\n<documents>\n{documents}</documents>\n</author>\n"
+
+
+def cue(column, label):
+    return "".join(random.Random(f"{column}{label}").choices("bcdfghjklmnpqrstvwxz", k=6))
+
+
+def invent(columns=PAN17, each=3, signal=1.0, seed=0):
+    """(texts, labels) of authors whose posts carry one made-up word for each of their labels, `signal` of the time."""
+    generator, authors = random.Random(seed), []
+    for *labels, _ in product(*columns, range(each)):
+        texts = []
+        for _ in range(4):
+            said = [
+                own if generator.random() < signal else generator.choice(all_)
+                for own, all_ in zip(labels, columns, strict=True)
+            ]
+            words = [*generator.choices(FILLER, k=4), *map(cue, range(len(said)), said), f"x{generator.randrange(300)}"]
+            texts.append(" ".join(generator.sample(words, len(words))))
+        authors.append((texts, labels))
+    return authors
+
+
+def write_corpus(folder, authors=None, lang="en", attributes=""):
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = []
+    for number, (texts, labels) in enumerate(authors or invent()):
+        (folder / f"{lang}{number:02}.xml").write_text(
+            author_xml(texts, f'lang="{lang}" {attributes}'.strip()), "utf-8"
+        )
+        rows.append(":::".join([f"{lang}{number:02}", *labels]) + "\n")
+    (folder / "truth.txt").write_text("".join(rows), "utf-8")
+    return folder
+
+
+def run(*arguments, code=0, env=None):
+    result = CliRunner().invoke(main, list(map(str, arguments)), env=env, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def spawn(*arguments, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*COMMAND, *map(str, arguments)], start_new_session=True, **pipes, **options)
+
+
+def wait_for(condition):
+    give_up = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.01)
+    return found
+
+
+def answers(folder):
+    return {os.path.relpath(path, folder): ElementTree.parse(path).getroot().attrib for path in folder.rglob("*.xml")}
+
+
+def read_scores(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -1,0 +1,197 @@
+import base64
+import json
+import re
+import sys
+from pathlib import Path
+
+import lxml.etree
+import lxml.html
+import numpy as np
+import pytest
+from corpora import run
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+from sklearn import metrics as sklearn
+
+from microtc_cli.evaluation import metrics
+from microtc_cli.evaluation.significance import p_value, symbol
+
+AGES = ["18-24", "25-34", "35-49", "50-64", "65-xx"]
+
+
+def write_truth(lang, rows):
+    Path("truth", lang).mkdir(parents=True)
+    Path("truth", lang, "truth.txt").write_text("".join(f"{lang}{n}:::{row}\n" for n, row in enumerate(rows)))
+
+
+def write_answer(path, **attributes):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_bytes(lxml.etree.tostring(lxml.etree.Element("author", attributes)))
+
+
+def evaluate(*options):
+    return json.loads(run("evaluate", "-t", "truth", "--json", *options).stdout)
+
+
+def write_row(folder, lang, total, gender, age=0, joint=0):
+    """A run with so many authors right, for the truth of `pan16`."""
+    for n in range(total):
+        age_right = n < joint or gender <= n < gender + age - joint
+        labels = {"gender": ["male", "female"][(n + (n >= gender)) % 2], "age_group": AGES[(n + (not age_right)) % 5]}
+        write_answer(f"{folder}/{lang}{n}.xml", id=f"{lang}{n}", lang=lang, **labels)
+
+
+@pytest.fixture
+def pan16():
+    """Two rows of the PAN 2016 overview's Table 13."""
+    for lang, total in [("en", 78), ("es", 56), ("nl", 500)]:
+        write_truth(
+            lang, [f"{['MALE', 'FEMALE'][n % 2]}:::{'XX-XX' if lang == 'nl' else AGES[n % 5]}" for n in range(total)]
+        )
+    write_row("best", "en", 78, 50, 46, 30)
+    write_row("best", "es", 56, 40, 29, 24)
+    write_row("best", "nl", 500, 248)
+    write_row("english", "en", 78, 45, 29, 20)
+
+
+def test_the_overviews_rankings(pan16):
+    result = evaluate("-i", "english", "-i", "best", "-o", "out")
+    low, high = (one["ranking"] for one in result["runs"])
+    assert (round(high, 4), round(low, 4), result["leaderboard"]) == (0.5258, 0.1688, ["best", "english"])
+    middle, gap = (low + high) / 2, high - low
+    expected = [low, low + gap / 4, middle, middle, gap / 2**0.5, high - gap / 4, high]
+    assert list(result["statistics"]["ranking"].values()) == pytest.approx(expected)
+    assert {(one["lang"], one["symbol"] == "-") for one in result["significance"]} == {
+        ("en", False),
+        ("es", True),
+        ("nl", True),
+    }
+    assert result["baselines"]["random"]["languages"]["en"] == {"gender": 0.5, "age": 0.2, "joint": 0.1}
+    assert result["baselines"]["majority"]["languages"]["en"] == {"gender": 0.5, "age": 16 / 78, "joint": 8 / 78}
+    assert re.findall(
+        r'measure\{\n  key: "(\w+)"\n  value: "([\d.]+)"\n\}\n', Path("out/best/evaluation.prototext").read_text()
+    ) == [
+        *[("en_gender", "0.6410"), ("en_age", "0.5897"), ("en_joint", "0.3846")],
+        *[("es_gender", "0.7143"), ("es_age", "0.5179"), ("es_joint", "0.4286"), ("nl_gender", "0.4960")],
+        *[("gender", "0.6171"), ("age", "0.5538"), ("joint", "0.4066"), ("ranking", "0.5258")],
+    ]
+
+
+def test_tables(pan16):
+    short = run("evaluate", "-i", "best", "-t", "truth").stdout
+    assert "ranking (PAN 2016 formula): 0.5258" in short
+    assert "precision" not in short
+    assert "precision" in run("evaluate", "-i", "best", "-t", "truth", "--per-class").stdout
+    assert re.search(r"2 +english +0.1688", run("evaluate", "-i", "best", "-i", "english", "-t", "truth").stdout)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(-1, 3)), min_size=1))
+def test_metrics_equal_scikit_learns(pairs):
+    truth, predicted = np.array(pairs).T
+    matrix, present = metrics.confusion(truth, predicted, 4), sorted(set(truth))
+    precision, recall, f1, _ = sklearn.precision_recall_fscore_support(
+        truth, predicted, labels=present, zero_division=0
+    )
+    assert metrics.precision(matrix)[present] == pytest.approx(precision)
+    assert metrics.recall(matrix)[present] == pytest.approx(recall)
+    assert metrics.f1(matrix)[present] == pytest.approx(f1)
+    expected = sklearn.accuracy_score(truth, predicted), recall.mean(), f1.mean()
+    assert (metrics.accuracy(matrix), metrics.macro_recall(matrix), metrics.macro_f1(matrix)) == pytest.approx(expected)
+    right = int(matrix.trace())
+    assert metrics.wilson_interval(right, len(pairs)) == pytest.approx(
+        binomtest(right, len(pairs)).proportion_ci(method="wilson")
+    )
+
+
+@pytest.mark.parametrize(("first", "second"), [(1, 0), (5, 5), (9, 2), (3, 14), (120, 90), (40, 5)])
+def test_randomisation_agrees_with_the_exact_test(first, second):
+    ours, theirs = np.repeat([[1, 0, 1, 0], [0, 1, 1, 0]], [first, second, 50, 20], axis=1).astype(bool)
+    exact = binomtest(first, first + second).pvalue
+    assert p_value(ours, theirs, 0) == pytest.approx(exact, abs=4 * (exact * (1 - exact) / 1e5) ** 0.5 + 2e-5)
+    assert p_value(ours, ours, 0) == 1
+
+
+def test_symbols():
+    assert [symbol(p) for p in (0.05, 0.049, 0.01, 0.009, 0.001, 0.0009, None)] == [
+        "=",
+        "*",
+        "*",
+        "**",
+        "**",
+        "***",
+        "-",
+    ]
+
+
+def test_age_distance_worked_by_hand():
+    """Hops 0, 4 and 1, and 5 for no answer: the mean is 2.5, and the squared deviations sum to 17."""
+    write_truth("en", ["MALE:::18-24", "MALE:::18-24", "FEMALE:::65-xx", "FEMALE:::35-49"])
+    for n, age in enumerate(["18-24", "65-XX", "50-64"]):
+        write_answer(f"run/{n}.xml", id=f"en{n}", gender="male", age_group=age)
+    found = evaluate("-i", "run")["runs"][0]["languages"]["en"]["age"]["age_distance"]
+    assert found == pytest.approx({"mean": 2.5, "sd": (17 / 4) ** 0.5, "penalty": 5})
+
+
+def test_faulty_answers_are_named_and_earn_nothing():
+    write_truth("en", ["male:::great britain"] * 6 + ["female:::canada"])
+    right = {"gender": "MALE", "variety": "Great Britain"}
+    write_answer("run/en/any-name.xml", id="en0", **right)
+    write_answer("run/en/again.xml", id="en0", **right)
+    write_answer("run/en/1.xml", id="en1", **right)
+    write_answer("run/1.xml", id="en1", gender="female", variety="canada")
+    write_answer("run/2.xml", id="en2", gender="M", variety="great_britain")
+    write_answer("run/3.xml", id="stranger", **right)
+    write_answer("run/.4.xml", id="en4", **right)
+    Path("run/en5.xml").write_text('<author id="en5" gender="male"')
+    result = run("evaluate", "-i", "run", "-t", "truth/en/truth.txt", "--json")
+    [scored] = json.loads(result.stdout)["runs"]
+    assert scored["means"] == pytest.approx(dict.fromkeys(["gender", "variety", "joint"], 1 / 7))
+    counts = {kind: found["count"] for kind, found in scored["problems"].items()}
+    assert counts == {"missing": 4, "duplicate": 2, "unreadable": 1, "unknown": 1, "unknown_label": 2}
+    assert all(name in result.stderr for name in ("en3", "en1", "en5.xml", "stranger", "great_britain"))
+
+
+def test_namesakes_in_two_languages():
+    Path("truth").mkdir()
+    for lang, labels in [("en", "01"), ("es", "10")]:
+        Path(f"truth/{lang}.txt").write_text(f"a:::{labels[0]}\nb:::{labels[1]}\n")
+        for name, label in zip("ab", labels, strict=True):
+            write_answer(f"run/{lang}/{name}.xml", id=name, type=label)
+    assert evaluate("-i", "run")["runs"][0]["ranking"] == 1
+    assert "formula): 1.0000" in run("evaluate", "-i", "run", "-t", "truth/es.txt").stdout
+
+
+def test_nothing_to_score(corpus):
+    Path("run").mkdir()
+    assert "it has no answers" in run("evaluate", "-i", "run", "-t", corpus, code=1).stderr
+    assert "Nothing to score" in run("evaluate", "-i", corpus, "-t", corpus, code=1).stderr
+    write_answer("run/a.xml", id="a", gender="male")
+    assert "has an id of the truth" in run("evaluate", "-i", "run", "-t", corpus, code=1).stderr
+
+
+def test_runs_with_one_name_stay_apart(pan16):
+    for folder in ("a/run", "b/run"):
+        write_row(folder, "en", 78, 40)
+    assert evaluate("-i", "a/run", "-i", "b/run", "-o", "out")["leaderboard"] == ["a-run", "b-run"]
+    assert len(list(Path("out").glob("*/evaluation.prototext"))) == 2
+
+
+@pytest.mark.parametrize("names", [["<script>$\\x$"], ["<script>$\\x$", "مصر"]])
+def test_the_report_stands_alone_and_keeps_text_as_text(names):
+    write_truth("en", ["male:::<img src=x>", "female:::b"])
+    for name in names:
+        write_answer(f"{name}/a.xml", id="en0", gender="male", variety="<img src=x>")
+    evaluate(*(f"--input={name}" for name in names), "--report", "r.html")
+    page = lxml.html.parse("r.html").getroot()
+    assert not page.xpath("//script | //link | //*[@href]")
+    assert all(text in page.text_content() for text in [*names, "<img src=x>"])
+    [source] = page.xpath("//@src")
+    chart = lxml.etree.fromstring(base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")))
+    assert names[0] in "".join(chart.itertext())
+
+
+def test_without_the_report_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "jinja2", None)
+    monkeypatch.delitem(sys.modules, "microtc_cli.evaluation.report", raising=False)
+    assert 'pip install ".[report]"' in run("evaluate", "-i", "a", "-t", "b", "--report", "r.html", code=1).stderr
