@@ -1,0 +1,109 @@
+import json
+from pathlib import Path
+
+import pytest
+from corpora import answers, invent, run, write_corpus
+
+from microtc_cli.pan.answers import choose_labels
+from microtc_cli.pan.editions import EDITIONS
+from microtc_cli.pan.markup import visible_text
+
+PAN16 = [("MALE", "FEMALE"), ("65-xx", "18-24")]
+PAN15 = [("F", "M"), ("50-XX", "25-34"), *[("0.1",)] * 5]
+
+
+def first_answer(corpus, *options):
+    run("predict", "-i", corpus, "-o", "run", *options)
+    name, found = min(answers(Path("run")).items())
+    assert (found.pop("id"), found.pop("lang")) == ("en00", "en")
+    return name, found
+
+
+@pytest.mark.parametrize(
+    ("columns", "title", "name", "attributes"),
+    [
+        (PAN16, "2014/2016", "en00.xml", {"type": "blog", "gender": "male", "age_group": "65-xx"}),
+        ([PAN16[0], ("XX-XX",)], "2014/2016", "en00.xml", {"type": "blog", "gender": "male"}),
+        (PAN15, "2015", "en00.xml", {"type": "twitter", "gender": "female", "age_group": "50-XX"}),
+        ([PAN16[0], ("New Zealand", "x")], "2017", "en/en00.xml", {"gender": "male", "variety": "new zealand"}),
+        ([("female", "male")], "2018", "en/en00.xml", {"gender_txt": "female"}),
+        ([("1", "0")], "2020/2021", "en/en00.xml", {"type": "1"}),
+        ([("NI", "I")], "2022", "en/en00.xml", {"type": "NI"}),
+    ],
+)
+def test_edition_from_truth_to_answers(tmp_path, columns, title, name, attributes):
+    corpus = write_corpus(tmp_path / "en", invent(columns), attributes='type="blog"')
+    trained = run("train", "-i", corpus, "-o", "model.microtc")
+    assert f"PAN {title}\n" in trained.stdout
+    assert ("numeric" in trained.stderr) == (title == "2015")
+    assert first_answer(corpus) == (name, attributes)
+    assert json.loads(run("evaluate", "-i", "run", "-t", corpus, "--json").stdout)["runs"][0]["ranking"] == 1
+
+
+def test_2018_layout(tmp_path):
+    folder = write_corpus(tmp_path / "corpus/en/text", invent([("female", "male")]))
+    (folder / "truth.txt").rename(folder.parent / "en.txt")
+    (folder.parent / "photo").mkdir()
+    for corpus in (folder, folder.parent, folder.parent.parent):
+        run("train", "-i", corpus, "-o", "model.microtc")
+        assert first_answer(corpus) == ("en/en00.xml", {"gender_txt": "female"})
+        assert "formula): 1.0000" in run("evaluate", "-i", "run", "-t", corpus).stdout
+
+
+def test_2019_answers_are_consistent(tmp_path):
+    authors = invent([("bot",), ("bot",)]) + invent([("human",), ("male", "female")])
+    corpus = write_corpus(tmp_path / "en", authors)
+    assert "PAN 2019" in run("train", "-i", corpus, "-o", "model.microtc").stdout
+    assert first_answer(corpus) == ("en/en00.xml", {"type": "bot", "gender": "bot"})
+    torn = {"type": {"bot": -1, "human": 1}, "gender": {"bot": 2, "male": 0, "female": 1}}
+    assert choose_labels(EDITIONS["2019"], torn) == {"type": "human", "gender": "female"}
+    assert choose_labels(EDITIONS["2018"], torn) == {"gender": "female"}
+    torn = {"type": {"bot": 1, "human": -1}, "gender": {"bot": 0, "male": 2, "female": 1}}
+    assert choose_labels(EDITIONS["2019"], torn) == {"type": "bot", "gender": "bot"}
+
+
+@pytest.mark.parametrize(
+    ("year", "expected"),
+    [
+        ("2015", ("en00.xml", {"type": "twitter", "gender": "male", "age_group": "50-XX"})),
+        ("2018", ("en/en00.xml", {"gender_txt": "male"})),
+    ],
+)
+def test_answering_in_another_years_format(tmp_path, year, expected):
+    corpus = write_corpus(tmp_path / "en", invent(PAN16))
+    run("train", "-i", corpus, "-o", "model.microtc")
+    assert first_answer(corpus, "--edition", year) == expected
+    assert (
+        "no en labels that PAN 2022 uses" in run("predict", "-i", corpus, "-o", "x", "--edition", "2022", code=2).stderr
+    )
+
+
+def test_own_columns(tmp_path):
+    corpus = write_corpus(tmp_path / "en", invent([('R&B "<x>"', "Jazz"), ("cat", "dog")]))
+    assert "--columns" in run("train", "-i", corpus, "-o", "m", code=1).stderr
+    assert "has 2 labels a row" in run("train", "-i", corpus, "-o", "m", "--columns", "music", code=1).stderr
+    for names in ("id,pet", "a,a", "a b,c", "../a,b", ""):
+        assert "--columns cannot have" in run("train", "-i", corpus, "-o", "m", "--columns", names, code=2).stderr
+    run("train", "-i", corpus, "-o", "model.microtc", "--columns", "music,pet")
+    for _ in range(2):
+        assert first_answer(corpus) == ("en/en00.xml", {"music": 'R&B "<x>"', "pet": "cat"})
+    assert "formula): 1.0000" in run("evaluate", "-i", "run", "-t", corpus, "--columns", "music,pet").stdout
+
+
+@pytest.mark.parametrize(
+    ("document", "seen"),
+    [
+        ("Q&amp;A &lt;3 &#8217;&#x1F600; &amp;lt;", "Q&A <3 ’😀 &lt;"),
+        ("<3 a<b or c>d <grin> R&D ?x=1&copy=2", "<3 a<b or c>d <grin> R&D ?x=1&copy=2"),
+        ('<a href="/x"><s>@</s><b>name</b></a>&nbsp;hi <3', "@name hi <3"),
+        ("one<br>two<BR/>three</p>four<div>five</div>six", "one two three four five six"),
+        ("<style>p {}</style>a<script>b<c</script><!-- d -->é", "aé"),
+        ('hi<img class="Emoji" alt="😊"><img src="a.png" alt="banner">', "hi😊"),
+        ("&lt;b&gt;x&lt;/b&gt;", "<b>x</b>"),
+        ("<p>a</p></body></html>b", "a b"),
+        ('<meta charset="latin-1"><p>é</p>', "é"),
+        pytest.param("<b>" * 5000 + "deep</b> end", "deep end", id="deep"),
+    ],
+)
+def test_documents_become_what_a_reader_sees(document, seen):
+    assert " ".join(visible_text(document).split()) == seen

@@ -1,0 +1,115 @@
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import plain
+import pytest
+from corpora import invent
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.svm import LinearSVC
+
+from microtc_cli.model.classifier import Profiler
+from microtc_cli.model.config import Config
+from microtc_cli.model.counts import Tally, collect_bags
+from microtc_cli.model.fit import fit, vectors
+from microtc_cli.model.vocabulary import Vocabulary
+from microtc_cli.text.items import mark
+
+WEIGHTINGS = ["freq", "tfidf", "entropy+0", "entropy+10", "blend+2"]
+
+
+def config(**table):
+    return Config().updated(table, "test")
+
+
+def weighted(authors, labels, chosen):
+    bags = collect_bags(map(mark, authors), chosen.text, chosen.tokenizers)
+    blocks = [Tally(own, chosen.min_authors).counts for own in bags.values()]
+    weights = [chosen.weighting.fit(block, np.array(labels), chosen.min_authors) for block in blocks]
+    matrix = np.zeros((len(authors), sum(map(len, weights))))
+    for row, pieces in zip(matrix, vectors(blocks, weights, chosen.weighting, np.arange(len(authors))), strict=True):
+        for columns, values in pieces:
+            row[columns] = values
+    return matrix
+
+
+# Four authors, the first two in class 0. `a`: counts 2, 1 | 0, 1. `b`: 1, 0 | 1, 1. `c`: 0, 0 | 1, 2.
+WORKED = [["a a b"], ["a"], ["b c"], ["a b c c"]]
+
+
+@pytest.mark.parametrize(
+    ("weighting", "last_author"),
+    [
+        ("freq", [1 / math.sqrt(6), 1 / math.sqrt(6), 2 / math.sqrt(6)]),
+        # ln(4/3) = .28768 twice, and 2 ln(4/2) = 1.38629; their length is 1.44476
+        ("tfidf", [0.19912, 0.19912, 0.95953]),
+        # p = (1/3, 2/3) for b, (3/4, 1/4) for a, (0, 1) for c
+        ("entropy+0", [0.08170, 0.18872, 1]),
+        # p = (4/9, 5/9) for b, (6/10, 4/10) for a, (3/9, 6/9) for c
+        ("entropy+3", [0.00892, 0.02905, 0.08170]),
+        # idf² = 1.49608 for a and b, 2.28259 for c. H = .01477 for a and b (4/7, 3/7), .08170 for c (2/6, 4/6).
+        # Sums of t²: 4.86675, 3, 3.86675. A = 20.59548, B = .43213. g = .32684, .32684, .54763. c has t = 1.69315.
+        ("blend+2", [0.31547, 0.31547, 0.89496]),
+    ],
+)
+def test_weighting_worked_by_hand(weighting, last_author):
+    matrix = weighted(WORKED, [0, 0, 1, 1], config(tokenizers=["word1"], weighting=weighting))
+    assert sorted(matrix[3]) == pytest.approx(last_author, abs=2e-5)
+
+
+def test_blend_without_any_skewed_term_is_idf_alone():
+    matrix = weighted([["a b"], ["a b"]], [0, 1], config(tokenizers=["word1"]))
+    assert matrix == pytest.approx(np.full((2, 2), math.sqrt(0.5)))
+
+
+@pytest.mark.parametrize("min_authors", [1, 2, 4])
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+def test_classifier_equals_plain_vectors_and_scikit_learn(weighting, min_authors):
+    chosen = config(tokenizers=["word1", "word2", "char5", "skip2-1"], weighting=weighting, min_authors=min_authors)
+    texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=4, signal=0.5)), strict=True)
+    others = [texts for texts, _ in invent(each=1, seed=1)] + [texts[0][:2], ["wholly unknown"], []]
+    slow = DictVectorizer(sparse=False).fit_transform(
+        {repr(term): value for term, value in vector.items()} for vector in plain.vectors(texts, labels, others, chosen)
+    )
+    known = slow[: len(texts)]
+    fast = weighted(texts, np.unique(labels, return_inverse=True)[1], chosen)
+    assert fast @ fast.T == pytest.approx(known @ known.T, rel=1e-4, abs=1e-6)
+
+    expected = LinearSVC(C=chosen.cost, tol=1e-8, dual=False).fit(known, labels).decision_function(slow[len(texts) :])
+    profiler = Profiler(fit(texts, {"trait": labels}, {"trait": chosen}))
+    assert np.array([profiler.decide(one)["trait"] for one in others]) == pytest.approx(expected, abs=0.06)
+
+
+@given(st.permutations(["b", "A", "10", "2"]), st.integers(2, 4), st.randoms())
+def test_scores_stay_with_their_class_in_any_label_order(names, classes, generator):
+    authors = invent([names[:classes]])
+    generator.shuffle(authors)
+    trained = fit([texts for texts, _ in authors], {"trait": [own for _, [own] in authors]}, {"trait": Config()})
+    for texts, [label] in invent([names[:classes]], each=1, seed=1):
+        scores = dict(zip(trained["trait"].classes, Profiler(trained).decide(texts)["trait"], strict=True))
+        assert max(scores, key=scores.get) == label
+
+
+HASHES = st.sets(st.integers(0, 2**64 - 2) | st.integers(2**63, 2**63 + 20))
+
+
+@given(HASHES, HASHES)
+def test_lookup_equals_bisection(ours, asked):
+    terms, wanted = np.array(sorted(ours), np.uint64), np.array(sorted(asked), np.uint64)
+    places, found = Vocabulary.of(terms, np.arange(len(terms), dtype=np.int32)).locate(wanted)
+    assert places.tolist() == terms.searchsorted(wanted).tolist()
+    assert found.tolist() == [term in ours for term in sorted(asked)]
+
+
+def test_threads_do_not_share_the_solvers_random_state():
+    texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=40, signal=0.2)), strict=True)
+
+    def bias(seed):
+        return fit(texts, {"trait": labels}, {"trait": config(cost=100)}, seed)["trait"].bias.tolist()
+
+    alone = [bias(0), bias(1)]
+    assert alone[0] != alone[1]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(bias, [0, 1] * 6)) == alone * 6
