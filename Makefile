@@ -1,0 +1,86 @@
+# Paths are variables: make train TRAIN=corpus/ OUT=results/
+TRAIN  ?= examples/train
+TEST   ?= examples/test
+TRUTH  ?= $(TEST)
+OUT    ?= out
+CONFIG ?= $(OUT)/config.toml
+MODEL  ?= $(OUT)/model.microtc
+RUN    ?= $(OUT)/run
+IMAGE  ?= microtc
+ENGINE ?= docker
+PYTHON ?= python3
+VENV   ?= .venv
+BIN    := $(VENV)/bin
+
+# The default CONFIG is used once a search has written it. One that is named must exist.
+USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CONFIG)" && echo yes)),-c "$(CONFIG)")
+NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
+
+.PHONY: help demo search train predict evaluate lint test image image-check bench bench-search bench-memory reproduce
+.NOTPARALLEL:
+
+help: ## List these targets. ARGS="..." passes options on to the command
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+$(VENV)/.base: pyproject.toml
+	$(PYTHON) -m venv "$(VENV)"
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.test: $(VENV)/.base
+	$(BIN)/pip install --quiet --editable ".[test,cluster,report]"
+	@touch $@
+
+$(VENV)/.bench: $(VENV)/.base
+	$(BIN)/pip install --quiet --editable ".[bench]"
+	@touch $@
+
+demo: ## Search, train, predict and evaluate on the invented corpus in examples/
+	@$(MAKE) --no-print-directory search OUT=out/demo ARGS="--max-trials 60 --fraction 0.7"
+	@$(MAKE) --no-print-directory train predict evaluate OUT=out/demo
+
+search: $(VENV)/.base ## Search TRAIN, and write CONFIG
+	$(BIN)/microtc search -i "$(TRAIN)" -o "$(CONFIG)" $(ARGS)
+
+train: $(VENV)/.base ## Train on TRAIN with CONFIG, and write MODEL
+	$(BIN)/microtc train -i "$(TRAIN)" -o "$(MODEL)" $(USE_CONFIG) $(ARGS)
+
+predict: $(VENV)/.base ## Profile TEST with MODEL, and write RUN
+	$(BIN)/microtc predict -i "$(TEST)" -o "$(RUN)" -m "$(MODEL)" $(ARGS)
+
+evaluate: $(VENV)/.base ## Score RUN against TRUTH
+	$(BIN)/microtc evaluate -i "$(RUN)" -t "$(TRUTH)" $(ARGS)
+
+lint: $(VENV)/.test ## Check style and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: lint ## Lint, then run the tests. CORPORA=folder adds the accuracy tests on real data
+	MICROTC_CORPORA="$(CORPORA)" $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+image: ## Build the TIRA image IMAGE with MODEL inside, using ENGINE
+	@test -f "$(MODEL)" || { echo "There is no model $(MODEL): make image MODEL=file" >&2; exit 2; }
+	context=$$(mktemp -d) && trap 'rm -rf "$$context"' EXIT && \
+	cp -R Dockerfile .dockerignore pyproject.toml README.md microtc_cli "$$context" && \
+	cp "$(MODEL)" "$$context/model.microtc" && \
+	$(ENGINE) build --platform linux/amd64 $(BUILD_ARGS) -t "$(IMAGE)" "$$context"
+
+image-check: $(VENV)/.base ## Build the image with buildah, and compare its answers on TEST with those from outside
+	MICROTC="$(BIN)/microtc" tests/check-image.sh "$(MODEL)" "$(TEST)"
+
+bench: $(VENV)/.bench ## Time train and predict beside the peers, on PAN
+	$(NEED_PAN)
+	$(BIN)/python benchmarks/speed.py "$(PAN)" $(ARGS)
+
+bench-search: $(VENV)/.bench ## Time search trials beside the original package, on PAN
+	$(NEED_PAN)
+	$(BIN)/python benchmarks/trials.py "$(PAN)" $(ARGS)
+
+bench-memory: $(VENV)/.base ## Measure memory and scaling, on PAN
+	$(NEED_PAN)
+	$(BIN)/python benchmarks/memory.py "$(PAN)" $(ARGS)
+
+reproduce: $(VENV)/.base ## Follow the paper's protocol on PAN, keeping the work in OUT/reproduce
+	$(NEED_PAN)
+	$(BIN)/python benchmarks/reproduce.py "$(PAN)" "$(OUT)/reproduce" $(ARGS)
