@@ -1,0 +1,22 @@
+# The TIRA image. The trained model must lie beside this file as model.microtc; see docs/tira.md.
+ARG BASE=python:3.11-slim-bookworm
+
+FROM ${BASE} AS build
+RUN apt-get update && apt-get install -y --no-install-recommends g++ \
+ && if ! python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null; then \
+      apt-get install -y --no-install-recommends python3-dev; fi
+RUN python3 -m venv /opt/microtc \
+ && /opt/microtc/bin/pip install --no-cache-dir --no-deps \
+      click==8.5.1 liblinear-official==2.50.0 lxml==6.2.1 numpy==2.4.6 regex==2026.12.32 \
+      scipy==1.17.1 threadpoolctl==3.8.0 tomlkit==0.15.3 tqdm==4.70.2
+COPY pyproject.toml README.md /source/
+COPY microtc_cli /source/microtc_cli
+RUN /opt/microtc/bin/pip install --no-cache-dir --no-deps /source && /opt/microtc/bin/pip check
+
+FROM ${BASE}
+COPY --from=build /opt/microtc /opt/microtc
+COPY model.microtc /opt/model.microtc
+# The link keeps the command on the PATH of a login shell too.
+RUN ln -s /opt/microtc/bin/microtc /usr/local/bin/microtc && chmod a+r /opt/model.microtc
+ENV MICROTC_MODEL=/opt/model.microtc
+ENTRYPOINT ["microtc", "predict"]
