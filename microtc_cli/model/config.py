@@ -54,8 +54,8 @@ KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {
     },
     "tokenizers": (_tokenizers, 'a list of wordN, charQ or skipN-G, such as ["word1", "char4", "skip2-1"]'),
     "weighting": (Weighting.parse, '"freq", "tfidf", "entropy+B" or "blend+B", such as "entropy+10"'),
-    "min_authors": (_min_authors, "a whole number, 1 or more"),
-    "cost": (_cost, "a number above 0"),
+    "min_authors": (_min_authors, "a whole number, 1 or more, without quotes"),
+    "cost": (_cost, "a number above 0, without quotes"),
 }
 
 

@@ -1,7 +1,8 @@
 """The author-by-term matrix of one tokenizer."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,10 +30,30 @@ class Counts:
         return int(self.matrix.data.nbytes + self.matrix.indices.nbytes + self.sizes.nbytes)
 
 
+class Bags:
+    """Many authors' bags, end to end in two buffers. Thousands of small arrays would pin their memory in the heap."""
+
+    def __init__(self) -> None:
+        self._terms, self._counts, self._ends = bytearray(), bytearray(), [0]
+
+    def append(self, bag: Bag) -> None:
+        self._terms += bag.terms.data
+        self._counts += bag.counts.data
+        self._ends.append(self._ends[-1] + len(bag.terms))
+
+    @property
+    def terms(self) -> Hashes:
+        return np.frombuffer(self._terms, np.uint64)
+
+    def __iter__(self) -> Iterator[Bag]:
+        terms, counts = self.terms, np.frombuffer(self._counts, np.float32)
+        return (Bag(terms[start:end], counts[start:end]) for start, end in pairwise(self._ends))
+
+
 def collect_bags(
     authors: Iterable[Marked], options: Normalisation, tokenizers: Collection[Tokenizer]
-) -> dict[Tokenizer, list[Bag]]:
-    bags: dict[Tokenizer, list[Bag]] = {tokenizer: [] for tokenizer in tokenizers}
+) -> dict[Tokenizer, Bags]:
+    bags = {tokenizer: Bags() for tokenizer in tokenizers}
     for author in authors:
         tokens = Tokens(normalise(author, options))
         for tokenizer, collected in bags.items():
@@ -40,26 +61,24 @@ def collect_bags(
     return bags
 
 
-def _used_by(bags: list[Bag], authors: int) -> Hashes:
+def _used_by(bags: Bags, authors: int) -> Vocabulary:
     """The terms in at least so many bags."""
-    pool = np.concatenate([bag.terms for bag in bags])
-    pool.sort()
+    pool = np.sort(bags.terms)
     heads = pool[: max(len(pool) - authors + 1, 0)]
     wanted = heads == pool[authors - 1 :]
     wanted[1:] &= heads[1:] != heads[:-1]
-    return np.compress(wanted, heads)
+    terms = heads.compress(wanted)
+    return Vocabulary.of(terms, np.arange(len(terms), dtype=np.int32))
 
 
 class Tally:
     """Builds the counts, and on request the vocabulary behind them."""
 
-    def __init__(self, bags: list[Bag], min_authors: int) -> None:
-        shared = _used_by(bags, max(min_authors, 2))
-        width = len(shared)
-        self._shared = Vocabulary.of(shared, np.arange(width, dtype=np.int32))
+    def __init__(self, bags: Bags, min_authors: int) -> None:
+        self._shared = _used_by(bags, max(min_authors, 2))
+        width = len(self._shared.columns)
         self._private: list[tuple[Hashes, NDArray[np.float32], NDArray[np.float32], int]] = []
-        room = sum(len(bag.terms) for bag in bags)
-        columns, data = np.empty(room, np.int32), np.empty(room, np.float32)
+        columns, data = np.empty(len(bags.terms), np.int32), np.empty(len(bags.terms), np.float32)
         sizes, ends = [np.ones(width, np.float32)], [0]
         for terms, counts in bags:
             places, known = self._shared.locate(terms)
@@ -80,7 +99,7 @@ class Tally:
         columns.resize(ends[-1], refcheck=False)
         data.resize(ends[-1], refcheck=False)
         pointers = np.array(ends, np.int32 if ends[-1] < 2**31 else np.int64)
-        self.counts = Counts(csr_array((data, columns, pointers), shape=(len(bags), width)), np.concatenate(sizes))
+        self.counts = Counts(csr_array((data, columns, pointers), shape=(len(ends) - 1, width)), np.concatenate(sizes))
 
     def vocabulary(self) -> Vocabulary:
         terms, columns = [self._shared.terms[:-1]], [self._shared.columns]

@@ -43,7 +43,7 @@ def vectors(blocks: Sequence[Counts], weights: Sequence[Values], how: Weighting,
             span = slice(matrix.indptr[row], matrix.indptr[row + 1])
             columns.append(matrix.indices[span] + offset)
             values.append(how.local(matrix.data[span]) * weight.take(matrix.indices[span]))
-        scales = how.scales(np.array([piece @ piece for piece in values], np.float64))
+        scales = how.scales(np.array([piece @ piece for piece in values], np.float64)).tolist()
         yield [(at, piece * scale) for at, piece, scale in zip(columns, values, scales, strict=True)]
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from microtc_cli.model.vocabulary import Indices
 from microtc_cli.model.weighting import Floats
 
-Row = Iterable[tuple[NDArray[np.integer], NDArray[np.floating]]]  # columns and values, in ascending pieces
+Row = Iterable[tuple[NDArray[np.integer], NDArray[np.floating]]]  # columns and values, in pieces
 
 # The solver shuffles with libc's rand(), which the whole process shares: one seeded fit at a time.
 _RAND = threading.Lock()
