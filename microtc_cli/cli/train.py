@@ -48,12 +48,12 @@ def train(
     dataset = load_dataset(corpus, langs, traits, truth, options.chosen_edition(edition, columns))
     file.check_tables(dataset.all_languages, list(dataset.languages[0].labels), [trait.name for trait in TRAITS])
     check_output(output, [config, *dataset.files])
-    click.echo(f"Edition: {dataset.edition.title}")
-    configs = {}
+    configs, plan = {}, [f"Edition: {dataset.edition.title}"]
     for language in dataset.languages:
         for trait in language.traits:
             configs[language.code, trait], origin = file.choose((language.code, trait))
             classes = len(set(language.labels[trait]))
-            click.echo(f"{language.code} {trait}: {len(language.texts)} authors, {classes} classes, {origin}")
+            plan.append(f"{language.code} {trait}: {len(language.texts)} authors, {classes} classes, {origin}")
+    click.echo("\n".join(plan))
     training.train(dataset, configs, output, seed, jobs)
     click.echo(f"Wrote {output}")
