@@ -69,6 +69,6 @@ def summarise(result: Plain, detail: bool) -> str:
         parts.append("Accuracy, ranked by the PAN 2016 formula\n" + table(*leaderboard(result)))
         parts.append(f"Significance by approximate randomisation, seed {result['seed']}: {LEGEND}")
         for title, grid in grids(result).items():
-            rows = [[place + 1, runs[place]["name"], *row[1:]] for place, row in enumerate(grid[:-1])]
+            rows = [[place + 1, runs[place]["name"], *row[1:]] for place, row in enumerate(grid)]
             parts.append(table(["#", title, *map(str, range(2, len(runs) + 1))], rows))
     return "\n\n".join(parts)
