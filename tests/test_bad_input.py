@@ -65,6 +65,8 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 BAD_AUTHORS = {
     "malformed or truncated": author_xml(["some text"])[:60],
     "Document is empty": "",
+    "Unsupported encoding": '<?xml version="1.0" encoding="none"?>' + author_xml(["text"]),
+    "entit": f'<!DOCTYPE author [<!ENTITY e0 "ha">{BOMB}]><author lang="en" type="&e9;"/>',
     "no language fr": author_xml(["texte"], 'lang="fr"'),
     "not a language code": author_xml(["text"], 'lang="../x"'),
     "entities": f'<!DOCTYPE author [<!ENTITY e0 "ha">{BOMB}]><author lang="en"><document>&e9;</document></author>',
@@ -114,6 +116,7 @@ def test_predict_refuses_a_corpus_without_text(corpus, model):
         "search -i corpus -o corpus/en/truth.txt",
         "predict -i corpus -o link",
         "predict -i corpus/en -o corpus",
+        "predict -i corpus -o corpus --edition 2016",
         "predict -i corpus/en -o corpus/en --edition 2016",
         "predict -i corpus -o run --scores model.microtc",
         "predict -i corpus -o run --scores link/en/truth.txt",

@@ -84,6 +84,8 @@ def test_own_columns(tmp_path):
     assert "has 2 labels a row" in run("train", "-i", corpus, "-o", "m", "--columns", "music", code=1).stderr
     for names in ("id,pet", "a,a", "a b,c", "../a,b", ""):
         assert "--columns cannot have" in run("train", "-i", corpus, "-o", "m", "--columns", names, code=2).stderr
+    (corpus / "truth.txt").write_text("id:::music:::pet\n" + (corpus / "truth.txt").read_text())
+    assert "another order" in run("train", "-i", corpus, "-o", "m", "--columns", "pet,music", code=1).stderr
     run("train", "-i", corpus, "-o", "model.microtc", "--columns", "music,pet")
     for _ in range(2):
         assert first_answer(corpus) == ("en/en00.xml", {"music": 'R&B "<x>"', "pet": "cat"})

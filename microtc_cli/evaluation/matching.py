@@ -88,9 +88,9 @@ def read_keys(truth: Path, edition: Edition | None, runs: Sequence[Run]) -> tupl
     known = read_truth(paths.values(), edition)
     keys = {}
     for lang, path in paths.items():
-        if lang is None:
+        if lang is None or len(paths) == 1:  # the answers know better than a lone folder's name
             stated = {answer.lang for run in runs for answer in run.answers if answer.id in known.files[path]}
-            lang = (stated.pop() if len(stated) == 1 else None) or "all"
+            lang = (stated.pop() if len(stated) == 1 else None) or lang or "all"
         if (key := _key(lang, known.files[path], known.edition)).columns:
             keys[lang] = key
     if not keys:

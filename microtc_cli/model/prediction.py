@@ -103,7 +103,7 @@ def predict(
                 f"{corpus} has no text: every document is empty. Some PAN corpora were released as links only; "
                 "get a copy with the posts downloaded."
             )
-        run = RunFolder(output, edition, authors)
+        run = RunFolder(output, edition, corpus, authors)
         if scores_path:
             check_output(scores_path, [model_path, *corpus_files(corpus)])
             places = {place.resolve() for place in run.places}

@@ -63,10 +63,10 @@ def _write_whole(path: str, content: bytes) -> None:
 class RunFolder:
     """The output folder of `predict`. Making one checks it; nothing is written until `write`."""
 
-    def __init__(self, folder: Path, edition: Edition, authors: Sequence[Author]) -> None:
+    def __init__(self, folder: Path, edition: Edition, corpus: Path, authors: Sequence[Author]) -> None:
         self._folder, self._edition = folder, edition
         self.places = {folder if edition.flat else folder / (author.lang or "") for author in authors}
-        sources = {os.path.dirname(author.path) for author in authors}
+        sources = {str(corpus), *(os.path.dirname(author.path) for author in authors)}
         for place in self.places | {folder}:
             check_folder(place)
             if place.exists() and any(place.samefile(source) for source in sources):

@@ -79,7 +79,7 @@ def _cells(line: str, usual: str) -> list[str]:
     return line.split(separator)
 
 
-def _read_rows(path: Path, headings: set[str]) -> list[_Row]:
+def _read_rows(path: Path, columns: list[str]) -> list[_Row]:
     text = read_text(path)
     if "\0" in text:
         raise DataError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.")
@@ -95,8 +95,11 @@ def _read_rows(path: Path, headings: set[str]) -> list[_Row]:
             labels.pop()
         if name.strip() or labels:
             rows.append(_Row(f"{path}, line {number}", clean_id(name), tuple(labels)))
-    if rows and _is_header(rows[0], rows[1:], headings):
+    if rows and _is_header(rows[0], rows[1:], _HEADINGS.union(columns)):
         header, *rows = rows
+        named = [label.casefold() for label in header.labels]
+        if named != columns and sorted(named) == sorted(columns):
+            raise DataError(f"{header.where} has the columns in another order. Use --columns {','.join(named)}.")
         rows = [row for row in rows if row[1:] != header[1:]]
     if not rows:
         raise DataError(f"{path} is empty. The truth has one row for each author: id:::label:::label.")
@@ -148,8 +151,8 @@ def _label(rows: Sequence[_Row], edition: Edition, problems: list[str]) -> Label
 
 def read_truth(paths: Iterable[Path], edition: Edition | None = None) -> Truth:
     """Reads the truth files of one corpus. Without an edition, the labels tell it."""
-    headings = _HEADINGS | {trait.name for trait in (edition.traits if edition else ())}
-    files = {path: _read_rows(path, headings) for path in dict.fromkeys(paths)}
+    columns = [trait.name for trait in edition.traits] if edition else []
+    files = {path: _read_rows(path, columns) for path in dict.fromkeys(paths)}
     rows = [row for file in files.values() for row in file]
     [(width, _)] = Counter(len(row.labels) for row in rows if row.labels).most_common(1) or [(1, 0)]
     _refuse(

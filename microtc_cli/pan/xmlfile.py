@@ -40,8 +40,10 @@ def _read(path: str) -> bytes:
 
 def _opening(data: bytes) -> Element:
     parser = etree.XMLPullParser(["start"], recover=True, **_SAFE)
-    for start in range(0, len(data), 256):
-        parser.feed(data[start : start + 256])
+    fed = 0
+    while fed < len(data):
+        parser.feed(piece := data[fed : 2 * fed + 128])
+        fed += len(piece)
         for _, root in parser.read_events():
             dtd = root.getroottree().docinfo.internalDTD
             if dtd is not None and dtd.entities():
