@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import MICROTC, PEERS, link_corpus, measure, rows, scores
@@ -9,15 +10,15 @@ from harness import MICROTC, PEERS, link_corpus, measure, rows, scores
 from microtc_cli.tables import table
 
 
-def run(name: str, train: Path, test: Path, scratch: Path) -> tuple[list[float], list[float]]:
+def run(name: str, train: Path, test: Path, scratch: Path, cores: int | None = 1) -> tuple[list[float], list[float]]:
     """Seconds and megabytes to train and to predict, and the two accuracies."""
     model, answers = scratch / f"{name}.model", scratch / name
     if name == "ours":
-        training = measure(*MICROTC, "train", "-i", train, "-o", model)
-        predicting = measure(*MICROTC, "predict", "-i", test, "-o", answers, "-m", model)
+        training = measure(*MICROTC, "train", "-i", train, "-o", model, cores=cores)
+        predicting = measure(*MICROTC, "predict", "-i", test, "-o", answers, "-m", model, cores=cores)
     else:
-        training = measure(*PEERS, "train", name, train, model)
-        predicting = measure(*PEERS, "predict", model, test, answers)
+        training = measure(*PEERS, "train", name, train, model, cores=cores)
+        predicting = measure(*PEERS, "predict", model, test, answers, cores=cores)
     found = scores(answers, test)["en"]
     costs = [training.seconds, training.megabytes, predicting.seconds, predicting.megabytes]
     return costs, [found[trait]["accuracy"] for trait in ("gender", "variety")]
@@ -32,7 +33,7 @@ def main() -> None:
     authors = rows(options.pan / "en")[: 300 if options.quick else None]
     cut = len(authors) * 3 // 10
     names = ["ours"] if options.ours else ["ours", "original", "ngram"]
-    costs, accuracies = {}, {}
+    costs = {}
     with tempfile.TemporaryDirectory() as folder:
         whole, split = Path(folder, "whole"), Path(folder, "split")
         everyone = link_corpus(whole / "en", authors)
@@ -41,8 +42,9 @@ def main() -> None:
             file.read_bytes()  # so that the first program does not pay for the disk
         for name in names:
             costs[name] = run(name, everyone, everyone, whole)[0]
-        for name in names:
-            accuracies[name] = run(name, train, test, split)[1]
+        with ThreadPoolExecutor(2) as pool:  # not timed, so they may share the machine
+            untimed = {name: pool.submit(run, name, train, test, split, cores=None) for name in reversed(names)}
+        accuracies = {name: future.result()[1] for name, future in untimed.items()}
 
     header = ["train s", "train MB", "predict s", "predict MB"]
     print(f"Costs: training on {len(authors)} authors, and predicting as many.")

@@ -90,6 +90,19 @@ def test_an_author_without_known_text_gets_an_answer(corpus, texts):
     assert answers(Path("run"))["en/en00.xml"]["gender"] in ("female", "male")
 
 
+def test_terms_that_tell_nothing_get_a_warning(corpus):
+    write_corpus(corpus, [(["the same"], labels) for _, labels in invent()])
+    Path("c.toml").write_text('weighting = "tfidf"')
+    assert "every term weighs 0" in run("train", "-i", corpus, "-o", "m", "-c", "c.toml").stderr
+
+
+def test_files_without_a_language_take_the_models_only_one(corpus, model):
+    Path("in").mkdir()
+    Path("in/a.xml").write_text(author_xml(["text"], ""))
+    assert "taken to be en" in run("predict", "-i", "in", "-o", "run").stderr
+    assert list(answers(Path("run"))) == ["en/a.xml"]
+
+
 def test_lang_trait_and_truth_choose_what_is_trained(corpus):
     spanish = write_corpus(corpus.with_name("es"), lang="es")
     (corpus / "en00.xml").write_text("<author lang='en'><cut")
@@ -126,7 +139,7 @@ def test_a_table_overrides_the_top_which_overrides_the_default(corpus):
         ("[en]\ncost = 1", "[en.gender]"),
         ("[en.gendr]\ncost = 1", "names no trait"),
         ("urls = group", "not valid TOML"),
-        ("min_authors = 99", "No terms are left for en gender"),
+        ("min_authors = 99", "en gender: No terms are left"),
     ],
 )
 def test_bad_config(corpus, text, message):

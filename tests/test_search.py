@@ -240,6 +240,18 @@ def test_a_rare_class_gets_a_warning(tmp_path):
     assert all(one["score"] > 0.8 for one in journal()[:2])
 
 
+def test_a_class_too_rare_to_be_drawn_still_takes_part(tmp_path):
+    write_corpus(tmp_path / "corpus/en", [*invent([("male",)], each=20), (["text"], ["female"])])
+    assert "class 'female' has 1 author(s)" in run(*SEARCH, "--max-trials", 1, "--fraction", 0.1).stderr
+
+
+def test_a_trial_that_the_machine_failed_runs_again(corpus):
+    run(*SEARCH, "--max-trials", 1, "--trait", "gender")
+    Path("c.trials.jsonl").write_text(json.dumps(journal()[0] | {"score": None, "retry": True}))
+    run(*SEARCH, "--max-trials", 1, "--trait", "gender")
+    assert [one["score"] for one in journal()] == [None, 1]
+
+
 def test_a_spent_budget_still_gives_everyone_a_turn(corpus):
     write_corpus(corpus.with_name("es"), lang="es")
     run(*SEARCH, "--time-budget", "0.001s")

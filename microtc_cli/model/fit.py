@@ -1,5 +1,6 @@
 """Training classifiers on texts and labels."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -14,15 +15,12 @@ from microtc_cli.model.weighting import Floats, Values, Weighting
 from microtc_cli.progress import progress
 from microtc_cli.text.items import mark
 
+log = logging.getLogger(__name__)
+
 Texts = Sequence[Sequence[str]]  # by author
 
 
-class NoTermsError(DataError):
-    def __init__(self, what: str = "this config") -> None:
-        super().__init__(f"No terms are left for {what}. Lower min_authors, remove less, or use shorter tokens.")
-
-    def __reduce__(self) -> tuple[type[DataError], tuple[str]]:
-        return DataError, (str(self),)
+NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter tokens."
 
 
 def encode(labels: Sequence[str]) -> tuple[tuple[str, ...], Indices]:
@@ -50,8 +48,6 @@ def vectors(blocks: Sequence[Counts], weights: Sequence[Values], how: Weighting,
 def fit_counts(blocks: Sequence[Counts], labels: Indices, config: Config, seed: int) -> tuple[list[Values], Floats]:
     """Each block's term weights and the SVM's solution, from the authors whose label is not negative."""
     weights = [config.weighting.fit(counts, labels, config.min_authors) for counts in blocks]
-    if not any(weight.any() for weight in weights):
-        raise NoTermsError
     rows = (labels >= 0).nonzero()[0]
     entries = sum(int(np.diff(counts.matrix.indptr)[rows].sum()) for counts in blocks)
     width = sum(len(weight) for weight in weights)
@@ -62,6 +58,8 @@ def fit_counts(blocks: Sequence[Counts], labels: Indices, config: Config, seed: 
 def decide_counts(blocks: Sequence[Counts], labels: Indices, config: Config, seed: int) -> Floats:
     """Trains on the authors whose label is not negative, and gives the others' decision values."""
     weights, solution = fit_counts(blocks, labels, config, seed)
+    if not any(weight.any() for weight in weights):
+        raise DataError(NO_TERMS)
     rows = vectors(blocks, weights, config.weighting, (labels < 0).nonzero()[0])
     return np.array([sum((values @ solution[columns] for columns, values in row), solution[-1]) for row in rows])
 
@@ -91,10 +89,11 @@ def fit(
         for trait, config in group.items():
             classes, encoded = encode(labels[trait])
             blocks, vocabularies = zip(*(counted[source] for source in sources(config)), strict=True)
-            try:
-                weights, solution = fit_counts(blocks, encoded, config, seed)
-            except NoTermsError:
-                raise NoTermsError(f"{lang} {trait}".strip()) from None
+            if not any(len(counts.sizes) for counts in blocks):
+                raise DataError(f"{lang} {trait}: {NO_TERMS}".strip())
+            weights, solution = fit_counts(blocks, encoded, config, seed)
+            if not any(weight.any() for weight in weights):
+                log.warning(f"{lang} {trait}: every term weighs 0, so all authors will get the same answer.")
             *parts, bias = np.split(solution, np.cumsum([len(weight) for weight in weights]))
             trained = tuple(
                 Block(vocabulary, weight, (part / np.sqrt(counts.sizes)[:, None]).astype(np.float32))

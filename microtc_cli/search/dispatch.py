@@ -55,6 +55,7 @@ class Dispatcher:
                     if deaths[job] < _DEATHS:
                         queues.setdefault(job.config.text, deque()).appendleft(job)
                         continue
-                    outcome = Outcome(None, error=f"{_DEATHS} workers died on this trial, perhaps for lack of memory.")
+                    cause = f"{_DEATHS} workers died on this trial, perhaps for lack of memory."
+                    outcome = Outcome(None, error=cause, retry=True)
                 self._journal.add(sample, job, outcome)
                 yield job, outcome

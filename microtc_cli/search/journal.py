@@ -78,7 +78,7 @@ class Journal:
         known = self._known.get((sample.lang, job.trait, job.config, job.stage))
         if known and known.first_fold is not None and known.first_fold < job.bar:
             return replace(known, score=known.first_fold, pruned=True)
-        return None if known and known.pruned else known
+        return None if known and (known.pruned or known.retry) else known
 
     def add(self, sample: Sample, job: Job, outcome: Outcome) -> None:
         if job.stage == Stage.VALIDATE:

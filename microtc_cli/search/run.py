@@ -23,6 +23,8 @@ from microtc_cli.search.strategy import Strategy
 from microtc_cli.search.trial import Job, Stage
 from microtc_cli.search.workers import LocalPool, Pool
 
+_GRACE_SECONDS = 5  # past the time budget, in which a validation may still start
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -56,7 +58,7 @@ def _open_pool(settings: Settings) -> Pool:
     return ClusterPool(settings.scheduler, settings.cache_bytes)
 
 
-def _search_language(contests: Sequence[Contest], dispatcher: Dispatcher, deadline: float, paper: bool) -> None:
+def _search_language(contests: Sequence[Contest], dispatcher: Dispatcher, deadline: float, settings: Settings) -> None:
     """A language's traits go through their rounds together: they share counts, and the time."""
     sample, by_trait = contests[0].sample, {contest.trait: contest for contest in contests}
 
@@ -70,7 +72,9 @@ def _search_language(contests: Sequence[Contest], dispatcher: Dispatcher, deadli
             bar.update()
 
     start = time.monotonic()
-    stop_searching, stop_rescoring = (start + share * (deadline - start) for share in (0.9 if paper else 0.7, 0.9))
+    stop_searching, stop_rescoring = (
+        start + share * (deadline - start) for share in (0.9 if settings.paper else 0.7, 0.9)
+    )
     with tqdm(unit=" trials", disable=None, leave=False, mininterval=0) as bar:
         rounds = [contest.next_round() for contest in contests]
         play(contests[0].strategy.phase, [jobs[:1] for jobs in rounds], math.inf)  # whatever the budget
@@ -81,7 +85,7 @@ def _search_language(contests: Sequence[Contest], dispatcher: Dispatcher, deadli
                 break
             play(contests[0].strategy.phase, rounds, stop_searching)
         play("re-score", [contest.rescoring() for contest in contests], stop_rescoring)
-        play("validate", [contest.validating() for contest in contests], math.inf)
+        play("validate", [contest.validating() for contest in contests], settings.deadline + _GRACE_SECONDS)
 
 
 def _write_winners(output: Path, contests: Sequence[Contest]) -> list[Winner]:
@@ -126,7 +130,7 @@ def search(dataset: Dataset, output: Path, settings: Settings) -> Result:
             for done, own in enumerate(languages):
                 now = time.monotonic()
                 share = len(own) / sum(map(len, languages[done:]))
-                _search_language(own, dispatcher, now + share * (settings.deadline - now), settings.paper)
+                _search_language(own, dispatcher, now + share * (settings.deadline - now), settings)
                 _write_winners(output, own)
         except KeyboardInterrupt:
             problems.append("Interrupted, with the best so far written. The same command resumes the search.")

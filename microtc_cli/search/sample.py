@@ -50,12 +50,18 @@ class Sample:
         strata = sorted(labels.values(), key=np.max)  # the trait with the most classes is spread the most evenly
         generator = np.random.default_rng(seed)
         total = len(language.texts)
-        size = round(total * (fraction or default_fraction(total)))
+        if total < folds:
+            raise DataError(f"{language.code} has {total} authors, too few for {folds} folds. Lower --folds.")
+        size = max(round(total * (fraction or default_fraction(total))), folds)
         chosen = np.zeros(total, bool)
         chosen[_shuffle_within(strata, generator)] = np.diff(np.arange(total + 1) * size // total)
+        for column in strata:
+            for label in np.setdiff1d(column, column[chosen]):  # a class too rare to have been drawn
+                chosen[(column == label).argmax()] = True
         inside, outside = chosen.nonzero()[0], (~chosen).nonzero()[0]
+        size = len(inside)
         for trait in language.traits:
-            _check_classes(language, trait, inside, folds)
+            _warn_of_rare_classes(language, trait, inside, folds)
 
         dealt = np.empty((1 + min(max(4000 // size, 2), 10), size), np.intp)
         for row in dealt:
@@ -75,14 +81,9 @@ class Sample:
         )
 
 
-def _check_classes(language: Language, trait: str, inside: Indices, folds: int) -> None:
+def _warn_of_rare_classes(language: Language, trait: str, inside: Indices, folds: int) -> None:
     column = language.labels[trait]
     sizes = Counter(column[author] for author in inside)
-    if len(inside) < folds or len(sizes) < 2:
-        raise DataError(
-            f"{language.code} {trait}: {len(inside)} authors in {len(sizes)} class(es) are too few for {folds} folds. "
-            "Raise --fraction, lower --folds, or add authors."
-        )
     for label in sorted(label for label in set(column) if sizes[label] < folds):
         log.warning(
             f"{language.code} {trait}: class {label!r} has {sizes[label]} author(s) in the search, fewer than the "

@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from microtc_cli.errors import DataError
 from microtc_cli.evaluation.metrics import METRICS, confusion
 from microtc_cli.model.classifier import Profiler, by_class
 from microtc_cli.model.config import Config
 from microtc_cli.model.counts import Tally, collect_bags
-from microtc_cli.model.fit import NoTermsError, decide_counts, fit
+from microtc_cli.model.fit import NO_TERMS, decide_counts, fit
 from microtc_cli.model.vocabulary import Indices
 from microtc_cli.model.weighting import Floats, Scheme, Values
 from microtc_cli.search import gram
@@ -43,6 +44,7 @@ class Outcome:
     first_fold: float | None = None
     pruned: bool = False
     error: str | None = None
+    retry: bool = False  # the machine may be to blame, so a resumed search runs the trial again
     predictions: list[list[int]] | None = None  # when re-scored: each author's class, for each set of folds
 
 
@@ -89,7 +91,7 @@ class Scorer:
                 self._cache.put(key, matrix, matrix.nbytes)
             grams.append(matrix)
         if not any(matrix.diagonal().any() for matrix in grams):
-            raise NoTermsError
+            raise DataError(NO_TERMS)
         return grams
 
     def decide(self, job: Job, blocks: list[gram.Products], repeat: int, fold: int) -> tuple[Indices, Floats]:
@@ -129,8 +131,8 @@ class Scorer:
         start = time.perf_counter()
         try:
             outcome = self._validate(job) if job.stage == Stage.VALIDATE else self._cross_validate(job)
-        except NoTermsError as error:
+        except DataError as error:
             outcome = Outcome(None, error=str(error))
         except Exception as error:  # out of memory, say: one config must not end the search
-            outcome = Outcome(None, error=repr(error))
+            outcome = Outcome(None, error=repr(error), retry=True)
         return replace(outcome, seconds=round(time.perf_counter() - start, 4))

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from threadpoolctl import threadpool_limits
 
-from microtc_cli.processes import follow_parent
+from microtc_cli.processes import follow_parent, starting_children
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.trial import Job, Outcome, Scorer
 
@@ -54,9 +54,10 @@ class LocalPool:
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             process = context.Process(target=_serve, args=(theirs, self._cache_bytes), daemon=True)
-            process.start()
+            with starting_children():
+                process.start()
+                self._running[worker] = process, ours
             theirs.close()
-            self._running[worker] = process, ours
         connection = self._running[worker][1]
         self._busy[connection] = worker
         with suppress(ConnectionError):  # `receive` reports the death
