@@ -35,7 +35,7 @@ def write_model(
         def add(name: str, content: NDArray[Any] | Mapping[str, Any]) -> None:
             buffer = io.BytesIO()
             if isinstance(content, np.ndarray):
-                np.save(buffer, content, allow_pickle=False)
+                np.save(buffer, np.ascontiguousarray(content), allow_pickle=False)
             else:
                 buffer.write(json.dumps(content, indent=1).encode())
             checksums[name] = hashlib.sha256(buffer.getbuffer()).hexdigest()

@@ -26,13 +26,25 @@ def sources(config: Config) -> list[Source]:
     return [Source(config.text, tokenizer, config.min_authors) for tokenizer in config.tokenizers]
 
 
-@dataclass(frozen=True, eq=False)
 class Block:
-    """One tokenizer's part of a classifier."""
+    """One tokenizer's part of a classifier: for each column, a term weight and the SVM's coefficients by class."""
 
-    vocabulary: Vocabulary
-    weights: Values  # by column
-    coefficients: Values  # by column and class; two classes have the first one's alone
+    def __init__(self, vocabulary: Vocabulary, weights: Values, coefficients: Values) -> None:
+        self.vocabulary = vocabulary
+        # One row for all that a term needs, padded to a power of two, which numpy gathers much faster.
+        classes = coefficients.shape[1]
+        self._rows = np.zeros((len(weights), 1 << classes.bit_length()), np.float32)
+        self.weights, self.coefficients = self._rows[:, classes], self._rows[:, :classes]
+        self.weights[:], self.coefficients[:] = weights, coefficients
+
+    def __reduce__(self) -> tuple[type, tuple[Vocabulary, Values, Values]]:
+        return Block, (self.vocabulary, self.weights, self.coefficients)
+
+    def apply(self, columns: Indices, local: Values) -> tuple[float, Values]:
+        """The block's squared length and its sums by class, before scaling."""
+        rows, classes = self._rows.take(columns, axis=0), self.coefficients.shape[1]
+        values = local * rows[:, classes]
+        return float(values @ values), (values @ rows)[:classes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +52,7 @@ class Classifier:
     config: Config
     classes: tuple[str, ...]
     blocks: tuple[Block, ...]  # in the order of config.tokenizers
-    bias: Floats
+    bias: Floats  # like the coefficients, only the first class's if there are two
 
     def decide(self, known: Mapping[Vocabulary, tuple[Indices, Values]]) -> Floats:
         """Decision values by class, from the author's columns and counts in each vocabulary."""
@@ -48,9 +60,7 @@ class Classifier:
         squares, sums = np.empty(len(self.blocks)), np.empty((len(self.blocks), len(self.bias)))
         for number, block in enumerate(self.blocks):
             columns, counts = known[block.vocabulary]
-            values = weighting.local(counts) * block.weights.take(columns)
-            squares[number] = values @ values
-            sums[number] = values @ block.coefficients.take(columns, axis=0)
+            squares[number], sums[number] = block.apply(columns, weighting.local(counts))
         return by_class(weighting.scales(squares) @ sums + self.bias)
 
 
@@ -78,5 +88,5 @@ class Profiler:
                 terms, counts = tokens.bag(tokenizer)
                 places, found = vocabulary.locate(terms)
                 at = found.nonzero()[0]
-                known[vocabulary] = vocabulary.columns.take(places.take(at)).astype(np.intp), counts.take(at)
+                known[vocabulary] = vocabulary.columns_at(places.take(at)), counts.take(at)
         return {trait: classifier.decide(known) for trait, classifier in self.classifiers.items()}

@@ -31,6 +31,13 @@ class Vocabulary:
         sizes = np.bincount((self.terms >> shift).view(np.int64))
         return shift, (sizes.cumsum() - sizes).astype(np.int32)
 
+    @cached_property
+    def _one_to_one(self) -> bool:
+        return np.array_equal(self.columns, np.arange(len(self.columns), dtype=np.int32))
+
+    def columns_at(self, places: Indices) -> Indices:
+        return places if self._one_to_one else self.columns.take(places).astype(np.intp)
+
     def locate(self, terms: Hashes) -> tuple[Indices, NDArray[np.bool_]]:
         """Where each term is or would be among ours, and whether it is there."""
         shift, starts = self._buckets
