@@ -19,7 +19,6 @@ log = logging.getLogger(__name__)
 
 Texts = Sequence[Sequence[str]]  # by author
 
-
 NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter tokens."
 
 

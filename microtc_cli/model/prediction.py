@@ -14,7 +14,7 @@ from microtc_cli.errors import DataError, UsageError, some
 from microtc_cli.files import check_output, replacing
 from microtc_cli.model.archive import Model, open_model
 from microtc_cli.pan.answers import RunFolder, choose_labels
-from microtc_cli.pan.authors import Author, read_texts
+from microtc_cli.pan.authors import Author, has_text, links_only, read_texts
 from microtc_cli.pan.corpus import corpus_files, find_authors
 from microtc_cli.pan.editions import Edition
 from microtc_cli.progress import progress
@@ -72,7 +72,7 @@ def _profile(model: Model, lang: str, authors: list[Author]) -> Iterator[tuple[A
         except DataError as error:
             yield author, error
             continue
-        if not any(map(str.strip, texts)):
+        if not has_text(texts):
             silent.append(author.id)
         scores = {
             trait: dict(zip(model.classes[lang][trait], values.tolist(), strict=True))
@@ -85,7 +85,7 @@ def _profile(model: Model, lang: str, authors: list[Author]) -> Iterator[tuple[A
 
 def _has_no_text(author: Author) -> bool:
     try:
-        return not any(map(str.strip, read_texts(author)))
+        return not has_text(read_texts(author))
     except DataError:
         return False
 
@@ -99,19 +99,11 @@ def predict(
         edition = edition or Edition.from_plain(model.edition)
         authors = find_authors(corpus, next(iter(model.classes)) if len(model.classes) == 1 else None)
         if len(authors) > 1 and all(map(_has_no_text, authors)):
-            raise DataError(
-                f"{corpus} has no text: every document is empty. Some PAN corpora were released as links only; "
-                "get a copy with the posts downloaded."
-            )
+            raise links_only(corpus)
         run = RunFolder(output, edition, corpus, authors)
         if scores_path:
             check_output(scores_path, [model_path, *corpus_files(corpus)])
-            places = {place.resolve() for place in run.places}
-            if {
-                scores_path.resolve(),
-                scores_path.resolve().parent,
-            } & places or scores_path.resolve() == output.resolve():
-                raise UsageError(f"{scores_path} would lie among the answers, and crash PAN's evaluators. Move it.")
+            run.check_apart(scores_path)
 
         answered, failed = [], {}
         with _score_writer(scores_path) as write_scores:

@@ -65,9 +65,9 @@ class RunFolder:
 
     def __init__(self, folder: Path, edition: Edition, corpus: Path, authors: Sequence[Author]) -> None:
         self._folder, self._edition = folder, edition
-        self.places = {folder if edition.flat else folder / (author.lang or "") for author in authors}
+        self._places = {folder if edition.flat else folder / author.lang for author in authors if author.lang}
         sources = {str(corpus), *(os.path.dirname(author.path) for author in authors)}
-        for place in self.places | {folder}:
+        for place in self._places | {folder}:
             check_folder(place)
             if place.exists() and any(place.samefile(source) for source in sources):
                 raise UsageError(f"{place} holds the input, which answers would overwrite. Choose another -o.")
@@ -77,6 +77,12 @@ class RunFolder:
             raise DataError(
                 f"Answers would overwrite files that are not answers: {some(others, 3)}. Choose another -o."
             )
+
+    def check_apart(self, path: Path) -> None:
+        """Fails if another output would lie among the answers."""
+        places, target = {place.resolve() for place in self._places}, path.resolve()
+        if target.parent in places or target in (*places, self._folder.resolve()):
+            raise UsageError(f"{path} would lie among the answers, and crash PAN's evaluators. Choose another place.")
 
     def _path(self, author: Author) -> str:
         return os.path.join(self._folder, "" if self._edition.flat else author.lang or "", _file_name(author.id))

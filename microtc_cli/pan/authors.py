@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lxml import etree
@@ -53,6 +54,17 @@ def identify(path: str, folder_lang: str | None) -> Author | None:
     if not name or NOT_XML.search(name):
         return Author(path, ascii(name), lang, problem="its name cannot be an id in XML; rename the file")
     return Author(path, name, lang and sys.intern(lang), root.get("type") and sys.intern(root.get("type")))
+
+
+def has_text(texts: Iterable[str]) -> bool:
+    return any(map(str.strip, texts))
+
+
+def links_only(what: object) -> DataError:
+    return DataError(
+        f"{what} has no text: every document is empty. Some PAN corpora were released as links only; "
+        "get a copy with the posts downloaded."
+    )
 
 
 def _gather(element: Element, documents: list[str], outside: list[str | None]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from microtc_cli.errors import DataError, itemise, some
-from microtc_cli.pan.authors import Author, read_texts
+from microtc_cli.pan.authors import Author, has_text, links_only, read_texts
 from microtc_cli.pan.corpus import corpus_files, find_authors
 from microtc_cli.pan.editions import NO_AGE, Edition
 from microtc_cli.pan.languages import language_code
@@ -109,12 +109,9 @@ def load_dataset(
 
     languages = []
     for code, texts in by_language.items():
-        silent = [author.id for author, own in texts.items() if not any(map(str.strip, own))]
+        silent = [author.id for author, own in texts.items() if not has_text(own)]
         if len(silent) == len(texts):
-            raise DataError(
-                f"{corpus} has no text for {code}: every document is empty. Some PAN corpora were released as "
-                "links only; get a copy with the posts downloaded."
-            )
+            raise links_only(f"{corpus} ({code})")
         if silent:
             log.warning(f"{len(silent)} {code} author(s) have no text: {some(silent)}.")
         labels = {trait: [known.files[truth_of[author]][author.id][trait] for author in texts] for trait in columns}

@@ -40,6 +40,10 @@ async def _fetch(future: Any) -> Any:
     return await future
 
 
+def _unfit(worker: Hashable, error: Exception) -> DataError:
+    return DataError(f"Worker {worker} cannot run trials: {error}. Install this microtc on every machine.")
+
+
 class ClusterPool:
     def __init__(self, address: str, cache_bytes: int) -> None:
         try:
@@ -67,13 +71,16 @@ class ClusterPool:
 
     def send(self, worker: Hashable, sample: Sample, job: Job) -> None:
         self._busy[worker] = None
-        with suppress(OSError, KeyError):  # `receive` reports the death
+        try:
             data = None
             if self._holds.get(worker) is not sample:
                 data = self._client.scatter(sample, workers=[worker], hash=False, timeout=_CONNECT_SECONDS)
             arguments = self._search, __version__, data, self._cache_bytes, job
             self._busy[worker] = self._client.submit(_run, *arguments, workers=[worker], pure=False)
             self._holds[worker] = sample
+        except Exception as error:
+            if worker in self._alive() and not isinstance(error, OSError):  # else `receive` reports a death
+                raise _unfit(worker, error) from None
 
     def receive(self) -> Finished:
         if all(self._busy.values()):
@@ -98,7 +105,7 @@ class ClusterPool:
         except (distributed.KilledWorker, distributed.CancelledError, OSError):
             return None
         except Exception as error:
-            raise DataError(f"Worker {worker} cannot run trials: {error}. Install this microtc on it.") from None
+            raise _unfit(worker, error) from None
         return outcome
 
     def close(self) -> None:

@@ -63,7 +63,7 @@ def _search_language(contests: Sequence[Contest], dispatcher: Dispatcher, deadli
     sample, by_trait = contests[0].sample, {contest.trait: contest for contest in contests}
 
     def play(phase: str, rounds: list[list[Job]], until: float) -> None:
-        bar.set_description(f"{sample.lang} {phase}")
+        bar.set_description_str(f"{sample.lang} {phase}")
         jobs = [job for turn in zip_longest(*rounds) for job in turn if job]
         for job, outcome in dispatcher.run(sample, jobs, until):
             by_trait[job.trait].record(job, outcome)
