@@ -18,10 +18,6 @@ Row = Iterable[tuple[NDArray[np.integer], NDArray[np.floating]]]  # columns and 
 _RAND = threading.Lock()
 _LIBC = ctypes.CDLL(None)
 
-# The solver stops on its single worst author. On large problems liblinear's default tolerance spends half of the
-# time on moving decision values by about 0.01, which gains no accuracy.
-_LARGE = 5_000_000  # entries
-
 
 def _problem(rows: Iterable[Row], entries: int, width: int, targets: Floats) -> Any:
     """Writes the rows straight into liblinear's layout. Its constructor would need a whole matrix to copy."""
@@ -49,8 +45,7 @@ def solve(rows: Iterable[Row], entries: int, width: int, labels: Indices, cost: 
     """Weights by column, the bias last, for classes 0, 1, ... which all occur. Two classes get class 0's alone."""
     targets = np.empty(len(labels))
     problem = _problem(rows, entries, width, targets)
-    tolerance = 0.5 if entries > _LARGE else 0.1
-    parameter = bindings.parameter(f"-s 1 -B 1 -c {cost!r} -e {tolerance} -q")
+    parameter = bindings.parameter(f"-s 1 -B 1 -c {cost!r} -q")
     bindings.liblinear.set_print_string_function(parameter.print_func)
     classes = int(labels.max()) + 1
     weights = np.empty((width + 1, classes if classes > 2 else 1))
