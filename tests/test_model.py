@@ -77,7 +77,8 @@ def test_classifier_equals_plain_vectors_and_scikit_learn(weighting, min_authors
     fast = weighted(texts, np.unique(labels, return_inverse=True)[1], chosen)
     assert fast @ fast.T == pytest.approx(known @ known.T, rel=1e-4, abs=1e-6)
 
-    expected = LinearSVC(C=chosen.cost, tol=1e-8, dual=False).fit(known, labels).decision_function(slow[len(texts) :])
+    reference = LinearSVC(C=chosen.cost, intercept_scaling=0.5, tol=1e-8, dual=False).fit(known, labels)
+    expected = reference.decision_function(slow[len(texts) :])
     profiler = Profiler(fit(texts, {"trait": labels}, {"trait": chosen}))
     assert np.array([profiler.decide(one)["trait"] for one in others]) == pytest.approx(expected, abs=0.06)
 
