@@ -78,9 +78,9 @@ def decide(grams: Sequence[Values], weighting: Weighting, labels: Indices, cost:
     square = kernel[train][:, train].astype(np.float64)
     noise = 1e-6 * square.diagonal().max()  # of single precision
     factor, pivots, rank, _ = lapack.dpstrf(square.T, noise, overwrite_a=True)
-    factor, train = factor.T, train[pivots - 1]
-    columns = np.arange(rank)
-    rows = ([(columns[: row + 1], factor[row, : min(row + 1, rank)])] for row in range(len(train)))
+    factor, columns = factor.T, np.arange(rank)
+    # Rounding decides the pivots, and the solver's path follows the order of the rows: so keep the authors' order.
+    rows = ([(columns[: row + 1], factor[row, : min(row + 1, rank)])] for row in pivots.argsort().tolist())
     solution = svm.solve(rows, len(train) * rank, rank, labels[train], cost, seed)
     duals = solve_triangular(factor[:rank, :rank], solution[:-1], trans="T", lower=True, check_finite=False)
-    return np.asarray(kernel[test][:, train[:rank]] @ duals + solution[-1])
+    return np.asarray(kernel[test][:, train[pivots[:rank] - 1]] @ duals + solution[-1])
