@@ -80,7 +80,18 @@ def test_classifier_equals_plain_vectors_and_scikit_learn(weighting, min_authors
     reference = LinearSVC(C=chosen.cost, intercept_scaling=0.5, tol=1e-8, dual=False).fit(known, labels)
     expected = reference.decision_function(slow[len(texts) :])
     profiler = Profiler(fit(texts, {"trait": labels}, {"trait": chosen}))
-    assert np.array([profiler.decide(one)["trait"] for one in others]) == pytest.approx(expected, abs=0.06)
+    assert np.array([one["trait"] for one in profiler.decide(others)]) == pytest.approx(expected, abs=0.06)
+
+
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+def test_an_authors_scores_do_not_depend_on_the_rest_of_the_batch(monkeypatch, weighting):
+    texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=4)), strict=True)
+    profiler = Profiler(fit(texts, {"trait": labels}, {"trait": config(weighting=weighting)}))
+    others = [[], *texts, ["wholly unknown"]]
+    alone = [one["trait"].tolist() for author in others for one in profiler.decide([author])]
+    for characters in (5_000, 10**9):
+        monkeypatch.setattr("microtc_cli.model.classifier._BATCH_CHARACTERS", characters)
+        assert [one["trait"].tolist() for one in profiler.decide(others)] == alone
 
 
 @given(st.permutations(["b", "A", "10", "2"]), st.integers(2, 4), st.randoms())
@@ -89,7 +100,7 @@ def test_scores_stay_with_their_class_in_any_label_order(names, classes, generat
     generator.shuffle(authors)
     trained = fit([texts for texts, _ in authors], {"trait": [own for _, [own] in authors]}, {"trait": Config()})
     for texts, [label] in invent([names[:classes]], each=1, seed=1):
-        scores = dict(zip(trained["trait"].classes, Profiler(trained).decide(texts)["trait"], strict=True))
+        scores = dict(zip(trained["trait"].classes, next(Profiler(trained).decide([texts]))["trait"], strict=True))
         assert max(scores, key=scores.get) == label
 
 

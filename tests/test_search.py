@@ -98,8 +98,8 @@ def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting,
         train, test = np.flatnonzero(sample.folds[0] != 1), np.flatnonzero(sample.folds[0] == 1)
         labels = {trait: sample.labels[trait][train].astype(str).tolist()}
         profiler = Profiler(fit([sample.texts[row] for row in train], labels, {trait: chosen}))
-        slow = np.array([profiler.decide(sample.texts[row])[trait] for row in test])
-        assert fast == pytest.approx(slow, abs=0.06 if gram_authors else 1e-3)
+        slow = np.array([one[trait] for one in profiler.decide(sample.texts[row] for row in test)])
+        assert fast == pytest.approx(slow, abs=1e-3)
 
 
 def test_the_cache_never_changes_a_score():

@@ -1,6 +1,6 @@
-"""Trained classifiers, and their decision values for an author."""
+"""Trained classifiers, and their decision values for authors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,11 @@ from microtc_cli.model.vocabulary import Indices, Vocabulary
 from microtc_cli.model.weighting import Floats, Values
 from microtc_cli.text.items import mark
 from microtc_cli.text.normalise import Normalisation, normalise
-from microtc_cli.text.tokens import Tokenizer, Tokens
+from microtc_cli.text.tokens import Bag, Tokenizer, Tokens
+
+Known = tuple[Indices, Values]  # one author's columns and counts in a vocabulary
+
+_BATCH_CHARACTERS = 1_000_000
 
 
 class Source(NamedTuple):
@@ -54,19 +58,37 @@ class Classifier:
     blocks: tuple[Block, ...]  # in the order of config.tokenizers
     bias: Floats  # like the coefficients, only the first class's if there are two
 
-    def decide(self, known: Mapping[Vocabulary, tuple[Indices, Values]]) -> Floats:
-        """Decision values by class, from the author's columns and counts in each vocabulary."""
-        weighting = self.config.weighting
-        squares, sums = np.empty(len(self.blocks)), np.empty((len(self.blocks), len(self.bias)))
+    def decide(self, known: Mapping[Vocabulary, Sequence[Known]]) -> Floats:
+        """Decision values by author and class."""
+        weighting, shape = self.config.weighting, (len(self.blocks), len(known[self.blocks[0].vocabulary]))
+        squares, sums = np.empty(shape), np.empty((*shape, len(self.bias)))
         for number, block in enumerate(self.blocks):
-            columns, counts = known[block.vocabulary]
-            squares[number], sums[number] = block.apply(columns, weighting.local(counts))
-        return by_class(weighting.scales(squares) @ sums + self.bias)
+            for author, (columns, counts) in enumerate(known[block.vocabulary]):
+                squares[number, author], sums[number, author] = block.apply(columns, weighting.local(counts))
+        return by_class((weighting.scales(squares)[..., None] * sums).sum(0) + self.bias)
 
 
 def by_class(scores: Floats) -> Floats:
     """Gives the second of two classes its value, the negative of the first's."""
     return np.concatenate([scores, -scores], axis=-1) if scores.shape[-1] == 1 else scores
+
+
+def _known(vocabulary: Vocabulary, bag: Bag) -> Known:
+    places, found = vocabulary.locate(bag.terms)
+    at = found.nonzero()[0]
+    return vocabulary.columns_at(places.take(at)), bag.counts.take(at)
+
+
+def _batches(authors: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
+    batch, size = [], 0
+    for texts in authors:
+        batch.append(texts)
+        size += 1000 + len(texts) + sum(map(len, texts))  # an author without text takes room too
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 class Profiler:
@@ -80,13 +102,14 @@ class Profiler:
                 self._plan.setdefault(classifier.config.text, {})[block.vocabulary] = tokenizer
         self._urls_only = all(options.urls_only for options in self._plan)
 
-    def decide(self, texts: Sequence[str]) -> dict[str, Floats]:
-        marked, known = mark(texts, self._urls_only), {}
-        for options, vocabularies in self._plan.items():
-            tokens = Tokens(normalise(marked, options))
-            for vocabulary, tokenizer in vocabularies.items():
-                terms, counts = tokens.bag(tokenizer)
-                places, found = vocabulary.locate(terms)
-                at = found.nonzero()[0]
-                known[vocabulary] = vocabulary.columns_at(places.take(at)), counts.take(at)
-        return {trait: classifier.decide(known) for trait, classifier in self.classifiers.items()}
+    def decide(self, authors: Iterable[Sequence[str]]) -> Iterator[dict[str, Floats]]:
+        """Each author's decision values by trait. A step takes a whole batch, while its tables are in the cache."""
+        for batch in _batches(authors):
+            marked, known = [mark(texts, self._urls_only) for texts in batch], {}
+            for options, vocabularies in self._plan.items():
+                tokens = [Tokens(normalise(one, options)) for one in marked]
+                for vocabulary, tokenizer in vocabularies.items():
+                    bags = [one.bag(tokenizer) for one in tokens]
+                    known[vocabulary] = [_known(vocabulary, bag) for bag in bags]
+            for values in zip(*(classifier.decide(known) for classifier in self.classifiers.values()), strict=True):
+                yield dict(zip(self.classifiers, values, strict=True))

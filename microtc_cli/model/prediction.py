@@ -1,9 +1,9 @@
-"""`predict`: from a corpus and a model file to a run, one author at a time."""
+"""`predict`: from a corpus and a model file to a run, a few authors at a time."""
 
 import csv
 import io
 import logging
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -61,24 +61,33 @@ def _check_edition(model: Model, edition: Edition) -> None:
             log.warning(f"{edition.title} also asks for {some(lacking)}, which the {lang} model cannot give.")
 
 
-def _profile(model: Model, lang: str, authors: list[Author]) -> Iterator[tuple[Author, Scores | DataError]]:
-    profiler = model.load(lang) if lang in model.classes else None
+def _profile(
+    model: Model, lang: str, authors: list[Author], failed: dict[Author, str]
+) -> Iterator[tuple[Author, Scores]]:
+    """The scores of those who can be profiled. The others go into `failed`, with the cause."""
+    if lang not in model.classes:
+        lacking = f"the model has no language {lang}, only {some(model.classes)}"
+        failed |= {author: author.problem or lacking for author in authors}
+        return
+    waiting: deque[Author] = deque()
     silent = []
-    for author in progress(authors, f"predict {lang}"):
-        try:
-            if profiler is None:
-                raise DataError(author.problem or f"the model has no language {lang}, only {some(model.classes)}")
-            texts = read_texts(author)
-        except DataError as error:
-            yield author, error
-            continue
-        if not has_text(texts):
-            silent.append(author.id)
-        scores = {
-            trait: dict(zip(model.classes[lang][trait], values.tolist(), strict=True))
-            for trait, values in profiler.decide(texts).items()
-        }
-        yield author, scores
+
+    def read() -> Iterator[tuple[str, ...]]:
+        for author in progress(authors, f"predict {lang}"):
+            try:
+                texts = read_texts(author)
+            except DataError as error:
+                failed[author] = str(error)
+                continue
+            if not has_text(texts):
+                silent.append(author.id)
+            waiting.append(author)
+            yield texts
+
+    classes = model.classes[lang]
+    for values in model.load(lang).decide(read()):
+        scores = {trait: dict(zip(classes[trait], values[trait].tolist(), strict=True)) for trait in classes}
+        yield waiting.popleft(), scores
     if silent:
         log.warning(f"{len(silent)} {lang} author(s) have no text, so their answers are blind guesses: {some(silent)}.")
 
@@ -105,13 +114,12 @@ def predict(
             check_output(scores_path, [model_path, *corpus_files(corpus)])
             run.check_apart(scores_path)
 
-        answered, failed = [], {}
+        answered = []
+        failed: dict[Author, str] = {}
         with _score_writer(scores_path) as write_scores:
             for lang, group in groupby(authors, key=lambda author: author.lang):
-                for author, scores in _profile(model, lang or "", list(group)):
+                for author, scores in _profile(model, lang or "", list(group), failed):
                     try:
-                        if isinstance(scores, DataError):
-                            raise scores
                         run.write(author, choose_labels(edition, scores))
                     except DataError as error:
                         failed[author] = str(error)

@@ -56,7 +56,7 @@ def validation_matrix(sample: Sample, trait: str, config: Config) -> Indices:
     """Trains on the sample and predicts the held-out authors, as the commands would."""
     labels = {trait: [f"{label:09}" for label in sample.labels[trait]]}
     profiler = Profiler(fit(sample.texts, labels, {trait: config}, sample.seed))
-    places = [profiler.decide(texts)[trait].argmax() for texts in sample.held_out_texts]
+    places = [values[trait].argmax() for values in profiler.decide(sample.held_out_texts)]
     return _confusion(sample.held_out_labels[trait], np.unique(sample.labels[trait])[places])
 
 
