@@ -11,7 +11,7 @@ import tomlkit
 from harness import MICROTC, Usage, languages, link_corpus, measure, rows
 
 from microtc_cli.search.space import PAPER_SPACE
-from microtc_cli.tables import table
+from microtc_cli.tabular import table
 
 Lines = Iterator[tuple[str, Usage]]
 

@@ -11,12 +11,12 @@ from threadpoolctl import threadpool_limits
 
 from microtc_cli.evaluation import metrics
 from microtc_cli.files import write_text
+from microtc_cli.formats.dataset import load_dataset
 from microtc_cli.model.config import Config, ConfigFile
-from microtc_cli.pan.dataset import load_dataset
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.space import PAPER_SPACE
 from microtc_cli.search.trial import validation_matrix
-from microtc_cli.tables import table
+from microtc_cli.tabular import table
 
 # Variety accuracy as Tellez and others (2017) report it, in the order of the paper's weightings.
 PUBLISHED = {
@@ -39,7 +39,7 @@ def validate(sample: Sample, trait: str, config: Config, folder: Path) -> metric
 def compare(sample: Sample, trait: str, winner: Config, folder: Path) -> str:
     rows = []
     for place, weighting in enumerate(PAPER_SPACE.choices["weighting"]):
-        matrix = validate(sample, trait, winner.set("weighting", weighting), folder)
+        matrix = validate(sample, trait, winner.with_value("weighting", weighting), folder)
         accuracy = metrics.accuracy(matrix)
         gain = f"{accuracy / rows[0][3] - 1:+.2%}" if rows else None
         published = PUBLISHED[sample.lang][place] if trait == "variety" and sample.lang in PUBLISHED else None

@@ -9,7 +9,7 @@ from statistics import fmean
 from harness import languages, link_corpus, microtc, rows, scores
 
 from microtc_cli.model.config import Config, ConfigFile
-from microtc_cli.tables import table
+from microtc_cli.tabular import table
 
 OUTER_FOLDS = 3
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import MICROTC, PEERS, link_corpus, measure, rows, scores
 
-from microtc_cli.tables import table
+from microtc_cli.tabular import table
 
 
 def run(name: str, train: Path, test: Path, scratch: Path, cores: int | None = 1) -> tuple[list[float], list[float]]:

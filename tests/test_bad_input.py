@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from corpora import answers, author_xml, invent, read_scores, run, snapshot, spawn, wait_for, write_corpus
 
-from microtc_cli.pan.xmlfile import MAX_BYTES
+from microtc_cli.formats.pan.xmlfile import MAX_BYTES
 
 
 def edit(path, old, new):

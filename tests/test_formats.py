@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from corpora import read_scores, run
 
-from microtc_cli.model.archive import FORMAT_VERSION
+from microtc_cli.formats.modelfile import FORMAT_VERSION
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 
+from microtc_cli.features.counts import Tally, collect_bags
+from microtc_cli.features.vocabulary import Vocabulary
 from microtc_cli.model.classifier import Profiler
 from microtc_cli.model.config import Config
-from microtc_cli.model.counts import Tally, collect_bags
 from microtc_cli.model.fit import fit, vectors
-from microtc_cli.model.vocabulary import Vocabulary
 from microtc_cli.text.items import mark
 
 WEIGHTINGS = ["freq", "tfidf", "entropy+0", "entropy+10", "blend+2"]

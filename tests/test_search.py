@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from corpora import invent, run, write_corpus
 
+from microtc_cli.formats.dataset import Language
 from microtc_cli.model.classifier import Profiler
 from microtc_cli.model.config import Config, ConfigFile
 from microtc_cli.model.fit import fit
-from microtc_cli.pan.dataset import Language
 from microtc_cli.search import trial
 from microtc_cli.search.cache import Cache
 from microtc_cli.search.contest import Contest

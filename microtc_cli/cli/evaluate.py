@@ -42,7 +42,7 @@ def evaluate(
     Example:
       microtc evaluate -i run/ -i other-run/ -t test/ --report report.html
     """
-    from microtc_cli.evaluation import run
+    from microtc_cli.commands import evaluate as run
     from microtc_cli.evaluation.summary import summarise
 
     result = run.evaluate(runs, truth, options.chosen_edition(edition, columns), seed, output, report)

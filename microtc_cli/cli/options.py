@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from microtc_cli.errors import UsageError
-from microtc_cli.pan.editions import EDITIONS, Edition
+from microtc_cli.formats.pan.editions import EDITIONS, Edition
 
 F = TypeVar("F", bound=Callable[..., Any])
 

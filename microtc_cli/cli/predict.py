@@ -48,7 +48,7 @@ def predict(corpus: Path, output: Path, model: Path, scores: Path | None, editio
     Example:
       microtc predict -i test/ -o run/ -m model.microtc
     """
-    from microtc_cli.model import prediction
+    from microtc_cli.commands import predict as prediction
 
     result = prediction.predict(corpus, output, model, scores, options.chosen_edition(edition, None))
     for lang, count in result.answered.items():

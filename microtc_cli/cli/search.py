@@ -89,8 +89,8 @@ def search(
     Example:
       microtc search -i training/ -o config.toml --time-budget 10m
     """
-    from microtc_cli.pan.dataset import load_dataset
-    from microtc_cli.search import run
+    from microtc_cli.commands import search as run
+    from microtc_cli.formats.dataset import load_dataset
     from microtc_cli.search.summary import summarise
 
     settings = run.Settings(paper=protocol == "paper", cache_bytes=cache_mb << 20, **chosen)

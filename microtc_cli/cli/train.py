@@ -38,11 +38,11 @@ def train(
     Example:
       microtc train -i training/ -o model.microtc -c config.toml
     """
+    from microtc_cli.commands import train as training
     from microtc_cli.files import check_output
-    from microtc_cli.model import training
+    from microtc_cli.formats.dataset import load_dataset
+    from microtc_cli.formats.pan.editions import TRAITS
     from microtc_cli.model.config import ConfigFile
-    from microtc_cli.pan.dataset import load_dataset
-    from microtc_cli.pan.editions import TRAITS
 
     file = ConfigFile.read(config) if config else ConfigFile()
     dataset = load_dataset(corpus, langs, traits, truth, options.chosen_edition(edition, columns))

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from microtc_cli.errors import DataError, some
 from microtc_cli.evaluation.metrics import NO_ANSWER, Ints
-from microtc_cli.pan.editions import NO_AGE, Edition, Trait
-from microtc_cli.pan.runs import Answer, Run
-from microtc_cli.pan.truth import Labels, read_truth, truth_files
+from microtc_cli.formats.pan.editions import NO_AGE, Edition, Trait
+from microtc_cli.formats.pan.runs import Answer, Run
+from microtc_cli.formats.pan.truth import Labels, read_truth, truth_files
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from microtc_cli.evaluation.scores import Plain, measures
 from microtc_cli.evaluation.significance import LEGEND, grids
-from microtc_cli.tables import table
+from microtc_cli.tabular import table
 
 Table = tuple[list[str], list[list[object]]]
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from microtc_cli.features.vocabulary import Indices, Vocabulary
+from microtc_cli.features.weighting import Floats, Values
 from microtc_cli.model.config import Config
-from microtc_cli.model.vocabulary import Indices, Vocabulary
-from microtc_cli.model.weighting import Floats, Values
 from microtc_cli.text.items import mark
 from microtc_cli.text.normalise import Normalisation, normalise
 from microtc_cli.text.tokens import Bag, Tokenizer, Tokens

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from microtc_cli.errors import DataError
+from microtc_cli.features.weighting import Scheme, Weighting
 from microtc_cli.files import read_text, write_text
-from microtc_cli.model.weighting import Scheme, Weighting
 from microtc_cli.text.normalise import Handling, Normalisation
 from microtc_cli.text.tokens import Tokenizer
 
@@ -82,7 +82,7 @@ class Config:
     def get(self, key: str) -> Any:
         return getattr(self.text if key in _TEXT_KEYS else self, key)
 
-    def set(self, key: str, value: Any) -> Self:
+    def with_value(self, key: str, value: Any) -> Self:
         if key in _TEXT_KEYS:
             return replace(self, text=replace(self.text, **{key: value}))
         return replace(self, **{key: value})
@@ -91,7 +91,7 @@ class Config:
         """This config with the keys of a TOML or JSON table, checked."""
         config = self
         for key, value in table.items():
-            config = config.set(key, parse_value(key, value, where))
+            config = config.with_value(key, parse_value(key, value, where))
         return config
 
     def table(self) -> dict[str, Any]:

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from microtc_cli.errors import DataError
+from microtc_cli.features.counts import Counts, Tally, collect_bags
+from microtc_cli.features.vocabulary import Indices, Vocabulary
+from microtc_cli.features.weighting import Floats, Values, Weighting
 from microtc_cli.model import svm
 from microtc_cli.model.classifier import Block, Classifier, Source, sources
 from microtc_cli.model.config import Config
-from microtc_cli.model.counts import Counts, Tally, collect_bags
-from microtc_cli.model.vocabulary import Indices, Vocabulary
-from microtc_cli.model.weighting import Floats, Values, Weighting
 from microtc_cli.progress import progress
 from microtc_cli.text.items import mark
 

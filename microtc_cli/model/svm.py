@@ -9,8 +9,8 @@ import numpy as np
 from liblinear import liblinear as bindings
 from numpy.typing import NDArray
 
-from microtc_cli.model.vocabulary import Indices
-from microtc_cli.model.weighting import Floats
+from microtc_cli.features.vocabulary import Indices
+from microtc_cli.features.weighting import Floats
 
 Row = Iterable[tuple[NDArray[np.integer], NDArray[np.floating]]]  # columns and values, in pieces
 

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import blas, lapack, solve_triangular
 
+from microtc_cli.features.counts import Counts
+from microtc_cli.features.vocabulary import Indices
+from microtc_cli.features.weighting import Floats, Values, Weighting
 from microtc_cli.model import svm
-from microtc_cli.model.counts import Counts
-from microtc_cli.model.vocabulary import Indices
-from microtc_cli.model.weighting import Floats, Values, Weighting
 
 _DENSE_SHARE = 1 / 32  # of the authors; for a term that more of them use, dense arithmetic is faster
 _CHUNK_TERMS, _CHUNK_ENTRIES = 384, 32768  # to stay in the processor's cache

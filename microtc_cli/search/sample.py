@@ -11,10 +11,10 @@ from typing import Self
 import numpy as np
 
 from microtc_cli.errors import DataError
-from microtc_cli.model.archive import FORMAT_VERSION
+from microtc_cli.features.vocabulary import Indices
+from microtc_cli.formats.dataset import Language
+from microtc_cli.formats.modelfile import FORMAT_VERSION
 from microtc_cli.model.fit import Texts, encode
-from microtc_cli.model.vocabulary import Indices
-from microtc_cli.pan.dataset import Language
 
 log = logging.getLogger(__name__)
 

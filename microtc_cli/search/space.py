@@ -41,7 +41,7 @@ class Space:
     def draw(self, generator: random.Random) -> Config:
         config = Config()
         for key, values in self.choices.items():
-            config = config.set(key, generator.choice(values))
+            config = config.with_value(key, generator.choice(values))
         if not self.pool:
             return config
         subset = generator.randrange(1, 1 << len(self.pool))
@@ -50,7 +50,7 @@ class Space:
     def neighbours(self, config: Config) -> Iterator[Config]:
         """One setting changed, or one tokenizer added or dropped."""
         for key, values in self.choices.items():
-            yield from (config.set(key, value) for value in values if value != config.get(key))
+            yield from (config.with_value(key, value) for value in values if value != config.get(key))
         for tokenizer in self.pool:
             if toggled := set(config.tokenizers) ^ {tokenizer}:
                 yield replace(config, tokenizers=tuple(sorted(toggled)))
@@ -59,7 +59,7 @@ class Space:
         """`config`, with the space's first value wherever its own lies outside."""
         for key, values in self.choices.items():
             if config.get(key) not in values:
-                config = config.set(key, values[0])
+                config = config.with_value(key, values[0])
         if not self.pool:
             return config
         return replace(config, tokenizers=tuple(one for one in config.tokenizers if one in self.pool) or self.pool)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from microtc_cli.model.config import Config
 from microtc_cli.search.contest import Winner
-from microtc_cli.tables import table
+from microtc_cli.tabular import table
 
 
 def summarise(winners: Sequence[Winner], metric: str, seed: int) -> str:

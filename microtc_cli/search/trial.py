@@ -9,12 +9,12 @@ import numpy as np
 
 from microtc_cli.errors import DataError
 from microtc_cli.evaluation.metrics import METRICS, confusion
+from microtc_cli.features.counts import Tally, collect_bags
+from microtc_cli.features.vocabulary import Indices
+from microtc_cli.features.weighting import Floats, Scheme, Values
 from microtc_cli.model.classifier import Profiler, by_class
 from microtc_cli.model.config import Config
-from microtc_cli.model.counts import Tally, collect_bags
 from microtc_cli.model.fit import NO_TERMS, decide_counts, fit
-from microtc_cli.model.vocabulary import Indices
-from microtc_cli.model.weighting import Floats, Scheme, Values
 from microtc_cli.search import gram
 from microtc_cli.search.cache import Cache
 from microtc_cli.search.sample import Sample

@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.errors import DataError
+from microtc_cli.features.vocabulary import Vocabulary
 from microtc_cli.files import replacing
 from microtc_cli.model.classifier import Block, Classifier, Profiler, Source, sources
 from microtc_cli.model.config import Config
-from microtc_cli.model.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1  # also pins the normalising and hashing in microtc_cli.text
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from microtc_cli.errors import DataError, itemise, some
-from microtc_cli.pan.authors import Author, has_text, links_only, read_texts
-from microtc_cli.pan.corpus import corpus_files, find_authors
-from microtc_cli.pan.editions import NO_AGE, Edition
-from microtc_cli.pan.languages import language_code
-from microtc_cli.pan.truth import Labels, read_truth, truth_beside
+from microtc_cli.formats.folders import corpus_files, find_authors
+from microtc_cli.formats.languages import language_code
+from microtc_cli.formats.pan.authors import Author, has_text, links_only, read_texts
+from microtc_cli.formats.pan.editions import NO_AGE, Edition
+from microtc_cli.formats.pan.truth import Labels, read_truth, truth_beside
 from microtc_cli.progress import progress
 
 log = logging.getLogger(__name__)

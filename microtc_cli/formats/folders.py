@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from microtc_cli.errors import DataError, some
-from microtc_cli.pan.authors import Author, identify
-from microtc_cli.pan.languages import folder_language
-from microtc_cli.pan.xmlfile import xml_files
+from microtc_cli.formats.languages import folder_language
+from microtc_cli.formats.pan.authors import Author, identify
+from microtc_cli.formats.pan.xmlfile import xml_files
 
 log = logging.getLogger(__name__)
 

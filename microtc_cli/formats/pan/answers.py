@@ -14,11 +14,11 @@ from lxml import etree
 
 from microtc_cli.errors import DataError, UsageError, some
 from microtc_cli.files import check_folder, replacing
-from microtc_cli.pan.authors import Author
-from microtc_cli.pan.corpus import subfolders
-from microtc_cli.pan.editions import BOT, TRAITS, Edition
-from microtc_cli.pan.languages import folder_language
-from microtc_cli.pan.xmlfile import local_name, read_root, xml_files
+from microtc_cli.formats.folders import subfolders
+from microtc_cli.formats.languages import folder_language
+from microtc_cli.formats.pan.authors import Author
+from microtc_cli.formats.pan.editions import BOT, TRAITS, Edition
+from microtc_cli.formats.pan.xmlfile import local_name, read_root, xml_files
 
 log = logging.getLogger(__name__)
 

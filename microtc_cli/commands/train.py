@@ -8,11 +8,11 @@ from itertools import groupby
 from pathlib import Path
 
 from microtc_cli.errors import DataError
-from microtc_cli.model.archive import write_model
+from microtc_cli.formats.dataset import Dataset
+from microtc_cli.formats.modelfile import write_model
 from microtc_cli.model.classifier import Classifier
 from microtc_cli.model.config import Config, Task
 from microtc_cli.model.fit import fit
-from microtc_cli.pan.dataset import Dataset
 from microtc_cli.processes import follow_parent, starting_children
 
 Trained = Generator[tuple[str, dict[str, Classifier]], None, None]

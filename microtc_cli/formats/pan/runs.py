@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from microtc_cli.errors import DataError
-from microtc_cli.pan.authors import clean_id
-from microtc_cli.pan.corpus import subfolders
-from microtc_cli.pan.editions import TRAITS, Trait
-from microtc_cli.pan.languages import folder_language, language_code
-from microtc_cli.pan.xmlfile import local_name, read_root, xml_files
+from microtc_cli.formats.folders import subfolders
+from microtc_cli.formats.languages import folder_language, language_code
+from microtc_cli.formats.pan.authors import clean_id
+from microtc_cli.formats.pan.editions import TRAITS, Trait
+from microtc_cli.formats.pan.xmlfile import local_name, read_root, xml_files
 
 
 @dataclass(frozen=True)

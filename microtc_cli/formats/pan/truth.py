@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from microtc_cli.errors import DataError, itemise, some
 from microtc_cli.files import read_text
-from microtc_cli.pan.authors import NOT_XML, clean_id
-from microtc_cli.pan.corpus import subfolders
-from microtc_cli.pan.editions import CUSTOM, NO_AGE, TRAITS, Edition, Trait, recognise
-from microtc_cli.pan.languages import folder_language, language_folder, language_in_name
+from microtc_cli.formats.folders import subfolders
+from microtc_cli.formats.languages import folder_language, language_folder, language_in_name
+from microtc_cli.formats.pan.authors import NOT_XML, clean_id
+from microtc_cli.formats.pan.editions import CUSTOM, NO_AGE, TRAITS, Edition, Trait, recognise
 
 log = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from microtc_cli.errors import DataError, UsageError, some
 from microtc_cli.files import check_output, replacing
-from microtc_cli.model.archive import Model, open_model
-from microtc_cli.pan.answers import RunFolder, choose_labels
-from microtc_cli.pan.authors import Author, has_text, links_only, read_texts
-from microtc_cli.pan.corpus import corpus_files, find_authors
-from microtc_cli.pan.editions import Edition
+from microtc_cli.formats.folders import corpus_files, find_authors
+from microtc_cli.formats.modelfile import Model, open_model
+from microtc_cli.formats.pan.answers import RunFolder, choose_labels
+from microtc_cli.formats.pan.authors import Author, has_text, links_only, read_texts
+from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.progress import progress
 
 log = logging.getLogger(__name__)

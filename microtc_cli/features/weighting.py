@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.model.vocabulary import Indices
+from microtc_cli.features.vocabulary import Indices
 
 if TYPE_CHECKING:
-    from microtc_cli.model.counts import Counts
+    from microtc_cli.features.counts import Counts
 
 Values = NDArray[np.float32]
 Floats = NDArray[np.float64]

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from lxml import etree
 
 from microtc_cli.errors import DataError
-from microtc_cli.pan.languages import language_code
-from microtc_cli.pan.markup import visible_text
-from microtc_cli.pan.xmlfile import Element, local_name, read_opening, read_root
+from microtc_cli.formats.languages import language_code
+from microtc_cli.formats.markup import visible_text
+from microtc_cli.formats.pan.xmlfile import Element, local_name, read_opening, read_root
 
 log = logging.getLogger(__name__)
 

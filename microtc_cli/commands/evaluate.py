@@ -10,9 +10,9 @@ from microtc_cli.evaluation import significance
 from microtc_cli.evaluation.matching import PROBLEMS, match, read_keys
 from microtc_cli.evaluation.scores import Plain, baselines, measures, score_run, spread
 from microtc_cli.files import check_output, write_text
-from microtc_cli.pan.corpus import corpus_files
-from microtc_cli.pan.editions import Edition
-from microtc_cli.pan.runs import name_runs, read_run
+from microtc_cli.formats.folders import corpus_files
+from microtc_cli.formats.pan.editions import Edition
+from microtc_cli.formats.pan.runs import name_runs, read_run
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from tqdm import tqdm
 
 from microtc_cli.errors import DataError, missing_extra
 from microtc_cli.files import check_output
+from microtc_cli.formats.dataset import Dataset
 from microtc_cli.model.config import Config, ConfigFile, write_tables
-from microtc_cli.pan.dataset import Dataset
 from microtc_cli.search.contest import Contest, Winner
 from microtc_cli.search.dispatch import Dispatcher
 from microtc_cli.search.journal import journal_path, open_journal

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from microtc_cli.model.vocabulary import Vocabulary
+from microtc_cli.features.vocabulary import Vocabulary
 from microtc_cli.text.hashing import Hashes
 from microtc_cli.text.items import Marked
 from microtc_cli.text.normalise import Normalisation, normalise

@@ -1,0 +1,1 @@
+"""The commands as plain functions. Each carries its own checks, and returns a typed result."""

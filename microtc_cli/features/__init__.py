@@ -1,0 +1,1 @@
+"""Counts, vocabularies and weightings."""

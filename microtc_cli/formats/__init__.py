@@ -1,0 +1,1 @@
+"""Files in and out: PAN folders, tables, text folders, runs, configs and the model file."""
