@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
+# Marks a warning that many files may raise. The command line prints the first from each place, and counts the rest.
+ALIKE = {"alike": True}
 
-class DataError(Exception):
+
+class DataError(ValueError):
     """Bad data, or work only partly done: exit code 1."""
 
 
@@ -24,3 +27,16 @@ def itemise(heading: str, lines: Iterable[str]) -> str:
 
 def missing_extra(option: str, extra: str) -> DataError:
     return DataError(f'{option} needs the {extra} extra. In the project\'s folder, run: pip install ".[{extra}]"')
+
+
+def by_cause(faults: Iterable[tuple[str, str]]) -> list[str]:
+    """One line for each cause, from places and their causes. A detail in brackets makes no new cause."""
+    groups: dict[str, list[tuple[str, str]]] = {}
+    for place, cause in faults:
+        groups.setdefault(cause.partition(" (")[0], []).append((place, cause))
+    return [
+        f"{group[0][0]}: {group[0][1]}"
+        if len(group) == 1
+        else f"{len(group)} times {group[0][1]}: {some((place for place, _ in group), 20)}"
+        for group in groups.values()
+    ]

@@ -1,20 +1,31 @@
 """Reading small text files, and writing so that a failure loses nothing."""
 
+import io
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from microtc_cli.errors import DataError, UsageError
 
 
-def read_text(path: Path) -> str:
+def misencoded(path: Path, encoding: str | None) -> DataError:
+    return DataError(
+        f"{path} is not {encoding or 'UTF-8'} text. Save it as UTF-8, or, for posts and labels, name its encoding with "
+        "--encoding, such as cp1252 or utf-16."
+    )
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise DataError(f"{path} is not UTF-8 text (byte {error.start}). Save it with the encoding UTF-8.") from None
+        text = path.read_text(encoding or "utf-8")
+    except UnicodeError:
+        raise misencoded(path, encoding) from None
+    if "\0" in text[:4]:  # UTF-16 without a byte-order mark passes for UTF-8
+        raise misencoded(path, encoding)
+    return text.removeprefix("\ufeff")
 
 
 @contextmanager
@@ -38,9 +49,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+@contextmanager
+def replacing_text(path: Path) -> Iterator[TextIO]:
     with replacing(path) as file:
-        file.write(text.encode(errors="backslashreplace"))
+        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+        yield text
+        text.detach()
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing_text(path) as file:
+        file.write(text)
 
 
 def check_folder(folder: Path) -> None:
@@ -63,3 +82,13 @@ def check_output(path: Path, inputs: Iterable[Path | str | None]) -> None:
     for source in inputs:
         if source and os.path.exists(source) and target.samefile(source):
             raise UsageError(f"Writing {path} would overwrite the input {source}. Choose another output path.")
+
+
+def check_outputs(paths: Iterable[Path | None], inputs: Collection[Path | str | None]) -> None:
+    """Checks each output that was asked for, and that no two are the same file."""
+    seen = set()
+    for path in filter(None, paths):
+        check_output(path, inputs)
+        if path.resolve() in seen:
+            raise UsageError(f"{path} is named for two outputs. Give each a file of its own.")
+        seen.add(path.resolve())

@@ -1,36 +1,53 @@
 """Helper processes that never outlive the command."""
 
-import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from multiprocessing import resource_tracker
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@contextmanager
-def starting_children() -> Iterator[None]:
-    """Holds Ctrl-C back, so that a child cannot meet it before it calls `follow_parent`."""
-    resource_tracker.ensure_running()  # starting it would lift the mask
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
-
-
-def follow_parent() -> None:
-    """Call first in a child: it leaves Ctrl-C to its parent, and ends when that does, however it dies."""
+def _follow(parent: int) -> None:
+    """Runs first in a child: it leaves Ctrl-C to its parent, and ends when that does, however it dies."""
+    from loky import process_executor
 
     def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
 
+    process_executor._USE_PSUTIL = False  # or loky takes a growing cache for a leak, and replaces the process
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+
+
+class Helpers:
+    """A pool of processes. If one dies, its futures raise `BrokenExecutor`."""
+
+    def __init__(self, size: int) -> None:
+        import loky
+        from loky.backend import resource_tracker
+
+        resource_tracker.ensure_running()  # starting it would lift the mask in `submit`
+        self._pool = loky.ProcessPoolExecutor(size, initializer=_follow, initargs=(os.getpid(),))
+
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Holds Ctrl-C back, so that a new child cannot meet it before it is ready to ignore it."""
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            future: Future[T] = self._pool.submit(function, *arguments)
+            return future
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+    def close(self) -> None:
+        """Does not wait for running work."""
+        self._pool.shutdown(kill_workers=True)

@@ -1,6 +1,7 @@
 """Small invented corpora, and the command line."""
 
 import csv
+import io
 import os
 import random
 import subprocess
@@ -53,6 +54,18 @@ def write_corpus(folder, authors=None, lang="en", attributes=""):
         rows.append(":::".join([f"{lang}{number:02}", *labels]) + "\n")
     (folder / "truth.txt").write_text("".join(rows), "utf-8")
     return folder
+
+
+def post_rows(authors=None):
+    """A header, and a row for each post."""
+    numbered = enumerate(authors or invent())
+    posts = [[f"en{number:02}", text, *labels] for number, (texts, labels) in numbered for text in texts]
+    return [["user", "text", "gender", "variety"][: len(posts[0])], *posts]
+
+
+def as_csv(rows, **dialect):
+    csv.writer(text := io.StringIO(), **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return text.getvalue()
 
 
 def run(*arguments, code=0, env=None):

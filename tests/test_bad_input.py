@@ -25,13 +25,12 @@ FAULTS = {
     "no truth for": lambda corpus: (corpus / "truth.txt").unlink(),
     "truth.txt is empty": lambda corpus: (corpus / "truth.txt").write_text("\n"),
     "not UTF-8": lambda corpus: (corpus / "truth.txt").write_text("a:::male", "utf-16"),
-    "no row for 1 author file(s)": lambda corpus: shutil.copy(corpus / "en00.xml", corpus / "new.xml"),
     "without an author file: en04": lambda corpus: (corpus / "en04.xml").unlink(),
     "at least two classes": lambda corpus: write_corpus(corpus, invent([("male",), ("canada",)], each=18)),
     "line 2: duplicate id 'en00' disagrees": lambda corpus: edit(corpus / "truth.txt", "en01:::fe", "en00:::"),
     "line 2: gender 'fenale' is none of": lambda corpus: edit(corpus / "truth.txt", "01:::fem", "01:::fen"),
     "line 2: 'en01:::canada'": lambda corpus: edit(corpus / "truth.txt", "01:::female", "01"),
-    "duplicate id 'en00', in": lambda corpus: edit(corpus / "en01.xml", "<author", '<author id="en00"'),
+    "2 times duplicate id ('en00')": lambda corpus: edit(corpus / "en01.xml", "<author", '<author id="en00"'),
     "links only": lambda corpus: write_corpus(corpus, [([" "], labels) for _, labels in invent()]),
     "not in <document> elements": lambda corpus: edit(corpus / "en01.xml", "document>", "post>"),
 }
@@ -50,7 +49,9 @@ def test_all_bad_files_are_listed_at_once(corpus):
     for number, path in enumerate(bad):
         path.write_bytes(path.read_bytes()[: number * 12])
     message = run("train", "-i", corpus.parent, "-o", "m", code=1).stderr
-    assert all(f"{path.name}: malformed or truncated" in message for path in bad)
+    [line] = message.splitlines()[1:]
+    assert "15 times malformed or truncated" in line
+    assert all(path.name in line for path in bad)
 
 
 @pytest.mark.parametrize("command", ["train", "search"])
@@ -95,7 +96,7 @@ def test_predict_names_duplicates_and_leftovers(corpus, model):
     run("predict", "-i", corpus, "-o", "run")
     edit(corpus / "en01.xml", "<author", '<author id="en00"')
     errors = run("predict", "-i", corpus, "-o", "run", code=1).stderr
-    assert "duplicate id 'en00'" in errors
+    assert "duplicate id ('en00')" in errors
     assert "left over from an earlier run: run/en/en01.xml" in errors
     assert not Path("run/en/en00.xml").exists()
 

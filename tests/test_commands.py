@@ -10,7 +10,8 @@ import pytest
 from corpora import COMMAND, answers, author_xml, invent, read_scores, run, write_corpus
 
 from microtc_cli import __version__
-from microtc_cli.model.config import Config, ConfigFile
+from microtc_cli.formats.configfile import ConfigFile
+from microtc_cli.model.config import Config
 
 
 def test_four_commands_as_processes(tmp_path):

@@ -28,7 +28,7 @@ TRUTH = {
     "quoted csv": lambda text: re.sub(r"(?m)^(.+)$", r'"\1"', text).replace(":::", '","') + ",,\n",
     "trailing separator": lambda text: text.replace("\n", ":::\n"),
     "header": lambda text: "id:::gender:::variety\n" + text,
-    "other header": lambda text: "Author ID;Sex;Country\n" + text.replace(":::", ";"),
+    "other header": lambda text: "Author ID;Gender;VARIETY\n" + text.replace(":::", ";"),
     "repeated row": lambda text: text + text.splitlines()[0],
 }
 

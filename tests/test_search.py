@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from corpora import invent, run, write_corpus
 
-from microtc_cli.formats.dataset import Language
+from microtc_cli.data import Dataset
+from microtc_cli.formats.configfile import ConfigFile, read_toml
 from microtc_cli.model.classifier import Profiler
-from microtc_cli.model.config import Config, ConfigFile
+from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
 from microtc_cli.search import trial
-from microtc_cli.search.cache import Cache
 from microtc_cli.search.contest import Contest
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.space import DEFAULT_SPACE, PAPER_SPACE, Space
@@ -32,7 +32,7 @@ def config(**table):
 def sample_of(authors, fraction=1):
     labels = {trait: [own[column] for _, own in authors] for column, trait in enumerate(["gender", "variety"])}
     return Sample.split(
-        Language("en", [tuple(texts) for texts, _ in authors], labels, list(labels)), fraction, 3, "accuracy", 0
+        Dataset("en", [], [tuple(texts) for texts, _ in authors], labels), list(labels), fraction, 3, "accuracy", 0
     )
 
 
@@ -50,7 +50,7 @@ def climb(strategy, score):
 
 
 def test_the_shipped_space_is_the_papers():
-    assert Space({}).updated_from(CONFIGS / "paper-space.toml") == PAPER_SPACE
+    assert Space({}).updated(read_toml(CONFIGS / "paper-space.toml"), "") == PAPER_SPACE
     assert PAPER_SPACE.size == 3**5 * 2**4 * (2**11 - 1) * 7
     entropy = ConfigFile.read(CONFIGS / "paper-entropy.toml").common
     assert PAPER_SPACE.nearest(entropy) == entropy
@@ -90,7 +90,7 @@ def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting,
     monkeypatch.setattr(trial, "GRAM_AUTHORS", gram_authors)
     authors = invent(each=30, signal=0.3)
     authors[:3] = [([], authors[0][1]), authors[3], (["word " * 300], authors[0][1])]
-    sample = sample_of(authors)
+    sample = sample_of(sorted(authors, key=lambda author: sorted(author[0])))
     chosen = config(tokenizers=["word1", "word3", "char4"], weighting=weighting, min_authors=min_authors, cost=1)
     scorer = Scorer(sample, 10**8)
     for trait in sample.labels:
@@ -110,14 +110,6 @@ def test_the_cache_never_changes_a_score():
     none, small, large = ([replace(scorer.score(job), seconds=0) for job in jobs] for scorer in scorers)
     assert none == small == large
     assert len({outcome.score for outcome in none} - {None}) > 5
-
-
-def test_the_cache_keeps_its_bound():
-    cache = Cache(10)
-    for key, size in [("a", 4), ("b", 4), ("huge", 11), ("c", 4)]:
-        cache.put(key, key, size)
-        cache.get("a")
-    assert ([cache.get(key) for key in ("a", "b", "huge", "c")], cache.used) == (["a", None, None, "c"], 8)
 
 
 @pytest.mark.parametrize("weighting", ["entropy+0", "entropy+10", "blend+2"])

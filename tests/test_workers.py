@@ -12,7 +12,7 @@ import psutil
 import pytest
 from corpora import invent, run, spawn, wait_for, write_corpus
 
-from microtc_cli.model.config import ConfigFile
+from microtc_cli.formats.configfile import ConfigFile
 
 
 def trials(folder):
@@ -50,7 +50,7 @@ def gone(process):
 def test_three_jobs_one_of_them_killed(reference, tmp_path):
     command, expected = reference
     process, children = under_way(command, tmp_path, "--jobs", 3)
-    next(child for child in children if "spawn_main" in " ".join(child.cmdline())).kill()
+    next(child for child in children if "LokyProcess" in " ".join(child.cmdline())).kill()
     assert "died" in process.communicate()[1]
     assert (process.returncode, outcome(tmp_path)) == (0, expected)
 

@@ -17,19 +17,29 @@ from microtc_cli.errors import DataError, UsageError
 
 
 class _Messages(logging.Handler):
-    """Prints each message once, to standard error, clear of any progress bar."""
+    """Prints each message once, to standard error. Of warnings that many files raise, it counts all but the first."""
 
     def __init__(self) -> None:
         super().__init__()
         self._seen: set[str] = set()
+        self._alike: dict[tuple[str, int], list[str]] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
-        from tqdm import tqdm
+        from microtc_cli.progress import say
 
         text = ("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
-        if text not in self._seen:
-            self._seen.add(text)
-            tqdm.write(text, sys.stderr)
+        if text in self._seen:
+            return
+        self._seen.add(text)
+        alike = self._alike.setdefault((record.pathname, record.lineno), []) if hasattr(record, "alike") else []
+        alike.append(text)
+        if len(alike) == 1:
+            say(text, sys.stderr)
+
+    def sum_up(self) -> None:
+        for first, *others in self._alike.values():
+            if others:
+                click.echo(f"{first} The same goes for {len(others)} more file(s).", err=True)
 
 
 class _Group(click.Group):
@@ -66,9 +76,13 @@ def main() -> None:
       microtc predict -i test/ -o run/ -m model.microtc
       microtc evaluate -i run/ -t test/
     """
+    from microtc_cli import progress
+
+    progress.shown.set()
     # Set before numpy loads. TIRA shows every core but grants one, and our own parallelism is by process.
     os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     logger = logging.getLogger("microtc_cli")
-    logger.handlers, logger.propagate = [_Messages()], False
+    logger.handlers, logger.propagate = [messages := _Messages()], False
+    click.get_current_context().call_on_close(messages.sum_up)
     logger.setLevel(logging.INFO)

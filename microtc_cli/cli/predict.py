@@ -4,9 +4,10 @@ import click
 
 from microtc_cli.cli import options
 from microtc_cli.errors import DataError, itemise
+from microtc_cli.formats.selection import Selection
 
 
-@click.command(short_help="Write one PAN answer for each author.")
+@click.command(short_help="Answer for each author, as a table or as PAN XML.")
 @click.option(
     "-i",
     "--input",
@@ -26,7 +27,7 @@ from microtc_cli.errors import DataError, itemise
     envvar="outputDir",
     show_envvar=True,
     metavar="RUN",
-    help="Folder for the answers.",
+    help="A .csv, .tsv or .jsonl file, or a folder for XML answers.",
 )
 @click.option(
     "-m",
@@ -40,17 +41,19 @@ from microtc_cli.errors import DataError, itemise
     help="Model file.",
 )
 @click.option("--scores", type=options.PATH, metavar="FILE.csv", help="Also write each class's decision value.")
-@options.edition
-def predict(corpus: Path, output: Path, model: Path, scores: Path | None, edition: str | None) -> None:
-    """Write one PAN XML answer for each author, in the format of the model's edition or of --edition.
+@options.selecting("langs", "id", "text", "folders", "encoding", "edition")
+def predict(corpus: Path, output: Path, model: Path, scores: Path | None, selection: Selection) -> None:
+    """Answer for each author: in a table, or in XML files as the model's edition or --edition has them.
 
     \b
     Example:
       microtc predict -i test/ -o run/ -m model.microtc
     """
-    from microtc_cli.commands import predict as prediction
+    from microtc_cli.commands import predict as command
 
-    result = prediction.predict(corpus, output, model, scores, options.chosen_edition(edition, None))
+    result = command.predict(corpus, output, model, selection, scores)
+    if result.columns:
+        click.echo(result.columns)
     for lang, count in result.answered.items():
         click.echo(f"{lang}: {count} answers written to {output}")
     if result.problems:

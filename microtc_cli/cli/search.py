@@ -8,9 +8,8 @@ import click
 
 from microtc_cli.cli import options
 from microtc_cli.errors import DataError, itemise
+from microtc_cli.formats.selection import Selection
 from microtc_cli.processes import usable_cores
-
-_COUNT = click.IntRange(1)
 
 
 def _deadline(_context: click.Context, _option: click.Parameter, value: str | None) -> float:
@@ -30,7 +29,7 @@ def _fraction(_context: click.Context, _option: click.Parameter, value: float | 
 
 
 @click.command(short_help="Find a good config for every language and trait.")
-@options.training_data
+@options.labelled_corpus
 @click.option(
     "-o",
     "--output",
@@ -41,7 +40,9 @@ def _fraction(_context: click.Context, _option: click.Parameter, value: float | 
 )
 @click.option("--space", type=options.PATH, metavar="SPACE.toml", help="Values to try, for the keys that it names.")
 @click.option("--protocol", type=click.Choice(["paper"]), help="The paper's algorithm and space, and nothing of ours.")
-@click.option("--samples", type=_COUNT, default=32, show_default=True, metavar="N", help="Configs before the climb.")
+@click.option(
+    "--samples", type=options.COUNT, default=32, show_default=True, metavar="N", help="Configs before the climb."
+)
 @click.option("--folds", type=click.IntRange(2), default=3, show_default=True, metavar="N", help="Folds of a trial.")
 @click.option(
     "--fraction",
@@ -58,9 +59,11 @@ def _fraction(_context: click.Context, _option: click.Parameter, value: float | 
     show_default=True,
     help="What to maximise.",
 )
-@click.option("--max-trials", type=_COUNT, metavar="N", help="Most configs to try, for each language and trait.")
+@click.option("--max-trials", type=options.COUNT, metavar="N", help="Most configs to try, for each language and trait.")
 @click.option("--time-budget", "deadline", callback=_deadline, metavar="TIME", help="For the whole command, as 10m.")
-@click.option("--jobs", type=_COUNT, default=usable_cores, metavar="N", help="Processes. Default: all usable cores.")
+@click.option(
+    "--jobs", type=options.COUNT, default=usable_cores, metavar="N", help="Processes. Default: all usable cores."
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask cluster.")
 @click.option(
     "--cache-mb",
@@ -70,14 +73,11 @@ def _fraction(_context: click.Context, _option: click.Parameter, value: float | 
     metavar="N",
     help="Memory for each worker's cache, in MiB.",
 )
+@options.selecting()
 @options.seed
 def search(
     corpus: Path,
-    langs: tuple[str, ...],
-    traits: tuple[str, ...],
-    truth: Path | None,
-    edition: str | None,
-    columns: str | None,
+    selection: Selection,
     output: Path,
     protocol: str | None,
     cache_mb: int,
@@ -90,12 +90,10 @@ def search(
       microtc search -i training/ -o config.toml --time-budget 10m
     """
     from microtc_cli.commands import search as run
-    from microtc_cli.formats.dataset import load_dataset
     from microtc_cli.search.summary import summarise
 
     settings = run.Settings(paper=protocol == "paper", cache_bytes=cache_mb << 20, **chosen)
-    dataset = load_dataset(corpus, langs, traits, truth, options.chosen_edition(edition, columns))
-    result = run.search(dataset, output, settings)
+    result = run.search(corpus, output, selection, settings)
     if result.winners:
         click.echo(summarise(result.winners, settings.metric, settings.seed))
         click.echo(f"Wrote {output}")

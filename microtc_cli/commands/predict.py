@@ -1,23 +1,23 @@
-"""`predict`: from a corpus and a model file to a run, a few authors at a time."""
+"""`predict`: from a corpus and a model file to a run."""
 
-import csv
-import io
 import logging
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
+from microtc_cli.commands.profiling import Roll, by_language
+from microtc_cli.data import Answer, Author
 from microtc_cli.errors import DataError, UsageError, some
-from microtc_cli.files import check_output, replacing
-from microtc_cli.formats.folders import corpus_files, find_authors
+from microtc_cli.files import check_outputs
+from microtc_cli.formats.corpus import Corpus, describe, duplicates, open_corpus
+from microtc_cli.formats.folders import input_files
 from microtc_cli.formats.modelfile import Model, open_model
 from microtc_cli.formats.pan.answers import RunFolder, choose_labels
-from microtc_cli.formats.pan.authors import Author, has_text, links_only, read_texts
 from microtc_cli.formats.pan.editions import Edition
-from microtc_cli.progress import progress
+from microtc_cli.formats.runs import Cell, check_table_name, write_run, write_table
+from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.tables import is_table
 
 log = logging.getLogger(__name__)
 
@@ -26,30 +26,9 @@ Scores = Mapping[str, Mapping[str, float]]  # by trait, then class
 
 @dataclass(frozen=True)
 class Prediction:
+    columns: str | None
     answered: Mapping[str | None, int]  # by language
     problems: list[str]
-
-
-def _as_text(cell: str) -> str:
-    """Keeps a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
-
-
-@contextmanager
-def _score_writer(path: Path | None) -> Iterator[Callable[[Author, Scores], None]]:
-    if path is None:
-        yield lambda author, scores: None
-        return
-    with replacing(path) as file:
-        text = io.TextIOWrapper(file, "utf-8", newline="", write_through=True)
-        table = csv.writer(text)
-        table.writerow(["id", "lang", "trait", "class", "score"])
-        yield lambda author, scores: table.writerows(
-            [_as_text(author.id), author.lang, trait, _as_text(label), f"{score:.6f}"]
-            for trait, by_class in scores.items()
-            for label, score in by_class.items()
-        )
-        text.detach()
 
 
 def _check_edition(model: Model, edition: Edition) -> None:
@@ -61,75 +40,60 @@ def _check_edition(model: Model, edition: Edition) -> None:
             log.warning(f"{edition.title} also asks for {some(lacking)}, which the {lang} model cannot give.")
 
 
-def _profile(
-    model: Model, lang: str, authors: list[Author], failed: dict[Author, str]
-) -> Iterator[tuple[Author, Scores]]:
-    """The scores of those who can be profiled. The others go into `failed`, with the cause."""
-    if lang not in model.classes:
-        lacking = f"the model has no language {lang}, only {some(model.classes)}"
-        failed |= {author: author.problem or lacking for author in authors}
-        return
-    waiting: deque[Author] = deque()
-    silent = []
-
-    def read() -> Iterator[tuple[str, ...]]:
-        for author in progress(authors, f"predict {lang}"):
-            try:
-                texts = read_texts(author)
-            except DataError as error:
-                failed[author] = str(error)
-                continue
-            if not has_text(texts):
-                silent.append(author.id)
-            waiting.append(author)
-            yield texts
-
-    classes = model.classes[lang]
-    for values in model.load(lang).decide(read()):
-        scores = {trait: dict(zip(classes[trait], values[trait].tolist(), strict=True)) for trait in classes}
-        yield waiting.popleft(), scores
-    if silent:
-        log.warning(f"{len(silent)} {lang} author(s) have no text, so their answers are blind guesses: {some(silent)}.")
+def _folder(
+    output: Path, edition: Edition, corpus: Corpus, langs: Collection[str], others: list[Path | None]
+) -> RunFolder:
+    folder = RunFolder(output, edition, langs)
+    folder.check([corpus.path, *(shelf.folder for shelf in corpus.shelves)], others)
+    return folder
 
 
-def _has_no_text(author: Author) -> bool:
-    try:
-        return not has_text(read_texts(author))
-    except DataError:
-        return False
+def _score_rows(authors: Sequence[Author], scores: Sequence[Scores]) -> Iterator[list[Cell]]:
+    for author, own in zip(authors, scores, strict=True):
+        for trait, by_class in own.items():
+            yield from ([author.id, author.lang, trait, label, score] for label, score in by_class.items())
 
 
 def predict(
-    corpus: Path, output: Path, model_path: Path, scores_path: Path | None = None, edition: Edition | None = None
+    path: Path, output: Path, model_path: Path, selection: Selection, scores_path: Path | None = None
 ) -> Prediction:
     with open_model(model_path) as model:
-        if edition:
-            _check_edition(model, edition)
-        edition = edition or Edition.from_plain(model.edition)
-        authors = find_authors(corpus, next(iter(model.classes)) if len(model.classes) == 1 else None)
-        if len(authors) > 1 and all(map(_has_no_text, authors)):
-            raise links_only(corpus)
-        run = RunFolder(output, edition, corpus, authors)
-        if scores_path:
-            check_output(scores_path, [model_path, *corpus_files(corpus)])
-            run.check_apart(scores_path)
-
-        answered = []
-        failed: dict[Author, str] = {}
-        with _score_writer(scores_path) as write_scores:
-            for lang, group in groupby(authors, key=lambda author: author.lang):
-                for author, scores in _profile(model, lang or "", list(group), failed):
-                    try:
-                        run.write(author, choose_labels(edition, scores))
-                    except DataError as error:
-                        failed[author] = str(error)
-                    else:
-                        write_scores(author, scores)
-                        answered.append(author)
-        run.tidy(answered, failed)
-
-    by_cause: dict[str, list[str]] = {}
-    for author, cause in failed.items():
-        by_cause.setdefault(cause, []).append(author.path)
-    problems = [f"{some(paths, 100)}: {cause}" for cause, paths in by_cause.items()]
-    return Prediction(Counter(author.lang for author in answered), problems)
+        if selection.edition:
+            _check_edition(model, selection.edition)
+        edition, corpus = selection.edition or model.edition, open_corpus(path, selection, model.layout)
+        check_table_name(output)
+        check_outputs([output if is_table(output) else None, scores_path], [model_path, *input_files(path)])
+        if not is_table(output):
+            _folder(output, edition, corpus, {shelf.lang for shelf in corpus.shelves if shelf.lang}, [scores_path])
+        roll, scores = Roll(), []
+        for lang, authors in by_language(corpus, model, roll, "predict"):
+            classes = model.classes[lang]
+            for values in model.load(lang).decide(roll.call(authors)):
+                scores.append({name: dict(zip(classes[name], values[name].tolist(), strict=True)) for name in classes})
+    if not roll.authors and not roll.failed:
+        raise DataError(f"{path} has no authors to answer. Check -i and --lang.")
+    roll.check_text(corpus)
+    faults = dict(duplicates(roll.authors))
+    folder = None
+    if not is_table(output):
+        folder = _folder(output, edition, corpus, {author.lang or "" for author in roll.authors}, [scores_path])
+        faults = dict(folder.unwritable(roll.authors)) | faults
+    roll.failed += faults.items()
+    rows = [row for row, author in enumerate(roll.authors) if author not in faults]
+    authors_ = [roll.authors[row] for row in rows]
+    answers = (
+        Answer(roll.authors[row].id, roll.authors[row].lang, choose_labels(edition, scores[row]), {}, roll.posts[row])
+        for row in rows
+    )
+    if folder:
+        for author, answer in zip(authors_, answers, strict=True):
+            folder.write(author, answer)
+        folder.tidy(authors_, [author for author, _ in roll.failed])
+    else:
+        learned = {trait for traits in model.classes.values() for trait in traits}
+        write_run(output, answers, {trait.name: False for trait in edition.traits if trait.name in learned})
+    if scores_path:
+        write_table(
+            scores_path, ["id", "lang", "trait", "class", "score"], _score_rows(authors_, [scores[row] for row in rows])
+        )
+    return Prediction(describe(corpus.layout), Counter(author.lang for author in authors_), roll.problems)

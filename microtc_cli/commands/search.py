@@ -4,16 +4,17 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 
-from tqdm import tqdm
-
 from microtc_cli.errors import DataError, missing_extra
 from microtc_cli.files import check_output
-from microtc_cli.formats.dataset import Dataset
-from microtc_cli.model.config import Config, ConfigFile, write_tables
+from microtc_cli.formats.configfile import ConfigFile, read_toml, write_tables
+from microtc_cli.formats.dataset import load_labelled
+from microtc_cli.formats.selection import Selection
+from microtc_cli.model.config import Config
+from microtc_cli.progress import progress_bar
 from microtc_cli.search.contest import Contest, Winner
 from microtc_cli.search.dispatch import Dispatcher
 from microtc_cli.search.journal import journal_path, open_journal
@@ -75,7 +76,7 @@ def _search_language(contests: Sequence[Contest], dispatcher: Dispatcher, deadli
     stop_searching, stop_rescoring = (
         start + share * (deadline - start) for share in (0.9 if settings.paper else 0.7, 0.9)
     )
-    with tqdm(unit=" trials", disable=None, leave=False, mininterval=0) as bar:
+    with progress_bar("", "trials", mininterval=0) as bar:
         rounds = [contest.next_round() for contest in contests]
         play(contests[0].strategy.phase, [jobs[:1] for jobs in rounds], math.inf)  # whatever the budget
         play(contests[0].strategy.phase, [jobs[1:] for jobs in rounds], stop_searching)
@@ -101,12 +102,13 @@ def _why_no_winner(contest: Contest) -> str:
     return f"{contest.sample.lang} {contest.trait}: {cause}"
 
 
-def search(dataset: Dataset, output: Path, settings: Settings) -> Result:
+def search(path: Path, output: Path, selection: Selection, settings: Settings) -> Result:
+    corpus = load_labelled(path, selection)
     space = PAPER_SPACE if settings.paper else DEFAULT_SPACE
-    space = space.updated_from(settings.space) if settings.space else space
+    space = space.updated(read_toml(settings.space), settings.space) if settings.space else space
     holder = None if settings.paper else space.nearest(Config())
-    for path in (output, journal_path(output)):
-        check_output(path, [settings.space, *dataset.files])
+    for target in (output, journal_path(output)):
+        check_output(target, [settings.space, *corpus.files])
     if output.exists():
         try:
             ConfigFile.read(output)
@@ -115,10 +117,14 @@ def search(dataset: Dataset, output: Path, settings: Settings) -> Result:
 
     languages = []
     fraction = settings.fraction or (0.3 if settings.paper else None)
-    for language in dataset.languages:
-        sample = Sample.split(language, fraction, settings.folds, settings.metric, settings.seed)
+    for dataset in corpus.datasets:
+        classes = {trait: column for trait, column in dataset.labels.items() if trait not in corpus.edition.numeric}
+        traits = [trait for trait in corpus.traits[dataset.lang] if trait in classes]
+        sample = Sample.split(
+            replace(dataset, labels=classes), traits, fraction, settings.folds, settings.metric, settings.seed
+        )
         plan = space, settings.samples, settings.seed, settings.max_trials, holder
-        languages.append([Contest(sample, trait, Strategy(*plan), holder) for trait in language.traits])
+        languages.append([Contest(sample, trait, Strategy(*plan), holder) for trait in traits])
     contests = [contest for own in languages for contest in own]
 
     problems = []

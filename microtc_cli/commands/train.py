@@ -1,53 +1,102 @@
-"""`train`: from a dataset to a model file."""
+"""`train`: from a labelled corpus to a model file."""
 
-import multiprocessing
+import logging
+from collections import Counter
 from collections.abc import Generator, Mapping
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from microtc_cli.data import Dataset, Task
 from microtc_cli.errors import DataError
-from microtc_cli.formats.dataset import Dataset
+from microtc_cli.files import check_output
+from microtc_cli.formats.configfile import ConfigFile
+from microtc_cli.formats.corpus import describe
+from microtc_cli.formats.dataset import Labelled, load_labelled
 from microtc_cli.formats.modelfile import write_model
+from microtc_cli.formats.pan.editions import TRAIT_NAMES
+from microtc_cli.formats.selection import Selection
 from microtc_cli.model.classifier import Classifier
-from microtc_cli.model.config import Config, Task
+from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
-from microtc_cli.processes import follow_parent, starting_children
+from microtc_cli.processes import Helpers
+from microtc_cli.tabular import printable
+
+log = logging.getLogger(__name__)
 
 Trained = Generator[tuple[str, dict[str, Classifier]], None, None]
 
 
-def _in_turn(dataset: Dataset, configs: Mapping[Task, Config], seed: int) -> Trained:
-    for language in dataset.languages:
-        own = {trait: configs[language.code, trait] for trait in language.traits}
-        yield language.code, fit(language.texts, language.labels, own, seed, language.code)
+@dataclass(frozen=True)
+class Plan:
+    """A checked corpus, and the config of each of its tasks."""
+
+    corpus: Labelled
+    configs: Mapping[Task, Config]
+    origins: Mapping[Task, str]
+
+    def own_configs(self, dataset: Dataset) -> dict[str, Config]:
+        return {trait: config for (lang, trait), config in self.configs.items() if lang == dataset.lang}
+
+    def __str__(self) -> str:
+        lines = [f"Edition: {self.corpus.edition.title}", describe(self.corpus.layout)]
+        for dataset in self.corpus.datasets:
+            for trait in self.own_configs(dataset):
+                sizes = Counter(label for label in dataset.labels[trait] if label is not None)
+                origin = self.origins[dataset.lang, trait]
+                lines.append(f"{dataset.lang} {trait}: {sizes.total()} authors, {len(sizes)} classes, {origin}")
+                lines.append("  " + ", ".join(f"{label} {sizes[label]}" for label in sorted(sizes, key=str)))
+                if left_out := len(dataset.ids) - sizes.total():
+                    lines.append(f"  {left_out} author(s) without a label are left out")
+        return "\n".join(map(printable, filter(None, lines)))
 
 
-def _side_by_side(dataset: Dataset, configs: Mapping[Task, Config], seed: int, jobs: int) -> Trained:
+def plan_for(corpus: Labelled, file: ConfigFile) -> Plan:
+    file.check_tables(corpus.all_languages, [trait.name for trait in corpus.edition.traits], TRAIT_NAMES)
+    if corpus.edition.numeric:
+        log.info(f"{corpus.edition.title}'s numeric personality traits are left out.")
+    chosen = {
+        (lang, trait): file.choose((lang, trait))
+        for lang, traits in corpus.traits.items()
+        for trait in traits
+        if trait not in corpus.edition.numeric
+    }
+    return Plan(corpus, {task: own[0] for task, own in chosen.items()}, {task: own[1] for task, own in chosen.items()})
+
+
+def prepare(corpus: Path, output: Path, selection: Selection, config: Path | None = None) -> Plan:
+    """Reads and checks everything."""
+    file = ConfigFile.read(config) if config else ConfigFile()
+    labelled = load_labelled(corpus, selection)
+    check_output(output, [config, *labelled.files])
+    return plan_for(labelled, file)
+
+
+def _in_turn(plan: Plan, seed: int) -> Trained:
+    for dataset in plan.corpus.datasets:
+        yield dataset.lang, fit(dataset.texts, dataset.labels, plan.own_configs(dataset), seed, dataset.lang)
+
+
+def _side_by_side(plan: Plan, seed: int, jobs: int) -> Trained:
     """A language's traits stay together, to share their counts, unless that would leave processes idle."""
-    apart = jobs > len(dataset.languages)
-    strangers = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), follow_parent) as pool:
+    apart = jobs > len(plan.corpus.datasets)
+    with closing(Helpers(min(jobs, len(plan.configs)))) as helpers:
         try:
             futures = []
-            for language in dataset.languages:
-                for traits in [[trait] for trait in language.traits] if apart else [language.traits]:
-                    own = {trait: configs[language.code, trait] for trait in traits}
-                    with starting_children():
-                        future = pool.submit(fit, language.texts, language.labels, own, seed, language.code)
-                    futures.append((language.code, future))
-            for code, parts in groupby(futures, key=lambda part: part[0]):
-                yield code, {trait: found for _, future in parts for trait, found in future.result().items()}
+            for dataset in plan.corpus.datasets:
+                own = plan.own_configs(dataset)
+                for configs in [{trait: own[trait]} for trait in own] if apart else [own]:
+                    future = helpers.submit(fit, dataset.texts, dataset.labels, configs, seed, dataset.lang)
+                    futures.append((dataset.lang, future))
+            for lang, parts in groupby(futures, key=lambda part: part[0]):
+                yield lang, {trait: found for _, future in parts for trait, found in future.result().items()}
         except BrokenExecutor:
             raise DataError("A training process died, perhaps for lack of memory. Try fewer --jobs.") from None
-        except BaseException:  # leaving the pool would wait for every fit
-            for process in set(multiprocessing.active_children()) - strangers:
-                process.kill()
-            raise
 
 
-def train(dataset: Dataset, configs: Mapping[Task, Config], output: Path, seed: int = 0, jobs: int = 1) -> None:
-    trained = _side_by_side(dataset, configs, seed, jobs) if jobs > 1 else _in_turn(dataset, configs, seed)
+def train(plan: Plan, output: Path, seed: int = 0, jobs: int = 1) -> None:
+    trained = _side_by_side(plan, seed, jobs) if jobs > 1 else _in_turn(plan, seed)
     with closing(trained):
-        write_model(output, dataset.edition.plain(), trained)
+        write_model(output, plan.corpus.edition, plan.corpus.layout, trained)

@@ -1,1 +1,1 @@
-"""Scores, significance and the report. Knows nothing of models."""
+"""Labels and answers in, typed results out. Knows no model and no file format."""

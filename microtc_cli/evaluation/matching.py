@@ -1,25 +1,20 @@
 """Lining a run's answers up with the truth, author by author. Every score derives from this."""
 
-import logging
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from microtc_cli.data import Answer, Dataset, Predictions, Trait, plain_label
 from microtc_cli.errors import DataError, some
 from microtc_cli.evaluation.metrics import NO_ANSWER, Ints
-from microtc_cli.formats.pan.editions import NO_AGE, Edition, Trait
-from microtc_cli.formats.pan.runs import Answer, Run
-from microtc_cli.formats.pan.truth import Labels, read_truth, truth_files
+from microtc_cli.evaluation.results import JOINT
 
-log = logging.getLogger(__name__)
-
-JOINT = "joint"
 PROBLEMS = {
     "missing": "missing answer(s), counted as wrong",
     "duplicate": "duplicate id(s), counted as wrong where the answers disagree",
@@ -28,6 +23,8 @@ PROBLEMS = {
     "unknown_label": "absent label(s) or label(s) that the truth does not have, counted as wrong",
 }
 
+Faults = dict[str, list[str]]  # by kind of problem
+
 
 @dataclass(frozen=True)
 class Column:
@@ -35,7 +32,21 @@ class Column:
 
     trait: Trait
     classes: Sequence[str]
-    truth: Ints
+    rows: Ints  # the authors who have a label
+    truth: Ints  # for each of them
+
+    def place(self, label: str, exact: bool) -> int:
+        return self._places.get(
+            label.casefold(), NO_ANSWER if exact else self._loose.get(plain_label(label), NO_ANSWER)
+        )
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {label.casefold(): place for place, label in enumerate(self.classes)}
+
+    @cached_property
+    def _loose(self) -> dict[str, int]:
+        return {plain_label(label): place for place, label in enumerate(self.classes)}
 
 
 @dataclass(frozen=True)
@@ -45,99 +56,101 @@ class Key:
     ids: Sequence[str]
     columns: Mapping[str, Column]
 
-
-@dataclass(frozen=True)
-class Marks:
-    """One run in one language."""
-
-    key: Key
-    given: Mapping[str, Sequence[str | None]]  # by trait and author, case-folded
+    @classmethod
+    def of(cls, dataset: Dataset, traits: Iterable[Trait]) -> Self:
+        columns = {}
+        for trait in (trait for trait in traits if trait.name in dataset.labels and not trait.numeric):
+            given = {row: str(label) for row, label in enumerate(dataset.labels[trait.name]) if label is not None}
+            places = {label: place for place, label in enumerate(sorted(set(given.values()), key=str.casefold))}
+            truth = np.array([places[label] for label in given.values()])
+            columns[trait.name] = Column(trait, list(places), np.array(list(given)), truth)
+        return cls(dataset.ids, columns)
 
     @cached_property
-    def predicted(self) -> dict[str, Ints]:
-        found = {}
-        for trait, column in self.key.columns.items():
-            places: dict[str | None, int] = {label.casefold(): place for place, label in enumerate(column.classes)}
-            found[trait] = np.array([places.get(label, NO_ANSWER) for label in self.given[trait]])
-        return found
+    def labelled(self) -> set[int]:
+        return {row for column in self.columns.values() for row in column.rows.tolist()}
+
+    @cached_property
+    def joint(self) -> dict[str, Ints]:
+        """For each trait, the places in its column of the authors who have every label. Empty if there is no joint."""
+        uses = np.bincount(np.concatenate([[0], *(column.rows + 1 for column in self.columns.values())]))[1:]
+        if len(self.columns) < 2 or not (complete := uses == len(self.columns)).any():
+            return {}
+        return {trait: complete[column.rows].nonzero()[0] for trait, column in self.columns.items()}
+
+
+@dataclass(frozen=True)
+class Matched:
+    """One run in one language. Cross-validation may answer several times: each repeat is a row."""
+
+    key: Key
+    given: Mapping[str, NDArray[np.object_]]  # by trait: each repeat's labels for the column's authors, or None
+    predicted: Mapping[str, Ints]  # the same as places among the classes
 
     @cached_property
     def right(self) -> dict[str, NDArray[np.bool_]]:
-        """For each trait, and jointly where there are several: which authors the run has right."""
+        """For each trait, and jointly where there are several: which answers are right."""
         right = {trait: self.predicted[trait] == column.truth for trait, column in self.key.columns.items()}
-        return right | ({JOINT: np.logical_and.reduce(list(right.values()))} if len(right) > 1 else {})
+        if self.key.joint:
+            right[JOINT] = np.logical_and.reduce([right[trait][:, places] for trait, places in self.key.joint.items()])
+        return right
 
     def attempted(self, measure: str) -> bool:
-        return all(any(labels) for trait, labels in self.given.items() if measure in (trait, JOINT))
+        return all(any(labels.flat) for trait, labels in self.given.items() if measure in (trait, JOINT))
 
 
-def _key(lang: str, labels: Labels, edition: Edition) -> Key:
-    ids, columns = sorted(labels), {}
-    for trait in edition.traits:
-        values = [labels[author][trait.name] for author in ids]
-        classes = sorted(set(values), key=str.casefold)
-        if len(classes) > 1:
-            columns[trait.name] = Column(trait, classes, np.array([classes.index(value) for value in values]))
-        elif classes != [NO_AGE]:
-            log.warning(f"{lang} {trait.name} has a single class in the truth, so it is not scored.")
-    return Key(ids, columns)
-
-
-def read_keys(truth: Path, edition: Edition | None, runs: Sequence[Run]) -> tuple[Edition, dict[str, Key], list[Path]]:
-    paths = truth_files(truth)
-    known = read_truth(paths.values(), edition)
-    keys = {}
-    for lang, path in paths.items():
-        if lang is None or len(paths) == 1:  # the answers know better than a lone folder's name
-            stated = {answer.lang for run in runs for answer in run.answers if answer.id in known.files[path]}
-            lang = (stated.pop() if len(stated) == 1 else None) or lang or "all"
-        if (key := _key(lang, known.files[path], known.edition)).columns:
-            keys[lang] = key
-    if not keys:
-        raise DataError(f"Nothing to score: no trait in {truth} has two classes.")
-    return known.edition, dict(sorted(keys.items())), list(known.files)
-
-
-def _agreed(answers: Sequence[Answer], trait: Trait) -> set[str]:
-    return {unicodedata.normalize("NFC", answer.label(trait) or "").casefold() for answer in answers}
-
-
-def match(run: Run, keys: Mapping[str, Key]) -> tuple[dict[str, Marks], dict[str, list[str]]]:
-    """The run's marks by language, and its problems by kind."""
-    problems: dict[str, list[str]] = {kind: [] for kind in PROBLEMS} | {"unreadable": list(run.unreadable)}
+def _assign(run: Predictions, keys: Mapping[str, Key], faults: Faults) -> dict[tuple[str, str], list[Answer]]:
+    """The answers for each language and id. The id decides, and the language only tells namesakes apart."""
     homes: dict[str, list[str]] = defaultdict(list)
     for lang, key in keys.items():
         for author in key.ids:
             homes[author].append(lang)
-    by_author = defaultdict(list)
+    assigned = defaultdict(list)
     stated = {(answer.lang, answer.id) for answer in run.answers}
     for answer in run.answers:
-        # The id decides. The language only tells namesakes apart.
         langs = homes.get(answer.id, [])
         if answer.lang in langs:
-            by_author[answer.lang, answer.id].append(answer)
+            assigned[answer.lang, answer.id].append(answer)
         elif len(langs) == 1 and not (answer.lang and (langs[0], answer.id) in stated):
-            by_author[langs[0], answer.id].append(answer)
+            assigned[langs[0], answer.id].append(answer)
         else:
-            problems["unknown"].append(answer.id)
-    if not by_author:
+            faults["unknown"].append(answer.id)
+    if not assigned:
         cause = f"none of its {len(run.answers)} answers has an id of the truth" if run.answers else "it has no answers"
         detail = f" Unreadable: {some(run.unreadable, 2)}." if run.unreadable else ""
-        raise DataError(f"Nothing to score in {run.folder}: {cause}. Check -i and -t.{detail}")
+        raise DataError(f"Nothing to score in {run.source}: {cause}. Check -i and -t.{detail}")
+    return assigned
 
-    marks = {}
+
+def _agreed(answers: Sequence[Answer], trait: Trait) -> str | None:
+    """The label of these answers; empty if they have none, None if there are no answers or they disagree."""
+    written = (str(answer.labels.get(trait.attribute, answer.labels.get(trait.name, ""))) for answer in answers)
+    labels = {label.casefold(): label for label in (unicodedata.normalize("NFC", label) for label in written)}
+    return labels.popitem()[1] if len(labels) == 1 else None
+
+
+def _match_language(key: Key, repeats: Sequence[Sequence[Sequence[Answer]]], exact: bool, faults: Faults) -> Matched:
+    """`repeats` has, for each repeat and author, the answers."""
+    for row in sorted(key.labelled):
+        if len(repeats[0][row]) != 1:
+            faults["duplicate" if repeats[0][row] else "missing"].append(key.ids[row])
+    given, predicted = {}, {}
+    for trait, column in key.columns.items():
+        labels = [[_agreed(answers[row], column.trait) for row in column.rows] for answers in repeats]
+        given[trait] = np.array(labels, object)
+        predicted[trait] = np.array([[column.place(label or "", exact) for label in own] for own in labels])
+        faults["unknown_label"] += [
+            f"{key.ids[row]} {trait}={label!r}"
+            for row, label, place in zip(column.rows, labels[0], predicted[trait][0], strict=True)
+            if label is not None and place == NO_ANSWER
+        ]
+    return Matched(key, given, predicted)
+
+
+def match(repeats: Sequence[Predictions], keys: Mapping[str, Key]) -> tuple[dict[str, Matched], Faults]:
+    faults: Faults = {kind: [] for kind in PROBLEMS} | {"unreadable": list(repeats[0].unreadable)}
+    assigned, matched = [_assign(run, keys, faults) for run in repeats], {}
     for lang, key in keys.items():
-        given: dict[str, list[str | None]] = {trait: [] for trait in key.columns}
-        valid = {trait: {label.casefold() for label in column.classes} for trait, column in key.columns.items()}
-        for author in key.ids:
-            answers = by_author[lang, author]
-            if len(answers) != 1:
-                problems["duplicate" if answers else "missing"].append(author)
-            for trait, column in key.columns.items():
-                labels = _agreed(answers, column.trait)
-                label = labels.pop() if len(labels) == 1 else None
-                given[trait].append(label)
-                if label is not None and label not in valid[trait]:
-                    problems["unknown_label"].append(f"{author} {trait}={label!r}")
-        marks[lang] = Marks(key, given)
-    return marks, problems
+        answers = [[own.get((lang, author), []) for author in key.ids] for own in assigned]
+        matched[lang] = _match_language(key, answers, repeats[0].exact, faults)
+    return matched, faults

@@ -45,7 +45,7 @@ def macro_f1(matrix: Ints) -> float:
 METRICS: dict[str, Callable[[Ints], float]] = {"accuracy": accuracy, "macro-f1": macro_f1, "macro-recall": macro_recall}
 
 
-def wilson_interval(right: int, total: int) -> tuple[float, float]:
+def wilson_interval(right: float, total: int) -> tuple[float, float]:
     """The 95% interval of a proportion. Unlike the normal approximation it holds near 0 and 1, and for few authors."""
     z = 1.959963984540054
     centre = (right + z * z / 2) / (total + z * z)

@@ -11,26 +11,26 @@ from matplotlib.figure import Figure
 
 from microtc_cli.evaluation import summary
 from microtc_cli.evaluation.matching import PROBLEMS
-from microtc_cli.evaluation.scores import Plain
+from microtc_cli.evaluation.results import Evaluation
 from microtc_cli.evaluation.significance import LEGEND, grids
 
 _BASELINE_LINES = {"random": (":", "#666666"), "majority": ("--", "#c2571a")}
 _NAME_WIDTH = 28
 
 
-def _chart(result: Plain, lang: str) -> str:
+def _chart(result: Evaluation, lang: str) -> str:
     """Each run's accuracies with their intervals, as the address of an SVG image."""
-    runs = summary.ranked_runs(result)
-    names = [name if len(name) <= _NAME_WIDTH else name[: _NAME_WIDTH - 1] + "…" for name in result["leaderboard"]]
-    measures = runs[0]["languages"][lang]
+    runs = result.ranked
+    names = [name if len(name) <= _NAME_WIDTH else name[: _NAME_WIDTH - 1] + "…" for name in result.leaderboard]
+    measures = runs[0].languages[lang]
     figure = Figure(figsize=(1.5 + 3 * len(measures), 1.1 + 0.24 * len(runs)), layout="constrained")
     for axes, measure in zip(figure.subplots(1, len(measures), sharey=True, squeeze=False)[0], measures, strict=True):
-        scores = [run["languages"][lang][measure] for run in runs]
-        lows, highs = zip(*(one["interval"] for one in scores), strict=True)
+        scores = [run.languages[lang][measure] for run in runs]
+        lows, highs = zip(*(one.interval for one in scores), strict=True)
         axes.hlines(range(len(runs)), lows, highs, color="#1f5f9e")
-        axes.plot([one["accuracy"] for one in scores], range(len(runs)), "o", color="#1f5f9e", markersize=3.5)
+        axes.plot([one.accuracy for one in scores], range(len(runs)), "o", color="#1f5f9e", markersize=3.5)
         for name, (style, colour) in _BASELINE_LINES.items():
-            axes.axvline(result["baselines"][name]["languages"][lang][measure], linestyle=style, color=colour)
+            axes.axvline(result.baselines[name].languages[lang][measure], linestyle=style, color=colour)
         axes.set_title(f"{lang} {measure}")
         axes.set_yticks(range(len(runs)), names)
         axes.set_ylim(len(runs) - 0.4, -0.6)
@@ -41,11 +41,11 @@ def _chart(result: Plain, lang: str) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
 
 
-def render(result: Plain) -> str:
+def render(result: Evaluation) -> str:
     style: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "microtc", "font.size": 9}
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, with its own fonts
-        charts = {lang: _chart(result, lang) for lang in result["authors"]}
+        charts = {lang: _chart(result, lang) for lang in result.authors}
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("microtc_cli", "evaluation"),
         autoescape=True,

@@ -1,95 +1,101 @@
-"""One run's scores and the baselines, as plain data."""
+"""Each run's scores, the baselines, and all of them together."""
 
+import logging
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean, pstdev
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.evaluation import metrics
-from microtc_cli.evaluation.matching import JOINT, Column, Key, Marks
+from microtc_cli import __version__
+from microtc_cli.errors import some
+from microtc_cli.evaluation import metrics, significance
+from microtc_cli.evaluation.matching import PROBLEMS, Column, Faults, Key, Matched
+from microtc_cli.evaluation.results import (
+    JOINT,
+    Accuracy,
+    AgeDistance,
+    Baseline,
+    ClassScores,
+    Evaluation,
+    Problems,
+    RunScores,
+    TraitScores,
+)
 
-Plain = dict[str, Any]
+log = logging.getLogger(__name__)
 
 
-def rank(accuracies: Mapping[str, Mapping[str, float]]) -> Plain:
+def rank(accuracies: Mapping[str, Mapping[str, float]]) -> tuple[dict[str, float], float]:
     """PAN 2016's formula: each trait, and joint, is averaged over the languages that have it; then those are."""
     by_measure = defaultdict(list)
     for measures in accuracies.values():
         for measure, accuracy in measures.items():
             by_measure[measure].append(accuracy)
     means = {measure: fmean(by_measure[measure]) for measure in sorted(by_measure, key=lambda name: name == JOINT)}
-    return {"means": means, "ranking": fmean(means.values())}
+    return means, fmean(means.values())
 
 
-def _accuracy(right: NDArray[np.bool_]) -> Plain:
-    count = int(right.sum())
-    return {"accuracy": count / len(right), "interval": list(metrics.wilson_interval(count, len(right)))}
+def _accuracy(right: NDArray[np.bool_]) -> Accuracy:
+    """Repeats answer for the same authors, so they do not narrow the interval."""
+    repeats, authors = right.shape
+    return Accuracy(float(right.mean()), metrics.wilson_interval(float(right.sum() / repeats), authors), authors)
 
 
-def _age_distance(column: Column, given: Sequence[str | None]) -> Plain:
+def _age_distance(column: Column, given: NDArray[np.object_], predicted: metrics.Ints) -> AgeDistance:
     """Hops along the edition's age classes, or the truth's own. No valid answer costs the most hops plus one."""
-    scale = [label.casefold() for label in column.trait.labels or column.classes]
-    hops = [
-        abs(scale.index(label) - scale.index(column.classes[true].casefold())) if label in scale else len(scale)
-        for true, label in zip(column.truth, given, strict=True)
-    ]
-    return {"mean": fmean(hops), "sd": pstdev(hops), "penalty": len(scale)}
+    by_age = sorted(column.classes, key=lambda label: label[:2])
+    scale = {label.casefold(): place for place, label in enumerate(column.trait.labels or by_age)}
+    truth = np.array([scale[label.casefold()] for label in column.classes])
+    hops = []
+    for true, label, place in zip(np.resize(column.truth, given.size), given.flat, predicted.flat, strict=True):
+        answered = scale.get(str(label).casefold()) if place == metrics.NO_ANSWER else truth[place]
+        hops.append(len(scale) if answered is None else int(abs(answered - truth[true])))
+    return AgeDistance(fmean(hops), pstdev(hops), len(scale))
 
 
-def _trait(marks: Marks, trait: str) -> Plain:
-    column = marks.key.columns[trait]
-    matrix = metrics.confusion(column.truth, marks.predicted[trait], len(column.classes))
-    per_class = zip(metrics.precision(matrix), metrics.recall(matrix), metrics.f1(matrix), matrix.sum(1), strict=True)
-    scores = {
-        "macro_recall": metrics.macro_recall(matrix),
-        "macro_f1": metrics.macro_f1(matrix),
-        "classes": {
-            label: {"precision": float(precision), "recall": float(recall), "f1": float(f1), "authors": int(authors)}
-            for label, (precision, recall, f1, authors) in zip(column.classes, per_class, strict=True)
-        },
-        "confusion": matrix.tolist(),
-    }
-    if trait == "age" and (column.trait.labels or all(label[:2].isdigit() for label in column.classes)):
-        scores["age_distance"] = _age_distance(column, marks.given[trait])
-    return scores
+def _trait(matched: Matched, trait: str) -> TraitScores:
+    column, predicted = matched.key.columns[trait], matched.predicted[trait]
+    matrix = metrics.confusion(column.truth, predicted, len(column.classes))
+    parts = metrics.precision(matrix), metrics.recall(matrix), metrics.f1(matrix), np.bincount(column.truth)
+    is_age = trait in ("age", "age_group") and all(label[:2].isdigit() for label in column.classes)
+    return TraitScores(
+        **vars(_accuracy(matched.right[trait])),
+        macro_recall=metrics.macro_recall(matrix),
+        macro_f1=metrics.macro_f1(matrix),
+        classes=dict(zip(column.classes, map(ClassScores, *(part.tolist() for part in parts)), strict=True)),
+        confusion=matrix.tolist(),
+        age_distance=_age_distance(column, matched.given[trait], predicted) if is_age else None,
+    )
 
 
-def score_run(marks: Mapping[str, Marks]) -> Plain:
+def score_run(name: str, path: str, matched: Mapping[str, Matched], faults: Faults) -> RunScores:
+    for kind in (kind for kind in faults if faults[kind]):
+        log.warning(f"{name}: {len(faults[kind])} {PROBLEMS[kind]}: {some(faults[kind])}")
     languages = {
-        lang: {
-            measure: _accuracy(right) | ({} if measure == JOINT else _trait(own, measure))
-            for measure, right in own.right.items()
-        }
-        for lang, own in marks.items()
+        lang: {name: _accuracy(right) if name == JOINT else _trait(own, name) for name, right in own.right.items()}
+        for lang, own in matched.items()
     }
-    accuracies = {lang: {name: one["accuracy"] for name, one in own.items()} for lang, own in languages.items()}
-    return {"languages": languages, **rank(accuracies)}
+    means, ranking = rank({lang: {name: one.accuracy for name, one in own.items()} for lang, own in languages.items()})
+    problems = {kind: Problems(len(items), items) for kind, items in faults.items()}
+    return RunScores(name, path, languages, means, ranking, problems)
 
 
-def baselines(keys: Mapping[str, Key]) -> Plain:
+def baselines(keys: Mapping[str, Key]) -> dict[str, Baseline]:
     """Expected accuracies of a uniform guess, and of always giving the truth's most frequent answer."""
-    random: dict[str, dict[str, float]] = defaultdict(dict)
-    majority: dict[str, dict[str, float]] = defaultdict(dict)
+    random: dict[str, dict[str, float]] = {lang: {} for lang in keys}
+    majority: dict[str, dict[str, float]] = {lang: {} for lang in keys}
     for lang, key in keys.items():
-        groups = {trait: [column] for trait, column in key.columns.items()}
-        if len(groups) > 1:
-            groups[JOINT] = list(key.columns.values())
-        for measure, columns in groups.items():
-            random[lang][measure] = 1 / math.prod(len(column.classes) for column in columns)
-            answers = Counter(zip(*(column.truth.tolist() for column in columns), strict=True))
-            majority[lang][measure] = max(answers.values()) / len(key.ids)
-    return {name: {"languages": dict(one), **rank(one)} for name, one in [("random", random), ("majority", majority)]}
-
-
-def measures(run: Plain) -> dict[str, float]:
-    """A scored run's accuracies under the keys of evaluation.prototext."""
-    languages = run["languages"].items()
-    flat = {f"{lang}_{name}": one["accuracy"] for lang, own in languages for name, one in own.items()}
-    return {**flat, **run["means"], "ranking": run["ranking"]}
+        groups = {trait: {trait: column.truth} for trait, column in key.columns.items()}
+        if key.joint:
+            groups[JOINT] = {trait: key.columns[trait].truth[places] for trait, places in key.joint.items()}
+        for measure, truths in groups.items():
+            random[lang][measure] = 1 / math.prod(len(key.columns[trait].classes) for trait in truths)
+            answers = Counter(zip(*(truth.tolist() for truth in truths.values()), strict=True))
+            majority[lang][measure] = max(answers.values()) / answers.total()
+    return {name: Baseline(one, *rank(one)) for name, one in [("random", random), ("majority", majority)]}
 
 
 def spread(values: Sequence[float]) -> dict[str, float]:
@@ -97,3 +103,20 @@ def spread(values: Sequence[float]) -> dict[str, float]:
     low, first, median, third, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()
     deviation = float(np.std(values, ddof=1))
     return {"min": low, "q1": first, "median": median, "mean": fmean(values), "sd": deviation, "q3": third, "max": high}
+
+
+def assemble(runs: Sequence[RunScores], matched: Sequence[Mapping[str, Matched]], title: str, seed: int) -> Evaluation:
+    keys = {lang: own.key for lang, own in matched[0].items()}
+    return Evaluation(
+        version=__version__,
+        seed=seed,
+        shuffles=significance.SHUFFLES,
+        edition=title,
+        ranking_formula="PAN 2016",
+        authors={lang: len(key.labelled) for lang, key in keys.items()},
+        baselines=baselines(keys),
+        runs=list(runs),
+        leaderboard=[run.name for run in sorted(runs, key=lambda run: (-round(run.ranking, 12), run.name))],
+        statistics={key: spread([run.measures[key] for run in runs]) for key in runs[0].measures if len(runs) > 1},
+        significance=significance.compare({run.name: own for run, own in zip(runs, matched, strict=True)}, seed),
+    )

@@ -1,125 +1,157 @@
 """A corpus joined with its truth and read in full, so that every fault shows before the long work."""
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from microtc_cli.errors import DataError, itemise, some
-from microtc_cli.formats.folders import corpus_files, find_authors
-from microtc_cli.formats.languages import language_code
-from microtc_cli.formats.pan.authors import Author, has_text, links_only, read_texts
+from microtc_cli.data import Author, Dataset, Label, has_text
+from microtc_cli.errors import DataError, by_cause, itemise, some
+from microtc_cli.formats.corpus import Corpus, duplicates, no_text, open_corpus
+from microtc_cli.formats.folders import input_files
 from microtc_cli.formats.pan.editions import NO_AGE, Edition
-from microtc_cli.formats.pan.truth import Labels, read_truth, truth_beside
-from microtc_cli.progress import progress
+from microtc_cli.formats.pan.truth import Row, Sheet, clean_label, truth_beside
+from microtc_cli.formats.selection import Layout, Selection
+from microtc_cli.formats.truth import Labels, Truth, read_truth, table_sheet, truth_sheet
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Language:
-    """Authors in the order of their ids."""
+class Labelled:
+    """A labelled corpus."""
 
-    code: str
-    texts: Sequence[tuple[str, ...]]
-    labels: Mapping[str, Sequence[str]]  # every column of the truth
-    traits: Sequence[str]  # those to learn
-
-
-@dataclass(frozen=True)
-class Dataset:
     edition: Edition
-    languages: Sequence[Language]
+    layout: Layout
+    datasets: Sequence[Dataset]  # with every column of the truth, and the authors in the order of their ids
+    traits: Mapping[str, Sequence[str]]  # by language: those to learn
     all_languages: Collection[str]  # also those not asked for
-    files: Sequence[Path]
+    files: Collection[Path | str]
 
 
-def _choose_languages(authors: list[Author], wanted: Collection[str], corpus: Path) -> list[Author]:
-    present = sorted({author.lang for author in authors if author.lang})
-    if absent := sorted(set(wanted) - set(present)):
-        raise DataError(f"{corpus} has no language {some(absent)}. Choose --lang from {some(present)}.")
-    return [author for author in authors if not wanted or not author.lang or author.lang in wanted]
+def class_sheet(corpus: Corpus, authors: Sequence[Author]) -> Sheet:
+    """The truth that --folders means."""
+    classes = [clean_label(Path(author.source).relative_to(corpus.path).parts[0], missing=()) for author in authors]
+    rows = [Row(author.source, author.id, (label,)) for author, label in zip(authors, classes, strict=True)]
+    return Sheet(corpus.path, [corpus.selection.folders or ""], rows)
 
 
-def _locate_truth(authors: list[Author], corpus: Path, truth: Path | None) -> dict[Author, Path]:
-    if truth and not truth.is_file():
-        raise DataError(f"There is no truth file {truth}. Check --truth.")
-    places = {author: (author.path.rpartition("/")[0] or ".", author.lang) for author in authors}
+def _no_truth(corpus: Corpus, authors: Sequence[Author]) -> tuple[Truth, list[Path]]:
+    return Truth(Edition.custom([]), {corpus.path: {}}), [corpus.path] * len(authors)
+
+
+def _find_truth(corpus: Corpus, authors: Sequence[Author]) -> tuple[Truth, list[Path]]:
+    """The truth, and the file that holds each author's."""
+    selection = corpus.selection
+    if selection.truth and not selection.truth.is_file():
+        raise DataError(f"There is no truth file {selection.truth}. Check --truth.")
+    if selection.folders or (corpus.columns and not selection.truth):
+        sheet = table_sheet(corpus.columns, selection) if corpus.columns else class_sheet(corpus, authors)
+        return read_truth([sheet], selection, pan=False), [corpus.path] * len(authors)
+    places = [(os.path.dirname(author.source) or ".", author.lang) for author in authors]
     found = {}
-    for folder, lang in dict.fromkeys(places.values()):
-        if not (path := truth or truth_beside(Path(folder), lang) or truth_beside(corpus, None)):
+    for folder, lang in dict.fromkeys(places):
+        if not (path := selection.truth or truth_beside(Path(folder), lang) or truth_beside(corpus.path, None)):
+            if selection.any_labels:
+                return _no_truth(corpus, authors)
             raise DataError(
-                f"There is no truth for {folder}. Put truth.txt or {lang or 'LANG'}.txt beside the authors, "
-                "or name the file with --truth."
+                f"There is no truth for {folder}. Put truth.txt or truth.csv beside the authors, name the file with "
+                "--truth, or use --folders if each class has a folder."
             )
         found[folder, lang] = path
-    return {author: found[place] for author, place in places.items()}
+    sheets = [truth_sheet(path, selection) for path in dict.fromkeys(found.values())]
+    return read_truth(sheets, selection, corpus.is_xml), [found[place] for place in places]
 
 
-def _mismatches(path: Path, labels: Labels, authors: list[Author], elsewhere: set[str]) -> list[str]:
-    problems = []
-    if unlabelled := [author.path for author in authors if author.id not in labels and not author.problem]:
-        problems.append(f"{path} has no row for {len(unlabelled)} author file(s): {some(unlabelled)}")
-    if absent := sorted(labels.keys() - {author.id for author in authors} - elsewhere):
-        problems.append(f"{path} has {len(absent)} row(s) without an author file: {some(absent)}")
-    return problems
+def by_author_id(labels: Labels, ids: Collection[str]) -> Labels:
+    """A truth may call an author by the name of their file."""
+
+    def known(name: str) -> str:
+        stem, extension = os.path.splitext(name)
+        return stem if name not in ids and stem in ids and extension.lower() in (".xml", ".txt") else name
+
+    return {known(name): own for name, own in labels.items()}
 
 
-def _learnable(code: str, labels: Mapping[str, Sequence[str]], wanted: Collection[str]) -> list[str]:
+def _read_authors(corpus: Corpus) -> tuple[list[Author], list[Author]]:
+    """Everyone, and those in the languages asked for."""
+    everyone, wanted = list(corpus.authors("read")), corpus.selection.langs
+    if not everyone:
+        raise DataError(f"{corpus.path} has no author files: no XML file there has the root <author>.")
+    present = sorted({author.lang for author in everyone if author.lang})
+    if absent := sorted(set(wanted) - set(present)):
+        raise DataError(f"{corpus.path} has no language {some(absent)}. Choose --lang from {some(present)}.")
+    return everyone, [author for author in everyone if not wanted or not author.lang or author.lang in wanted]
+
+
+def _dataset(lang: str, rows: Sequence[tuple[Author, Mapping[str, Label]]], edition: Edition, path: Path) -> Dataset:
+    silent = [author.id for author, _ in rows if not has_text(author.posts)]
+    if len(silent) == len(rows):
+        raise no_text(f"{path} ({lang})")
+    if silent:
+        log.warning(f"{len(silent)} {lang} author(s) have no text: {some(silent)}.")
+    labels = {trait.name: [own.get(trait.name) for _, own in rows] for trait in edition.traits}
+    given = {trait: column for trait, column in labels.items() if any(label is not None for label in column)}
+    return Dataset(lang, [author.id for author, _ in rows], [author.posts for author, _ in rows], given)
+
+
+def read_datasets(corpus: Corpus) -> tuple[Truth, list[Dataset], set[str]]:
+    """The truth, each language's authors in the order of their ids, and all the corpus's languages."""
+    everyone, authors = _read_authors(corpus)
+    faults = [(author.source, author.problem) for author in authors if author.problem]
+    problems = by_cause([*faults, *((author.source, cause) for author, cause in duplicates(authors))])
+    try:
+        truth, homes = _find_truth(corpus, authors)
+    except DataError:
+        if not problems:  # else those come first: they may be the cause
+            raise
+        truth, homes = _no_truth(corpus, authors)
+    members, elsewhere = defaultdict(set), {author.id for author in everyone} - {author.id for author in authors}
+    for author, home in zip(authors, homes, strict=True):
+        members[home].add(author.id)
+    files = {path: by_author_id(labels, members[path]) for path, labels in truth.files.items()}
+    for path, labels in files.items():
+        if absent := sorted(labels.keys() - members[path] - elsewhere):
+            kind = "author" if corpus.columns else "author file"
+            problems.append(f"{path} has {len(absent)} row(s) without an {kind}: {some(absent)}")
+    if problems:
+        raise DataError(itemise(f"{corpus.path} cannot be used. Mend or remove these files and rows:", problems))
+
+    by_language = defaultdict(list)
+    for author, home in zip(authors, homes, strict=True):
+        by_language[author.lang or ""].append((author, files[home].get(author.id, {})))
+    numbered = corpus.columns and corpus.columns.id is None  # then the rows' own order is that of the ids
+    datasets = [
+        _dataset(lang, rows if numbered else sorted(rows, key=lambda row: row[0].id), truth.edition, corpus.path)
+        for lang, rows in sorted(by_language.items())
+    ]
+    return truth, datasets, {author.lang for author in everyone if author.lang}
+
+
+def _learnable(dataset: Dataset, selection: Selection) -> list[str]:
     traits = []
-    for trait in (trait for trait in labels if not wanted or trait in wanted):
-        if len(set(labels[trait])) > 1:
+    for trait, column in dataset.labels.items():
+        if selection.traits and trait not in selection.named:
+            continue
+        first, *others = set(column) - {None}
+        if others:
             traits.append(trait)
         else:
-            level = logging.INFO if labels[trait][0] == NO_AGE else logging.WARNING
-            log.log(level, f"{code} {trait} has a single class, {labels[trait][0]!r}, so it is not learned.")
+            level = logging.INFO if first == NO_AGE else logging.WARNING
+            log.log(level, f"{dataset.lang} {trait} has a single class, {first!r}, so it is not learned.")
     return traits
 
 
-def load_dataset(
-    corpus: Path,
-    langs: Collection[str] = (),
-    traits: Collection[str] = (),
-    truth: Path | None = None,
-    edition: Edition | None = None,
-) -> Dataset:
-    langs = sorted({language_code(lang) or lang for lang in langs})
-    traits = [trait.lower() for trait in traits]
-    everyone = find_authors(corpus, langs[0] if len(langs) == 1 else None)
-    authors = _choose_languages(everyone, langs, corpus)
-    truth_of = _locate_truth(authors, corpus, truth)
-    known = read_truth(truth_of.values(), edition)
-    columns = [trait.name for trait in known.edition.traits]
-    if unknown := [trait for trait in traits if trait not in columns]:
-        raise DataError(f"The truth has no trait {some(unknown)}. Choose --trait from {some(columns)}.")
-
-    problems = []
-    elsewhere = {author.id for author in everyone if author not in truth_of}
-    for path, rows in known.files.items():
-        problems += _mismatches(path, rows, [author for author in authors if truth_of[author] == path], elsewhere)
-    by_language: dict[str, dict[Author, tuple[str, ...]]] = defaultdict(dict)
-    for author in progress(authors, "read"):
-        try:
-            by_language[author.lang or ""][author] = read_texts(author)
-        except DataError as error:
-            problems.append(f"{author.path}: {error}")
-    if problems:
-        raise DataError(itemise(f"{corpus} cannot be used. Mend or remove these files and rows:", problems))
-
-    languages = []
-    for code, texts in by_language.items():
-        silent = [author.id for author, own in texts.items() if not has_text(own)]
-        if len(silent) == len(texts):
-            raise links_only(f"{corpus} ({code})")
-        if silent:
-            log.warning(f"{len(silent)} {code} author(s) have no text: {some(silent)}.")
-        labels = {trait: [known.files[truth_of[author]][author.id][trait] for author in texts] for trait in columns}
-        if learnable := _learnable(code, labels, traits):
-            languages.append(Language(code, list(texts.values()), labels, learnable))
-        elif langs or not traits:
-            raise DataError(f"Nothing can be learned for {code}: a trait needs at least two classes in the truth.")
-    if barren := [trait for trait in traits if not any(trait in language.traits for language in languages)]:
-        raise DataError(f"{some(barren)} cannot be learned: a trait needs at least two classes in the truth.")
-    present = {author.lang for author in everyone if author.lang}
-    return Dataset(known.edition, languages, present, [*corpus_files(corpus), *known.files])
+def load_labelled(path: Path, selection: Selection) -> Labelled:
+    corpus = open_corpus(path, selection)
+    truth, datasets, all_languages = read_datasets(corpus)
+    traits = {dataset.lang: _learnable(dataset, selection) for dataset in datasets}
+    remedy = "a trait needs at least two classes in the truth."
+    if (barren := [lang for lang in traits if not traits[lang]]) and (selection.langs or not selection.traits):
+        raise DataError(f"Nothing can be learned for {some(barren)}: {remedy}")
+    if barren := [trait for trait in selection.named if not any(trait in own for own in traits.values())]:
+        raise DataError(f"{some(barren)} cannot be learned: {remedy}")
+    datasets = [dataset for dataset in datasets if traits[dataset.lang]]
+    return Labelled(truth.edition, corpus.layout, datasets, traits, all_languages, [*input_files(path), *truth.files])

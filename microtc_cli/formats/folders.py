@@ -1,73 +1,129 @@
-"""Finding the authors of a corpus: a folder of author files, or of language folders."""
+"""A corpus as a folder: one XML or text file for each author, there or in a folder for each language or class."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from microtc_cli.data import NO_LANGUAGE, Author
 from microtc_cli.errors import DataError, some
+from microtc_cli.files import read_text
 from microtc_cli.formats.languages import folder_language
-from microtc_cli.formats.pan.authors import Author, identify
-from microtc_cli.formats.pan.xmlfile import xml_files
+from microtc_cli.formats.markup import visible_texts
+from microtc_cli.formats.pan.authors import read_author
+from microtc_cli.formats.pan.xmlfile import files_in
+from microtc_cli.formats.selection import Selection, clean_id
+from microtc_cli.formats.tables import DELIMITED, JSON
 
 log = logging.getLogger(__name__)
+
+_NO_AUTHOR = re.compile(r"(?:truth|labels|readme|licen[cs]e)(?:[-_ .].*)?\.txt", re.IGNORECASE)
 
 
 def subfolders(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")) and path.is_dir())
 
 
-def corpus_files(corpus: Path) -> Iterator[Path]:
+def input_files(corpus: Path) -> list[Path | str]:
     """Every file that may be an author or truth, for a command to keep its output off."""
-    for pattern in ("*", "*/*", "*/text/*"):
-        yield from (path for path in corpus.glob(pattern) if path.suffix.lower() in (".xml", ".txt"))
-
-
-def _authors_in(folder: Path) -> list[Author]:
-    folder = folder / "text" if (folder / "text").is_dir() and not xml_files(folder) else folder
-    lang, authors = folder_language(folder), []
-    for path in xml_files(folder):
-        if author := identify(path, lang):
-            authors.append(author)
-        else:
-            log.warning(f"{path} was skipped: its root element is not <author>.")
-    stated = {author.lang for author in authors} - {None}
-    if lang is None and len(stated) == 1:
-        [lang] = stated
-        return [replace(author, lang=lang) for author in authors]
-    return authors
-
-
-def find_authors(corpus: Path, fallback_lang: str | None = None) -> list[Author]:
-    """All authors, by language and id. Those who cannot be used carry their problem."""
     if not corpus.is_dir():
-        cause = "is not a folder" if corpus.exists() else "does not exist"
-        raise DataError(f"The corpus {corpus} {cause}. Name a folder of author files, or of language folders.")
-    authors = _authors_in(corpus)
-    folders = [folder for folder in subfolders(corpus) if folder.name != "text"]
-    named = [folder for folder in folders if folder_language(folder)]
-    chosen = named or ([] if any(not author.problem for author in authors) else folders)
-    for folder in folders:
-        if folder in chosen:
-            authors += _authors_in(folder)
-        elif xml_files(folder):
-            log.warning(f"{folder} was skipped: it is not named after a language.")
-    if not authors:
-        raise DataError(f"{corpus} has no author files (*.xml), either in it or in language folders directly below.")
+        return [corpus]
+    folders = [corpus, *subfolders(corpus), *corpus.glob("*/text/")]
+    tables = [path for folder in folders for path in files_in(folder, (*DELIMITED, *JSON))]
+    labelling = [path for path in tables if os.path.basename(path).lower().startswith(("truth", "labels"))]
+    return [*labelling, *(path for folder in folders for path in files_in(folder, (".xml", ".txt")))]
 
-    if fallback_lang and any(not author.lang for author in authors):
-        log.warning(f"Files in {corpus} that do not say their language are taken to be {fallback_lang}.")
-    by_id = defaultdict(list)
-    for author in authors:
-        by_id[author.lang or fallback_lang or "", author.id].append(author)
-    found = []
-    for (lang, name), namesakes in sorted(by_id.items()):
-        for author in namesakes:
-            problem = author.problem
-            if len(namesakes) > 1:
-                problem = problem or f"duplicate id {name!r}, in {some(other.path for other in namesakes)}"
-            elif not lang:
-                problem = problem or "no language; add a lang attribute, or name the folder after it (en, es, ...)"
-            found.append(replace(author, lang=lang or None, problem=problem))
-    return found
+
+@dataclass(frozen=True)
+class Shelf:
+    """One folder's author files."""
+
+    folder: Path
+    lang: str | None  # from its name
+    files: Sequence[str]
+
+    @property
+    def is_xml(self) -> bool:
+        return any(path[-4:].lower() == ".xml" for path in self.files[:1])
+
+
+def _shelf(folder: Path, lang: str | None, xml: bool, truth: Path | None) -> Shelf:
+    def authors(place: Path) -> list[str]:
+        if xml:
+            return files_in(place, (".xml",))
+        names = {f"{lang}.txt", truth.name if truth and truth.parent.resolve() == place.resolve() else ""}
+        found = ((path, os.path.basename(path)) for path in files_in(place, (".txt",)))
+        return [path for path, name in found if name not in names and not _NO_AUTHOR.fullmatch(name)]
+
+    if not (files := authors(folder)) and (folder / "text").is_dir():
+        return Shelf(folder / "text", lang, authors(folder / "text"))
+    return Shelf(folder, lang, files)
+
+
+def find_shelves(corpus: Path, selection: Selection) -> list[Shelf]:
+    """Text files are authors only in a corpus without XML files."""
+    below = [folder for folder in subfolders(corpus) if folder.name != "text" or selection.folders]
+    for xml in (True, False):
+        top = _shelf(corpus, folder_language(corpus), xml, selection.truth)
+        if selection.folders:
+            chosen = [_shelf(folder, top.lang, xml, None) for folder in below]
+        else:
+            inner = [_shelf(folder, folder_language(folder), xml, selection.truth) for folder in below]
+            named = [shelf for shelf in inner if shelf.lang and shelf.files]
+            chosen = [top, *(named or ([] if top.files else inner))]
+            if skipped := [shelf.folder for shelf in inner if shelf.files and shelf not in chosen]:
+                log.warning(f"Skipped, as not named after a language: {some(skipped)}. For classes, use --folders.")
+        if shelves := [shelf for shelf in chosen if shelf.files]:
+            if selection.folders and top.files:
+                log.warning(f"{len(top.files)} file(s) were skipped, as they lie in no class's folder: {top.files[0]}")
+            return shelves
+    place = "in class folders directly below it" if selection.folders else "in it or in language folders directly below"
+    raise DataError(f"{corpus} has no author files (*.xml or *.txt) {place}. For a table, name the file itself.")
+
+
+def _text_author(path: str, name: str, lang: str, encoding: str | None) -> Author:
+    try:
+        return Author(name, lang, path, visible_texts(read_text(Path(path), encoding).split("\n")))
+    except DataError as error:
+        return Author(name, lang, path, problem=str(error).removeprefix(f"{path} is "))
+    except OSError as error:
+        return Author(name, lang, path, problem=f"cannot be read ({error.strerror})")
+
+
+def _xml_authors(shelf: Shelf, fallback_lang: str | None, named_lang: str | None) -> Iterator[Author]:
+    """Those of one language in a row, since `predict` holds one language's model. Only the others are read twice."""
+    first, later, foreign = shelf.lang, dict[str | None, list[str]](), []
+    for path in shelf.files:
+        if not (author := read_author(path, shelf.lang)):
+            foreign.append(path)
+        elif author.lang and author.lang == (first := first or author.lang):
+            yield author
+        else:
+            later.setdefault(author.lang, []).append(path)
+    if foreign:
+        log.warning(f"{some(foreign)} {'was' if len(foreign) == 1 else 'were'} skipped: the root is not <author>.")
+    unstated = first if first and set(later) == {None} else fallback_lang
+    if None in later and unstated and unstated not in (first, named_lang):
+        log.warning(f"Files in {shelf.folder} that do not say their language are taken to be {unstated}.")
+    for path in (path for paths in later.values() for path in paths):
+        if author := read_author(path, shelf.lang or unstated):
+            cause = "no language; name it with --lang, a lang attribute, or the folder's name: en, es, ..."
+            yield author if author.lang or author.problem else replace(author, problem=cause)
+
+
+def folder_authors(shelves: Sequence[Shelf], selection: Selection, fallback_lang: str | None) -> Iterator[Author]:
+    def stem(path: str) -> str:
+        return clean_id(os.path.basename(path)[: -len(".txt")])
+
+    uses = Counter(stem(path) for shelf in shelves if selection.folders for path in shelf.files)
+    for shelf in shelves:
+        if shelf.is_xml:
+            yield from _xml_authors(shelf, fallback_lang, selection.lang)
+            continue
+        for path in shelf.files:
+            # Class folders often number their files from 1, each on its own.
+            name = f"{shelf.folder.name}/{stem(path)}" if uses[stem(path)] > 1 else stem(path)
+            yield _text_author(path, name, shelf.lang or fallback_lang or NO_LANGUAGE, selection.encoding)

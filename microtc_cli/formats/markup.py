@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterable, Mapping
 
 from lxml import etree
 
@@ -56,15 +57,37 @@ class _Reader:
         return text
 
 
-_PARSER = etree.HTMLParser(target=_Reader(), encoding="utf-8", huge_tree=True)
+class _Parsers(threading.local):
+    def __init__(self) -> None:
+        self.html = etree.HTMLParser(target=_Reader(), encoding="utf-8", huge_tree=True)
+
+
+_PARSERS = _Parsers()
 _PARAGRAPH_END = re.compile(r"</(?:p|br)>", re.IGNORECASE)
 
 
-def visible_text(document: str) -> str:
+class _Seen(str):
+    """Text that was decoded and still looks like markup. It is never decoded twice, whoever passes it on."""
+
+    __slots__ = ()
+
+
+def _decoded(document: str) -> str:
     if "<" in document and _HTML.search(document):
         # The parser swallows a closing tag that nothing opened, but these two part words even then.
-        text: str = etree.fromstring(b"<body>" + _PARAGRAPH_END.sub(r" \g<0>", document).encode(), _PARSER)
-        if fatal := _PARSER.error_log.filter_from_fatals():
-            raise DataError(f"a document's HTML cannot be read to its end ({fatal[0].message})")
+        page = _PARAGRAPH_END.sub(r" \g<0>", document).encode(errors="replace")
+        text: str = etree.fromstring(b"<body>" + page, _PARSERS.html)
+        if fatal := _PARSERS.html.error_log.filter_from_fatals():
+            raise DataError(f"a post's HTML cannot be read to its end ({fatal[0].message})")
         return text
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), document) if "&" in document else document
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), document)
+
+
+def visible_text(document: str) -> str:
+    if isinstance(document, _Seen) or (text := _decoded(document)) == document:
+        return document
+    return _Seen(text) if "<" in text or ("&" in text and ";" in text) else text
+
+
+def visible_texts(documents: Iterable[str]) -> list[str]:
+    return [visible_text(text) if "&" in text or "<" in text else text for text in documents]

@@ -14,9 +14,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from microtc_cli.data import NO_LANGUAGE
 from microtc_cli.errors import DataError
 from microtc_cli.features.vocabulary import Vocabulary
 from microtc_cli.files import replacing
+from microtc_cli.formats.pan.editions import Edition
+from microtc_cli.formats.selection import Layout
 from microtc_cli.model.classifier import Block, Classifier, Profiler, Source, sources
 from microtc_cli.model.config import Config
 
@@ -26,7 +29,7 @@ _FORMAT, _MANIFEST, _CHECKSUMS = "microtc.json", "manifest.json", "checksums.jso
 
 
 def write_model(
-    path: Path, edition: Mapping[str, Any], languages: Iterable[tuple[str, Mapping[str, Classifier]]]
+    path: Path, edition: Edition, layout: Layout, languages: Iterable[tuple[str, Mapping[str, Classifier]]]
 ) -> None:
     """Writes each language as it arrives. The same content gives the same bytes."""
     checksums: dict[str, str] = {}
@@ -60,8 +63,9 @@ def write_model(
                     "classes": classifier.classes,
                     "bias": classifier.bias.tolist(),
                     "blocks": blocks,
+                    "integers": classifier.integers,
                 }
-        add(_MANIFEST, {"edition": edition, "languages": described})
+        add(_MANIFEST, {"edition": edition.plain(), "layout": vars(layout), "languages": described})
         add(_CHECKSUMS, dict(checksums))
 
 
@@ -71,12 +75,18 @@ class Model:
     def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
         self.path, self._archive = path, archive
         manifest = json.loads(archive.read(_MANIFEST))
-        self.edition: dict[str, Any] = manifest["edition"]
+        self.edition, self.layout = Edition.from_plain(manifest["edition"]), Layout(**manifest.get("layout", {}))
         self._languages: dict[str, dict[str, Any]] = manifest["languages"]
         self.classes: dict[str, dict[str, list[str]]] = {
             lang: {trait: entry["classes"] for trait, entry in traits.items()}
             for lang, traits in self._languages.items()
         }
+
+    def serving(self, lang: str | None) -> str | None:
+        """Which of our languages answers for this one. Where either side has no language, a lone one does."""
+        if lang in self.classes:
+            return lang
+        return next(iter(self.classes)) if len(self.classes) == 1 and NO_LANGUAGE in (lang, *self.classes) else None
 
     def _array(self, name: str) -> NDArray[Any]:
         with self._archive.open(f"{name}.npy") as member:
@@ -97,6 +107,7 @@ class Model:
                     tuple(entry["classes"]),
                     tuple(block(part["name"], part["vocabulary"]) for part in entry["blocks"]),
                     np.array(entry["bias"]),
+                    tuple(entry.get("integers", ())),
                 )
                 for trait, entry in self._languages[lang].items()
             }
@@ -115,6 +126,8 @@ def _verify(path: Path, archive: zipfile.ZipFile) -> None:
             with archive.open(name) as member:
                 actual[name] = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
         whole = actual == expected
+    except DataError:
+        raise
     except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError, RuntimeError, OSError):
         whole = False
     if not whole:

@@ -57,6 +57,7 @@ class Classifier:
     classes: tuple[str, ...]
     blocks: tuple[Block, ...]  # in the order of config.tokenizers
     bias: Floats  # like the coefficients, only the first class's if there are two
+    integers: tuple[int, ...] = ()  # the classes again, if the API was given them as integers
 
     def decide(self, known: Mapping[Vocabulary, Sequence[Known]]) -> Floats:
         """Decision values by author and class."""

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,11 +23,11 @@ Texts = Sequence[Sequence[str]]  # by author
 NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter tokens."
 
 
-def encode(labels: Sequence[str]) -> tuple[tuple[str, ...], Indices]:
+def encode(labels: Sequence[Any]) -> tuple[tuple[str, ...], Indices]:
     """The classes in alphabetical order, and each label's place among them."""
-    classes = tuple(sorted(set(labels), key=str.casefold))
+    classes = tuple(sorted(set(labels) - {None}, key=lambda label: (label.casefold(), label)))
     places = {label: place for place, label in enumerate(classes)}
-    return classes, np.array([places[label] for label in labels], np.intp)
+    return classes, np.array([places.get(label, -1) for label in labels], np.intp)
 
 
 def vectors(blocks: Sequence[Counts], weights: Sequence[Values], how: Weighting, rows: Indices) -> Iterator[svm.Row]:
@@ -78,10 +79,13 @@ def _count(texts: Texts, wanted: set[Source], label: str) -> dict[Source, tuple[
 
 
 def fit(
-    texts: Texts, labels: Mapping[str, Sequence[str]], configs: Mapping[str, Config], seed: int = 0, lang: str = ""
+    texts: Texts, labels: Mapping[str, Sequence[Any]], configs: Mapping[str, Config], seed: int = 0, lang: str = ""
 ) -> dict[str, Classifier]:
     """One classifier for each trait of `configs`."""
     classifiers = {}
+    texts = [sorted(posts) for posts in texts]
+    order = sorted(range(len(texts)), key=lambda row: (texts[row], [str(labels[trait][row]) for trait in configs]))
+    texts, labels = [texts[row] for row in order], {name: [labels[name][row] for row in order] for name in configs}
     for options in dict.fromkeys(config.text for config in configs.values()):
         group = {trait: config for trait, config in configs.items() if config.text == options}
         counted = _count(texts, {source for config in group.values() for source in sources(config)}, f"count {lang}")

@@ -8,32 +8,16 @@ from contextlib import suppress
 from typing import Any
 
 import distributed
-from threadpoolctl import threadpool_limits
 
 from microtc_cli import __version__
 from microtc_cli.errors import DataError
 from microtc_cli.search.sample import Sample
-from microtc_cli.search.trial import Job, Outcome, Scorer
-from microtc_cli.search.workers import Finished
+from microtc_cli.search.trial import Job, Outcome
+from microtc_cli.search.workers import Finished, forget, run_job
 
 log = logging.getLogger(__name__)
 
 _CONNECT_SECONDS, _NO_WORKER_SECONDS = 10, 60
-
-_scorers: dict[str, Scorer] = {}  # in a worker, by search: kept out of Dask's store, which would spill the cache
-
-
-def _run(search: str, version: str, sample: Sample | None, cache_bytes: int, job: Job) -> Outcome | None:
-    if version != __version__:
-        raise ImportError(f"it has microtc {__version__}, not {version}")
-    if sample:
-        _scorers[search] = Scorer(sample, cache_bytes)
-    with threadpool_limits(1):
-        return _scorers[search].score(job) if search in _scorers else None
-
-
-def _forget(search: str) -> None:
-    _scorers.pop(search, None)
 
 
 async def _fetch(future: Any) -> Any:
@@ -76,7 +60,7 @@ class ClusterPool:
             if self._holds.get(worker) is not sample:
                 data = self._client.scatter(sample, workers=[worker], hash=False, timeout=_CONNECT_SECONDS)
             arguments = self._search, __version__, data, self._cache_bytes, job
-            self._busy[worker] = self._client.submit(_run, *arguments, workers=[worker], pure=False)
+            self._busy[worker] = self._client.submit(run_job, *arguments, workers=[worker], pure=False)
             self._holds[worker] = sample
         except Exception as error:
             if worker in self._alive() and not isinstance(error, OSError):  # else `receive` reports a death
@@ -110,5 +94,5 @@ class ClusterPool:
 
     def close(self) -> None:
         with suppress(DataError, OSError):
-            self._client.run(_forget, self._search, workers=self._alive(), on_error="ignore")
+            self._client.run(forget, self._search, workers=self._alive(), on_error="ignore")
         self._client.close()

@@ -36,7 +36,8 @@ def lead_error(sample: Sample, trait: str, challenger: Outcome, holder: Outcome)
     """The standard error of the difference of two re-scored configs, by a paired bootstrap over authors."""
     truth, metric = sample.labels[trait], METRICS[sample.metric]
     pair = np.array(challenger.predictions), np.array(holder.predictions)
-    draws = np.random.default_rng(sample.seed).integers(len(truth), size=(400, len(truth)))
+    labelled = (truth >= 0).nonzero()[0]
+    draws = np.random.default_rng(sample.seed).choice(labelled, size=(400, len(labelled)))
     scores = [[metric(confusion(truth[draw], one[:, draw], truth.max() + 1)) for one in pair] for draw in draws]
     return float(np.diff(scores).std())
 
@@ -56,12 +57,12 @@ class Contest:
         return outcome.score if outcome else None
 
     def next_round(self) -> list[Job]:
-        """The bar is set here, between rounds, so that the order in which trials finish cannot move it."""
-        bar = 0.0
+        """The cutoff is set here, between rounds, so that the order in which trials finish cannot move it."""
+        cutoff = 0.0
         if self._holder and (ranked := self.strategy.ranked()):
             margin = _HOPELESS / math.sqrt(np.count_nonzero(self.sample.folds[0] == 0))
-            bar = (self.outcomes[Stage.SEARCH][ranked[0]].first_fold or 0) - margin
-        return [Job(self.trait, config, bar=bar) for config in self.strategy.ask()]
+            cutoff = (self.outcomes[Stage.SEARCH][ranked[0]].first_fold or 0) - margin
+        return [Job(self.trait, config, cutoff=cutoff) for config in self.strategy.ask()]
 
     def _challengers(self) -> list[Config]:
         held = self.score(self._holder)

@@ -1,6 +1,5 @@
 """The journal: one line of JSON for each finished trial, so that a search can resume."""
 
-import fcntl
 import json
 import logging
 import os
@@ -10,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
 
 from microtc_cli.errors import DataError
 from microtc_cli.model.config import Config
@@ -76,7 +77,7 @@ class Journal:
     def find(self, sample: Sample, job: Job) -> Outcome | None:
         """What running the job would give, if the journal tells."""
         known = self._known.get((sample.lang, job.trait, job.config, job.stage))
-        if known and known.first_fold is not None and known.first_fold < job.bar:
+        if known and known.first_fold is not None and known.first_fold < job.cutoff:
             return replace(known, score=known.first_fold, pruned=True)
         return None if known and (known.pruned or known.retry) else known
 
@@ -95,9 +96,13 @@ class Journal:
 @contextmanager
 def open_journal(path: Path) -> Iterator[Journal]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a+b") as file:
-        try:
-            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise DataError(f"Another search is writing {path}. Wait for it, or choose another -o.") from None
-        yield Journal(path, file)
+    lock = FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise DataError(f"Another search is writing {path}. Wait for it, or choose another -o.") from None
+    try:
+        with path.open("a+b") as file:
+            yield Journal(path, file)
+    finally:
+        lock.release()

@@ -4,15 +4,15 @@ import hashlib
 import json
 import logging
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from microtc_cli.data import Dataset
 from microtc_cli.errors import DataError
 from microtc_cli.features.vocabulary import Indices
-from microtc_cli.formats.dataset import Language
 from microtc_cli.formats.modelfile import FORMAT_VERSION
 from microtc_cli.model.fit import Texts, encode
 
@@ -26,6 +26,18 @@ def default_fraction(authors: int) -> float:
 
 def _shuffle_within(strata: list[Indices], generator: np.random.Generator) -> Indices:
     return np.lexsort([generator.random(len(strata[0])), *strata])
+
+
+def _draw(strata: list[Indices], size: int, generator: np.random.Generator) -> Indices:
+    """So many authors, evenly spread over the strata, and one more for each class too rare to have been drawn."""
+    total = len(strata[0])
+    chosen = np.zeros(total, bool)
+    quota = np.arange(total + 1) * size // total
+    chosen[_shuffle_within(strata, generator)] = np.diff(quota)  # whoever raises the quota is drawn
+    for column in strata:
+        for label in np.setdiff1d(column, column[chosen]):
+            chosen[(column == label).argmax()] = True
+    return chosen.nonzero()[0]
 
 
 def _digest(*parts: object) -> str:
@@ -45,35 +57,29 @@ class Sample:
     setup: Mapping[str, object]  # all that a score depends on, beside its trait and config
 
     @classmethod
-    def split(cls, language: Language, fraction: float | None, folds: int, metric: str, seed: int) -> Self:
-        labels = {trait: encode(column)[1] for trait, column in language.labels.items()}
+    def split(
+        cls, dataset: Dataset, traits: Sequence[str], fraction: float | None, folds: int, metric: str, seed: int
+    ) -> Self:
+        labels = {trait: encode(column)[1] for trait, column in dataset.labels.items()}
         strata = sorted(labels.values(), key=np.max)  # the trait with the most classes is spread the most evenly
-        generator = np.random.default_rng(seed)
-        total = len(language.texts)
+        generator, total = np.random.default_rng(seed), len(dataset.texts)
         if total < folds:
-            raise DataError(f"{language.code} has {total} authors, too few for {folds} folds. Lower --folds.")
-        size = max(round(total * (fraction or default_fraction(total))), folds)
-        chosen = np.zeros(total, bool)
-        chosen[_shuffle_within(strata, generator)] = np.diff(np.arange(total + 1) * size // total)
-        for column in strata:
-            for label in np.setdiff1d(column, column[chosen]):  # a class too rare to have been drawn
-                chosen[(column == label).argmax()] = True
-        inside, outside = chosen.nonzero()[0], (~chosen).nonzero()[0]
-        size = len(inside)
-        for trait in language.traits:
-            _warn_of_rare_classes(language, trait, inside, folds)
-
+            raise DataError(f"{dataset.lang} has {total} authors, too few for {folds} folds. Lower --folds.")
+        inside = _draw(strata, max(round(total * (fraction or default_fraction(total))), folds), generator)
+        outside, size = np.setdiff1d(np.arange(total), inside), len(inside)
+        for trait in traits:
+            _warn_of_rare_classes(dataset, trait, inside, folds)
         dealt = np.empty((1 + min(max(4000 // size, 2), 10), size), np.intp)
         for row in dealt:
             row[_shuffle_within([column[inside] for column in strata], generator)] = np.arange(size) % folds
-        data = _digest([_digest(texts) for texts in language.texts], language.labels)
+        data = _digest([_digest(texts) for texts in dataset.texts], dataset.labels)
         split = _digest(inside.tolist(), dealt.tolist(), seed)
         return cls(
-            language.code,
-            [language.texts[author] for author in inside.tolist()],
-            {trait: labels[trait][inside] for trait in language.traits},
-            [language.texts[author] for author in outside.tolist()],
-            {trait: labels[trait][outside] for trait in language.traits},
+            dataset.lang,
+            [dataset.texts[author] for author in inside.tolist()],
+            {trait: labels[trait][inside] for trait in traits},
+            [dataset.texts[author] for author in outside.tolist()],
+            {trait: labels[trait][outside] for trait in traits},
             dealt,
             metric,
             seed,
@@ -81,11 +87,11 @@ class Sample:
         )
 
 
-def _warn_of_rare_classes(language: Language, trait: str, inside: Indices, folds: int) -> None:
-    column = language.labels[trait]
+def _warn_of_rare_classes(dataset: Dataset, trait: str, inside: Indices, folds: int) -> None:
+    column = dataset.labels[trait]
     sizes = Counter(column[author] for author in inside)
-    for label in sorted(label for label in set(column) if sizes[label] < folds):
+    for label in sorted(str(label) for label in set(column) - {None} if sizes[label] < folds):
         log.warning(
-            f"{language.code} {trait}: class {label!r} has {sizes[label]} author(s) in the search, fewer than the "
+            f"{dataset.lang} {trait}: class {label!r} has {sizes[label]} author(s) in the search, fewer than the "
             f"{folds} folds. Its scores will be noisy."
         )

@@ -4,11 +4,10 @@ import math
 import random
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 from microtc_cli.errors import DataError
-from microtc_cli.model.config import KEYS, Config, parse_value, read_toml
+from microtc_cli.model.config import KEYS, Config, parse_value
 from microtc_cli.text.tokens import Tokenizer
 
 
@@ -30,9 +29,6 @@ class Space:
             choices[key] = tuple(dict.fromkeys(parse_value(key, value, where) for value in values or [None]))
             pool = () if key == "tokenizers" else pool
         return replace(self, choices={key: choices[key] for key in KEYS if key in choices}, pool=pool)
-
-    def updated_from(self, path: Path) -> Self:
-        return self.updated(read_toml(path), path)
 
     @property
     def size(self) -> int:

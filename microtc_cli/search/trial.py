@@ -4,8 +4,10 @@ import time
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from microtc_cli.errors import DataError
 from microtc_cli.evaluation.metrics import METRICS, confusion
@@ -16,7 +18,6 @@ from microtc_cli.model.classifier import Profiler, by_class
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import NO_TERMS, decide_counts, fit
 from microtc_cli.search import gram
-from microtc_cli.search.cache import Cache
 from microtc_cli.search.sample import Sample
 from microtc_cli.text.items import Marked, mark
 
@@ -34,7 +35,7 @@ class Job:
     trait: str
     config: Config
     stage: Stage = Stage.SEARCH
-    bar: float = 0.0  # a first fold that scores less ends the trial
+    cutoff: float = 0.0  # a first fold that scores less ends the trial
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,16 @@ class Outcome:
 
 
 def _confusion(truth: Indices, predicted: Indices) -> Indices:
+    truth, predicted = truth[truth >= 0], predicted[..., truth >= 0]
     return confusion(truth, predicted, 1 + max(truth.max(), predicted.max()))
 
 
 def validation_matrix(sample: Sample, trait: str, config: Config) -> Indices:
     """Trains on the sample and predicts the held-out authors, as the commands would."""
-    labels = {trait: [f"{label:09}" for label in sample.labels[trait]]}
+    labels = {trait: [f"{label:09}" if label >= 0 else None for label in sample.labels[trait]]}
     profiler = Profiler(fit(sample.texts, labels, {trait: config}, sample.seed))
     places = [values[trait].argmax() for values in profiler.decide(sample.held_out_texts)]
-    return _confusion(sample.held_out_labels[trait], np.unique(sample.labels[trait])[places])
+    return _confusion(sample.held_out_labels[trait], np.setdiff1d(sample.labels[trait], [-1])[places])
 
 
 class Scorer:
@@ -65,19 +67,25 @@ class Scorer:
 
     def __init__(self, sample: Sample, cache_bytes: int) -> None:
         self._sample = sample
-        self._cache = Cache(cache_bytes)
+        self._cache: LRUCache[object, Any] = LRUCache(cache_bytes, getsizeof=lambda value: value.nbytes)
+
+    def _keep(self, key: object, value: Any) -> None:
+        if value.nbytes <= self._cache.maxsize:
+            self._cache[key] = value
 
     @cached_property
     def _fully_marked(self) -> list[Marked]:
         return [mark(texts) for texts in self._sample.texts]
 
     def blocks(self, config: Config) -> list[gram.Products]:
-        found = {tokenizer: self._cache.get((config.text, tokenizer)) for tokenizer in config.tokenizers}
+        found: dict[Any, Any] = {
+            tokenizer: self._cache.get((config.text, tokenizer)) for tokenizer in config.tokenizers
+        }
         if missing := [tokenizer for tokenizer, block in found.items() if block is None]:
             bags = collect_bags(self._fully_marked, config.text, missing)
             for tokenizer in missing:
                 block = found[tokenizer] = gram.Products(Tally(bags.pop(tokenizer), 1).counts)
-                self._cache.put((config.text, tokenizer), block, block.nbytes)
+                self._keep((config.text, tokenizer), block)
         return list(found.values())
 
     def _grams(self, job: Job, blocks: list[gram.Products], labels: Indices, fold: tuple[int, int]) -> list[Values]:
@@ -88,7 +96,7 @@ class Scorer:
             if (matrix := self._cache.get(key)) is None:
                 weights = config.weighting.fit(block.counts, labels, config.min_authors)
                 matrix = block.gram(weights, config.weighting)
-                self._cache.put(key, matrix, matrix.nbytes)
+                self._keep(key, matrix)
             grams.append(matrix)
         if not any(matrix.diagonal().any() for matrix in grams):
             raise DataError(NO_TERMS)
@@ -96,16 +104,19 @@ class Scorer:
 
     def decide(self, job: Job, blocks: list[gram.Products], repeat: int, fold: int) -> tuple[Indices, Floats]:
         """The classes outside the fold, and their decision values for the authors in it."""
-        outside = self._sample.folds[repeat] != fold
+        inside = self._sample.folds[repeat] == fold
+        outside = ~inside & (self._sample.labels[job.trait] >= 0)
         labels = np.full(len(outside), -1)
         classes, labels[outside] = np.unique(self._sample.labels[job.trait][outside], return_inverse=True)
         if len(classes) == 1:
-            return classes, np.ones((np.count_nonzero(~outside), 1))
+            return classes, np.ones((np.count_nonzero(inside), 1))
         config, seed = job.config, self._sample.seed
         if len(labels) > GRAM_AUTHORS:
-            return classes, by_class(decide_counts([block.counts for block in blocks], labels, config, seed))
+            return classes, by_class(decide_counts([block.counts for block in blocks], labels, config, seed))[
+                inside[~outside]
+            ]
         grams = self._grams(job, blocks, labels, (repeat, fold))
-        return classes, by_class(gram.decide(grams, config.weighting, labels, config.cost, seed))
+        return classes, by_class(gram.decide(grams, config.weighting, labels, config.cost, seed))[inside[~outside]]
 
     def _metric(self, truth: Indices, predicted: Indices) -> float:
         return METRICS[self._sample.metric](_confusion(truth, predicted))
@@ -119,7 +130,9 @@ class Scorer:
                 inside = folds[repeat] == fold
                 classes, scores = self.decide(job, blocks, repeat, fold)
                 predicted[repeat, inside] = classes[scores.argmax(1)]
-                if (repeat, fold) == (0, 0) and (first := self._metric(truth[inside], predicted[0, inside])) < job.bar:
+                if (repeat, fold) == (0, 0) and (
+                    first := self._metric(truth[inside], predicted[0, inside])
+                ) < job.cutoff:
                     return Outcome(first, first_fold=first, pruned=True)
         predictions = None if job.stage == Stage.SEARCH else predicted[repeats].tolist()
         return Outcome(self._metric(truth, predicted[repeats]), first_fold=first, predictions=predictions)

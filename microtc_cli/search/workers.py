@@ -1,19 +1,19 @@
 """Workers that each run one trial at a time, and keep their cache between trials."""
 
-import multiprocessing
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from typing import Protocol
 
 from threadpoolctl import threadpool_limits
 
-from microtc_cli.processes import follow_parent, starting_children
+from microtc_cli import __version__
+from microtc_cli.processes import Helpers
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.trial import Job, Outcome, Scorer
 
 Finished = list[tuple[Hashable, Outcome | None]]  # None: the worker died
+
+_scorers: dict[str, Scorer] = {}  # in a worker, by search: kept out of Dask's store, which would spill the cache
 
 
 class Pool(Protocol):
@@ -27,14 +27,18 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
-def _serve(connection: Connection, cache_bytes: int) -> None:
-    follow_parent()
-    with threadpool_limits(1), suppress(EOFError, ConnectionError):
-        while True:
-            sample, job = connection.recv()
-            if sample:
-                scorer = Scorer(sample, cache_bytes)
-            connection.send(scorer.score(job))
+def run_job(search: str, version: str, sample: Sample | None, cache_bytes: int, job: Job) -> Outcome | None:
+    """In a worker. A sample is sent once; None says that the worker is new, and lacks it."""
+    if version != __version__:
+        raise ImportError(f"it has microtc {__version__}, not {version}")
+    if sample:
+        _scorers[search] = Scorer(sample, cache_bytes)
+    with threadpool_limits(1):
+        return _scorers[search].score(job) if search in _scorers else None
+
+
+def forget(search: str) -> None:
+    _scorers.pop(search, None)
 
 
 class LocalPool:
@@ -42,46 +46,37 @@ class LocalPool:
 
     def __init__(self, size: int, cache_bytes: int) -> None:
         self._size, self._cache_bytes = size, cache_bytes
-        self._running: dict[Hashable, tuple[BaseProcess, Connection]] = {}
+        self._running: dict[Hashable, Helpers] = {}
         self._holds: dict[Hashable, Sample] = {}
-        self._busy: dict[Connection, Hashable] = {}
+        self._busy: dict[Future[Outcome | None], Hashable] = {}
 
     def workers(self) -> Sequence[Hashable]:
         return range(self._size)
 
     def send(self, worker: Hashable, sample: Sample, job: Job) -> None:
         if worker not in self._running:
-            context = multiprocessing.get_context("spawn")
-            ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(theirs, self._cache_bytes), daemon=True)
-            with starting_children():
-                process.start()
-                self._running[worker] = process, ours
-            theirs.close()
-        connection = self._running[worker][1]
-        self._busy[connection] = worker
-        with suppress(ConnectionError):  # `receive` reports the death
-            connection.send((None if self._holds.get(worker) is sample else sample, job))
-        self._holds[worker] = sample
+            self._running[worker] = Helpers(1)
+        data = None if self._holds.get(worker) is sample else sample
+        try:
+            future = self._running[worker].submit(run_job, "", __version__, data, self._cache_bytes, job)
+        except BrokenExecutor as error:  # it died while idle; `receive` reports that
+            future = Future()
+            future.set_exception(error)
+        self._busy[future], self._holds[worker] = worker, sample
 
     def receive(self) -> Finished:
         finished: Finished = []
-        ready = wait(list(self._busy), timeout=1)
-        for connection in [connection for connection in self._busy if connection in ready]:
-            worker = self._busy.pop(connection)
-            try:
-                finished.append((worker, connection.recv()))
-            except (EOFError, OSError):
+        for future in wait(self._busy, 0.25, FIRST_COMPLETED).done:
+            worker = self._busy.pop(future)
+            outcome = None if isinstance(future.exception(), BrokenExecutor | MemoryError) else future.result()
+            if outcome is None:
                 self._stop(worker)
-                finished.append((worker, None))
+            finished.append((worker, outcome))
         return finished
 
     def _stop(self, worker: Hashable) -> None:
-        process, connection = self._running.pop(worker)
         self._holds.pop(worker, None)
-        process.kill()
-        process.join()
-        connection.close()
+        self._running.pop(worker).close()
 
     def close(self) -> None:
         for worker in list(self._running):

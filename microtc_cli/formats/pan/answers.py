@@ -1,26 +1,29 @@
-"""Writing a run: one answer file for each author, and nothing else."""
+"""A run as PAN wants it: one answer file for each author, and nothing else."""
 
 import hashlib
 import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from lxml import etree
 
+from microtc_cli.data import Answer, Author, Predictions
 from microtc_cli.errors import DataError, UsageError, some
 from microtc_cli.files import check_folder, replacing
 from microtc_cli.formats.folders import subfolders
-from microtc_cli.formats.languages import folder_language
-from microtc_cli.formats.pan.authors import Author
+from microtc_cli.formats.languages import folder_language, language_code
 from microtc_cli.formats.pan.editions import BOT, TRAITS, Edition
-from microtc_cli.formats.pan.xmlfile import local_name, read_root, xml_files
+from microtc_cli.formats.pan.xmlfile import NOT_XML, files_in, local_name, read_root
+from microtc_cli.formats.selection import clean_id
 
 log = logging.getLogger(__name__)
+
+_TRAIT_OF = {trait.attribute: trait.name for trait in TRAITS}
 
 
 def choose_labels(edition: Edition, scores: Mapping[str, Mapping[str, float]]) -> dict[str, str]:
@@ -28,18 +31,18 @@ def choose_labels(edition: Edition, scores: Mapping[str, Mapping[str, float]]) -
     labels: dict[str, str] = {}
     for trait in (trait for trait in edition.traits if trait.name in scores):
         ranked = sorted(scores[trait.name], key=scores[trait.name].__getitem__, reverse=True)
-        allowed = [spelt for label in ranked if (spelt := trait.spell(trait.nearest.get(label, label)))]
+        allowed = (spelt for label in ranked if (spelt := trait.answer(label)))
         if BOT in trait.labels and "type" in labels:
-            allowed = [BOT] if labels["type"] == BOT else [label for label in allowed if label != BOT]
-        if allowed:
-            labels[trait.name] = allowed[0]
+            allowed = (label for label in [*allowed, BOT] if (label == BOT) == (labels["type"] == BOT))
+        if best := next(allowed, None):
+            labels[trait.name] = best
     return labels
 
 
 def _file_name(author_id: str) -> str:
     name = re.sub(r"^\.|[/\\\x00-\x1f]", lambda unsafe: quote(unsafe[0], safe="").replace(".", "%2E"), author_id)
-    if len(name.encode()) > 250:
-        name = f"{name[:40]}-{hashlib.sha256(name.encode()).hexdigest()[:32]}"
+    if len(encoded := name.encode(errors="replace")) > 250:
+        name = f"{name[:40]}-{hashlib.sha256(encoded).hexdigest()[:32]}"
     return f"{name}.xml"
 
 
@@ -61,31 +64,27 @@ def _write_whole(path: str, content: bytes) -> None:
 
 
 class RunFolder:
-    """The output folder of `predict`. Making one checks it; nothing is written until `write`."""
+    """The output folder of `predict`, for answers in these languages."""
 
-    def __init__(self, folder: Path, edition: Edition, corpus: Path, authors: Sequence[Author]) -> None:
+    def __init__(self, folder: Path, edition: Edition, langs: Collection[str]) -> None:
         self._folder, self._edition = folder, edition
-        self._places = {folder if edition.flat else folder / author.lang for author in authors if author.lang}
-        sources = {str(corpus), *(os.path.dirname(author.path) for author in authors)}
-        for place in self._places | {folder}:
+        self._places = {lang: folder if edition.flat else folder / lang for lang in langs}
+
+    def check(self, sources: Collection[Path], other_outputs: Iterable[Path | None]) -> None:
+        """Fails if answers would lie among the input, or another output among the answers."""
+        for place in {*self._places.values(), self._folder}:
             check_folder(place)
             if place.exists() and any(place.samefile(source) for source in sources):
                 raise UsageError(f"{place} holds the input, which answers would overwrite. Choose another -o.")
-        targets = Counter(self._path(author) for author in authors)
-        self._contested = {path for path, count in targets.items() if count > 1}
-        if others := [path for path in targets if os.path.lexists(path) and not self._is_answer(path)]:
-            raise DataError(
-                f"Answers would overwrite files that are not answers: {some(others, 3)}. Choose another -o."
-            )
-
-    def check_apart(self, path: Path) -> None:
-        """Fails if another output would lie among the answers."""
-        places, target = {place.resolve() for place in self._places}, path.resolve()
-        if target.parent in places or target in (*places, self._folder.resolve()):
-            raise UsageError(f"{path} would lie among the answers, and crash PAN's evaluators. Choose another place.")
+        places = {place.resolve() for place in self._places.values()}
+        for path in filter(None, other_outputs):
+            if path.resolve().parent in places or path.resolve() in (*places, self._folder.resolve()):
+                raise UsageError(
+                    f"{path} would lie among the answers, and crash PAN's evaluators. Choose another place."
+                )
 
     def _path(self, author: Author) -> str:
-        return os.path.join(self._folder, "" if self._edition.flat else author.lang or "", _file_name(author.id))
+        return os.path.join(self._places.get(author.lang or "", self._folder), _file_name(author.id))
 
     def _is_answer(self, path: str) -> bool:
         """An empty <author> with an id and a label. An author without text has no label, or `xx`."""
@@ -98,14 +97,30 @@ class RunFolder:
         labels = [(trait, root.get(trait.attribute)) for trait in [*self._edition.traits, *TRAITS]]
         return any(label and label != "xx" and trait.spell(label) for trait, label in labels)
 
-    def write(self, author: Author, labels: Mapping[str, str]) -> None:
-        path = self._path(author)
-        if path in self._contested:
-            raise DataError(f"another author's answer is also named {path}")
+    def unwritable(self, authors: Sequence[Author]) -> list[tuple[Author, str]]:
+        """Who cannot have an answer file, and why. Fails if one would replace another kind of file."""
+        paths = list(map(self._path, authors))
+        uses = Counter(paths)
+        if others := [path for path in uses if os.path.lexists(path) and not self._is_answer(path)]:
+            raise DataError(
+                f"Answers would overwrite files that are not answers: {some(others, 3)}. Choose another -o."
+            )
+        faults = []
+        for author, path in zip(authors, paths, strict=True):
+            if NOT_XML.search(author.id):
+                faults.append((author, f"XML cannot hold the id; write a table instead ({author.id!a})"))
+            elif uses[path] > 1:
+                faults.append((author, f"another author's answer has the same name ({path})"))
+        return faults
+
+    def write(self, author: Author, answer: Answer) -> None:
+        path, edition = self._path(author), self._edition
         attributes = {"id": author.id, "lang": author.lang}
-        if self._edition.genre:
-            attributes["type"] = self._edition.genre if self._edition.numeric else author.genre or self._edition.genre
-        attributes |= {trait.attribute: labels[trait.name] for trait in self._edition.traits if trait.name in labels}
+        if edition.genre:
+            attributes["type"] = edition.genre if edition.name == "2015" else author.genre or edition.genre
+        for trait in edition.traits:
+            if (label := answer.labels.get(trait.name)) is not None:
+                attributes[trait.attribute] = label if isinstance(label, str) else f"{label:.6f}"
         if not os.path.isdir(os.path.dirname(path)):
             os.makedirs(os.path.dirname(path))
         _write_whole(path, etree.tostring(etree.Element("author", attributes), encoding="utf-8") + b"\n")
@@ -114,19 +129,40 @@ class RunFolder:
         """Removes the earlier answers of authors who failed, and warns of other answers from earlier runs."""
         if not self._folder.is_dir():
             return
-        fresh = {self._path(author) for author in answered}
+        fresh = set(map(self._path, answered))
         stale = {
             (lang, _file_name(author.id))
             for author in failed
-            for lang in (author.lang, folder_language(Path(author.path).parent) or author.lang, "")
+            for lang in (author.lang, folder_language(Path(author.source).parent) or author.lang, "")
         }
         leftovers = []
         for place in [self._folder, *subfolders(self._folder)]:
             lang = "" if place == self._folder else place.name
-            for path in (path for path in xml_files(place) if path not in fresh and self._is_answer(path)):
+            for path in (path for path in files_in(place) if path not in fresh and self._is_answer(path)):
                 if {(lang, os.path.basename(path)), (None, os.path.basename(path))} & stale:
                     os.unlink(path)
                 else:
                     leftovers.append(path)
         if leftovers:
             log.warning(f"{len(leftovers)} answer(s) are left over from an earlier run: {some(leftovers, 3)}.")
+
+
+def _read_answer(path: str, folder_lang: str | None) -> Answer:
+    root = read_root(path)
+    if local_name(root) != "author" or len(root) or not root.get("id"):
+        raise DataError("not an empty <author> element with an id")
+    labels = {_TRAIT_OF[name]: label for name, label in root.items() if name in _TRAIT_OF} | dict(root.attrib)
+    return Answer(clean_id(labels.pop("id")), language_code(labels.pop("lang", "")) or folder_lang, labels)
+
+
+def read_answers(folder: Path) -> Predictions:
+    """Any team's run, flat or in language folders."""
+    answers, unreadable = [], []
+    for place in [folder, *subfolders(folder)]:
+        lang = folder_language(place)
+        for path in files_in(place):
+            try:
+                answers.append(_read_answer(path, lang))
+            except DataError as error:
+                unreadable.append(f"{path}: {error}")
+    return Predictions(str(folder), answers, unreadable, exact=True)

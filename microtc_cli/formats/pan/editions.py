@@ -1,26 +1,23 @@
 """What each edition of PAN's task has in its truth, and wants in an answer."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
+from microtc_cli.data import Trait
 from microtc_cli.errors import UsageError
 
+CUSTOM = "custom"
+NO_AGE = "xx-xx"
+BOT = "bot"
 
-@dataclass(frozen=True)
-class Trait:
-    name: str
-    attribute: str
-    labels: tuple[str, ...] = ()  # as an answer spells them; none: any label will do
-    nearest: Mapping[str, str] = field(default_factory=dict)  # for another edition's labels
+_RESERVED = ("id", "lang", "posts", "joint", "ranking")
+_AGE_RANGE = re.compile(r"[<>]?\d\d? ?(?:[-–_] ?(?:\d+|xx)|to \d+|\+|s)?", re.IGNORECASE)
 
-    def spell(self, label: str) -> str | None:
-        """The label as an answer has it, or None if this trait has no such label."""
-        if not self.labels:
-            return label
-        plain = _SYNONYMS.get(label.casefold(), label.casefold())
-        return next((known for known in self.labels if known.casefold() == plain), None)
+
+def is_trait_name(name: str) -> bool:
+    return bool(name) and name not in _RESERVED and not name.endswith("_probability")
 
 
 @dataclass(frozen=True)
@@ -29,53 +26,59 @@ class Edition:
     traits: tuple[Trait, ...]  # the truth's columns after the id
     flat: bool = False  # answers lie directly in the output folder
     genre: str | None = None  # the `type` of an answer whose input has none
-    numeric: int = 0  # further columns, which are not predicted
 
     @classmethod
-    def custom(cls, columns: Sequence[str]) -> Self:
-        names = [name.strip().lower() for name in columns]
+    def custom(cls, names: Sequence[str], source: str = "--columns cannot have") -> Self:
         for name in names:
-            if not re.fullmatch(r"(?!xml)[a-z][a-z0-9_-]*", name) or name in _RESERVED or names.count(name) > 1:
+            if not is_trait_name(name) or list(names).count(name) > 1:
                 raise UsageError(
-                    f"--columns cannot have {name!r}. Name the columns after the id, each once, in ASCII letters, "
-                    f"digits, _ and -. Not allowed: {', '.join(_RESERVED)}."
+                    f"{source} {name!r}. Give each trait a name of its own, and none of {', '.join(_RESERVED)}."
                 )
-        return cls(CUSTOM, tuple(Trait(name, name) for name in names))
+        return cls(CUSTOM, tuple(Trait(name, re.sub(r"\W(?<!-)|^(?=[-\d]|xml)", "_", name)) for name in names))
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> Self:
         traits = tuple(Trait(**{**trait, "labels": tuple(trait["labels"])}) for trait in plain["traits"])
-        return cls(**{**plain, "traits": traits})
+        return cls(plain["name"], traits, plain["flat"], plain["genre"])
 
     def plain(self) -> dict[str, Any]:
         return asdict(self)
+
+    def with_numbers(self, names: Collection[str]) -> Self:
+        traits = (replace(one, labels=(), numeric=True) if one.name in names else one for one in self.traits)
+        return replace(self, traits=tuple(traits))
+
+    @property
+    def numeric(self) -> list[str]:
+        return [trait.name for trait in self.traits if trait.numeric]
+
+    @property
+    def widths(self) -> set[int]:
+        """How many labels a truth row may have: copies of PAN 2015 often lack its numbers."""
+        return {len(self.traits), len(self.traits) - len(self.numeric)}
 
     @property
     def title(self) -> str:
         if self.name == CUSTOM:
             return "own columns"
         alike = [name for name, other in EDITIONS.items() if other.traits == self.traits]
-        return "PAN " + "/".join(alike)
+        return "PAN " + "/".join(sorted(alike) or [self.name])
 
-
-CUSTOM = "custom"
-NO_AGE = "xx-xx"
-BOT = "bot"
-
-_RESERVED = ("id", "lang", "joint", "ranking")
-_SYNONYMS = {"m": "male", "f": "female", "65+": "65-xx", "50+": "50-xx"}
 
 _SEXES = ("female", "male")
 _GENDER = Trait("gender", "gender", _SEXES)
 _AGE = Trait("age", "age_group", ("18-24", "25-34", "35-49", "50-64", "65-xx"), {"50-XX": "50-64"})
 _AGE_2015 = Trait("age", "age_group", ("18-24", "25-34", "35-49", "50-XX"), {"50-64": "50-XX", "65-xx": "50-XX"})
+_PERSONALITY = tuple(
+    Trait(name, name, numeric=True) for name in ("extroverted", "stable", "agreeable", "conscientious", "open")
+)
 
 # Where the labels fit several editions equally well, the first is taken.
 EDITIONS = {
     edition.name: edition
     for edition in [
         Edition("2014", (_GENDER, _AGE), flat=True, genre="twitter"),
-        Edition("2015", (_GENDER, _AGE_2015), flat=True, genre="twitter", numeric=5),
+        Edition("2015", (_GENDER, _AGE_2015, *_PERSONALITY), flat=True, genre="twitter"),
         Edition("2016", (_GENDER, _AGE), flat=True, genre="twitter"),
         Edition("2017", (_GENDER, Trait("variety", "variety"))),
         Edition("2018", (Trait("gender", "gender_txt", _SEXES),)),
@@ -87,21 +90,36 @@ EDITIONS = {
 }
 
 TRAITS = [trait for edition in EDITIONS.values() for trait in edition.traits]
+TRAIT_NAMES = {name for trait in TRAITS for name in (trait.name, trait.attribute)}
 
 
-def recognise(rows: Sequence[Sequence[str]]) -> Edition | None:
-    """The edition that these rows of labels fit best. A few typos do not hide it."""
-    width = len(rows[0])
+def _fit(trait: Trait, column: Sequence[str]) -> float:
+    labels = [label for label in column if label] or [NO_AGE]
+    if trait.numeric:
+        return 1
+    if not trait.labels:  # any label may be a variety, but an age is none
+        return 0.5 * (sum(bool(_AGE_RANGE.fullmatch(label)) for label in labels) < len(labels) / 2)
+    return sum(trait.spell(label) is not None or label.lower() == NO_AGE for label in labels) / len(labels)
 
-    def fit(trait: Trait, column: int) -> float:
-        if not trait.labels:
-            return 0.5
-        return sum(trait.spell(row[column]) is not None or row[column].lower() == NO_AGE for row in rows) / len(rows)
 
-    fits = {
-        name: [fit(trait, column) for column, trait in enumerate(edition.traits)]
-        for name, edition in EDITIONS.items()
-        if width - len(edition.traits) in (0, edition.numeric)
-    }
-    best = max((name for name in fits if min(fits[name]) >= 0.5), key=lambda name: sum(fits[name]), default=None)
+def _columns(edition: Edition, names: Sequence[str], width: int) -> Sequence[Trait]:
+    """The edition's trait for each of the truth's columns, or none if the header or the width disagrees."""
+    if width not in edition.widths:
+        return []
+    traits = edition.traits[:width]
+    by_name = {name: trait for trait in traits for name in (trait.attribute, trait.name)}
+    named = [by_name[name] for name in names if name in by_name]
+    return traits if not names else named if len({trait.name for trait in named}) == width else []
+
+
+def recognise(rows: Sequence[Sequence[str]], names: Sequence[str] = ()) -> Edition | None:
+    """The edition that these labels, and their header, fit best. Without a header a few typos do not hide it."""
+    columns, least = list(zip(*rows, strict=True)), {}
+    fits = {}
+    for name, edition in EDITIONS.items():
+        if traits := _columns(edition, names, len(columns)):
+            fits[name] = list(map(_fit, traits, columns))
+            least[name] = [1 if names and trait.labels else 0.5 for trait in traits]
+    possible = (name for name in fits if all(fit >= bar for fit, bar in zip(fits[name], least[name], strict=True)))
+    best = max(possible, key=lambda name: sum(fits[name]), default=None)
     return EDITIONS[best] if best else None

@@ -4,17 +4,20 @@ import logging
 import os
 import re
 import stat
+from contextlib import suppress
 from typing import Any
 
 from lxml import etree
 
-from microtc_cli.errors import DataError
+from microtc_cli.errors import ALIKE, DataError
 
 log = logging.getLogger(__name__)
 
 Element = Any  # lxml ships no types
 
 MAX_BYTES = 20_000_000
+NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+ENTITIES = "declares XML entities, which are never expanded; remove its DOCTYPE"
 
 _SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False, "remove_comments": True, "remove_pis": True}
 _PARSER = etree.XMLParser(huge_tree=True, **_SAFE)
@@ -31,30 +34,21 @@ def _read(path: str) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise DataError("not a regular file")
         if status.st_size > MAX_BYTES:
-            raise DataError(f"too large: {status.st_size:,} bytes, and the size limit is {MAX_BYTES:,}")
+            raise DataError(f"over the size limit of {MAX_BYTES:,} bytes ({status.st_size:,})")
         with open(path, "rb", buffering=0) as file:
             return file.readall()
     except OSError as error:
         raise DataError(f"cannot be read ({error.strerror})") from None
 
 
-def _opening(data: bytes) -> Element:
+def opening(path: str) -> Element | None:
+    """The root element of a file that cannot be read to its end, if that much can be read."""
     parser = etree.XMLPullParser(["start"], recover=True, **_SAFE)
-    fed = 0
-    while fed < len(data):
-        parser.feed(piece := data[fed : 2 * fed + 128])
-        fed += len(piece)
-        for _, root in parser.read_events():
-            dtd = root.getroottree().docinfo.internalDTD
-            if dtd is not None and dtd.entities():
-                raise DataError("declares XML entities, which are never expanded; remove its DOCTYPE")
-            return root
-    return _parse(data)
-
-
-def read_opening(path: str) -> Element:
-    """The root element with its attributes, without parsing the rest."""
-    return _opening(_read(path))
+    with suppress(OSError, etree.XMLSyntaxError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                parser.feed(file.read(4096))
+    return next((root for _, root in parser.read_events()), None)
 
 
 def _parse(data: bytes, parser: Any = _PARSER) -> Element:
@@ -82,18 +76,25 @@ def read_root(path: str) -> Element:
         if (mended := _without_controls(data)) is None:
             raise
         root = _parse(mended, etree.XMLParser(huge_tree=True, encoding="utf-8", **_SAFE))
-        log.warning(f"{path} holds a control character that XML forbids. It was read as a space.")
+        log.warning(f"{path} holds a control character that XML forbids. It was read as a space.", extra=ALIKE)
+    if declares_entities(root):
+        raise DataError(ENTITIES)
     return root
+
+
+def declares_entities(root: Element) -> bool:
+    dtd = root.getroottree().docinfo.internalDTD
+    return dtd is not None and bool(dtd.entities())
 
 
 def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def xml_files(folder: os.PathLike[str]) -> list[str]:
+def files_in(folder: os.PathLike[str], suffixes: tuple[str, ...] = (".xml",)) -> list[str]:
     with os.scandir(folder) as entries:
         return sorted(
             entry.path
             for entry in entries
-            if entry.name.lower().endswith(".xml") and not entry.name.startswith(".") and not entry.is_dir()
+            if entry.name.lower().endswith(suffixes) and not entry.name.startswith(".") and not entry.is_dir()
         )

@@ -1,0 +1,79 @@
+"""What every format reads into, or writes from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+Posts = Sequence[str]
+Label = str | float  # a class, or a number
+Task = tuple[str, str]  # language and trait
+
+NO_LANGUAGE = "und"  # ISO 639's "undetermined": for posts whose language nobody named
+
+_SYNONYMS = {"m": "male", "f": "female", "65+": "65-xx", "50+": "50-xx"}
+
+
+def has_text(posts: Iterable[str]) -> bool:
+    return any(map(str.strip, posts))
+
+
+def plain_label(label: str) -> str:
+    """One form for the usual spellings of a class."""
+    return _SYNONYMS.get(label.casefold(), label.casefold())
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    id: str
+    lang: str | None
+    source: str  # the file, for messages
+    posts: Posts = ()
+    genre: str | None = None
+    problem: str | None = None  # why the author cannot be used
+
+
+@dataclass(frozen=True)
+class Trait:
+    name: str
+    attribute: str  # its name in an XML answer
+    labels: tuple[str, ...] = ()  # as an answer spells them; none: any label will do
+    nearest: Mapping[str, str] = field(default_factory=dict)  # for another edition's labels
+    numeric: bool = False
+
+    def spell(self, label: str) -> str | None:
+        """The label as an answer has it, or None if this trait has no such label."""
+        if not self.labels:
+            return label
+        return next((known for known in self.labels if known.casefold() == plain_label(label)), None)
+
+    def answer(self, learned: str) -> str | None:
+        """The label for a class that a model learned, perhaps from another edition."""
+        return self.spell(self.nearest.get(learned, learned))
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The authors of one language, in step: `texts[i]` and `labels[trait][i]` belong to `ids[i]`."""
+
+    lang: str
+    ids: Sequence[str] = field(repr=False)
+    texts: Sequence[Posts] = field(repr=False)  # empty where only the truth was read
+    labels: Mapping[str, Sequence[Label | None]] = field(repr=False)  # by trait; None for an author without a label
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    id: str
+    lang: str | None
+    labels: Mapping[str, Label]  # by trait
+    probabilities: Mapping[str, float] = field(default_factory=dict)  # of those labels
+    posts: int | None = None
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A run: anyone's answers, with whatever faults they have."""
+
+    source: str
+    answers: Sequence[Answer]
+    unreadable: Sequence[str] = ()  # each file with its cause
+    exact: bool = False  # labels count only as the truth spells them, as in PAN's XML

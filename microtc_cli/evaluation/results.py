@@ -1,0 +1,111 @@
+"""What an evaluation finds. The fields are the keys of `--json`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any
+
+JOINT = "joint"
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    precision: float
+    recall: float
+    f1: float
+    authors: int
+
+
+@dataclass(frozen=True)
+class AgeDistance:
+    mean: float
+    sd: float
+    penalty: int
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    accuracy: float
+    interval: Interval
+    authors: int
+
+
+@dataclass(frozen=True)
+class TraitScores(Accuracy):
+    macro_recall: float
+    macro_f1: float
+    classes: Mapping[str, ClassScores]
+    confusion: list[list[int]]
+    age_distance: AgeDistance | None = None
+
+
+@dataclass(frozen=True)
+class Problems:
+    count: int
+    items: list[str]
+
+
+@dataclass(frozen=True)
+class RunScores:
+    name: str
+    path: str
+    languages: Mapping[str, Mapping[str, Accuracy]]  # then by trait, or JOINT
+    means: Mapping[str, float]
+    ranking: float
+    problems: Mapping[str, Problems]
+
+    def traits(self) -> Iterator[tuple[str, TraitScores]]:
+        for lang, own in self.languages.items():
+            yield from ((f"{lang} {name}", one) for name, one in own.items() if isinstance(one, TraitScores))
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """Under the keys of evaluation.prototext."""
+        flat = {f"{lang}_{name}": one.accuracy for lang, own in self.languages.items() for name, one in own.items()}
+        return {**flat, **self.means, "ranking": self.ranking}
+
+
+@dataclass(frozen=True)
+class Baseline:
+    languages: Mapping[str, Mapping[str, float]]
+    means: Mapping[str, float]
+    ranking: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    lang: str
+    measure: str
+    runs: tuple[str, str]
+    p: float | None
+    symbol: str
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    version: str
+    seed: int
+    shuffles: int
+    edition: str
+    ranking_formula: str
+    authors: Mapping[str, int]
+    baselines: Mapping[str, Baseline]
+    runs: list[RunScores]
+    leaderboard: list[str]
+    statistics: Mapping[str, Mapping[str, float]]
+    significance: list[Comparison]
+
+    @property
+    def ranked(self) -> list[RunScores]:
+        return sorted(self.runs, key=lambda run: self.leaderboard.index(run.name))
+
+
+def plain(result: Any) -> Any:
+    """A result as JSON's types. An optional field that does not apply is left out."""
+    if is_dataclass(result):
+        values = ((field, getattr(result, field.name)) for field in fields(result))
+        return {field.name: plain(value) for field, value in values if not (value is field.default is None)}
+    if isinstance(result, Mapping):
+        return {key: plain(value) for key, value in result.items()}
+    return list(map(plain, result)) if isinstance(result, list | tuple) else result
