@@ -16,7 +16,7 @@ BIN    := $(VENV)/bin
 USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CONFIG)" && echo yes)),-c "$(CONFIG)")
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test image image-check bench bench-search bench-memory reproduce
+.PHONY: help demo search train predict evaluate lint test image image-check bench bench-search bench-memory bench-table reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -35,9 +35,12 @@ $(VENV)/.bench: $(VENV)/.base
 	$(BIN)/pip install --quiet --editable ".[bench]"
 	@touch $@
 
-demo: ## Search, train, predict and evaluate on the invented corpus in examples/
+demo: ## Search, train, predict and evaluate on the invented corpus and table in examples/
 	@$(MAKE) --no-print-directory search OUT=out/demo ARGS="--max-trials 60 --fraction 0.7"
 	@$(MAKE) --no-print-directory train predict evaluate OUT=out/demo
+	$(BIN)/microtc train -i examples/posts.csv -o out/demo/table.microtc --trait gender --trait variety
+	$(BIN)/microtc predict -i examples/new-posts.csv -o out/demo/labels.csv -m out/demo/table.microtc
+	$(BIN)/microtc evaluate -i out/demo/labels.csv -t examples/new-posts.csv
 
 search: $(VENV)/.base ## Search TRAIN, and write CONFIG
 	$(BIN)/microtc search -i "$(TRAIN)" -o "$(CONFIG)" $(ARGS)
@@ -80,6 +83,10 @@ bench-search: $(VENV)/.bench ## Time search trials beside the original package, 
 bench-memory: $(VENV)/.base ## Measure memory and scaling, on PAN
 	$(NEED_PAN)
 	$(BIN)/python benchmarks/memory.py "$(PAN)" $(ARGS)
+
+bench-table: $(VENV)/.base ## Time a million posts through predict as CSV and as XML, on PAN
+	$(NEED_PAN)
+	$(BIN)/python benchmarks/table.py "$(PAN)" $(ARGS)
 
 reproduce: $(VENV)/.base ## Follow the paper's protocol on PAN, keeping the work in OUT/reproduce
 	$(NEED_PAN)

@@ -11,8 +11,9 @@ from threadpoolctl import threadpool_limits
 
 from microtc_cli.evaluation import metrics
 from microtc_cli.files import write_text
+from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.formats.dataset import load_dataset
-from microtc_cli.model.config import Config, ConfigFile
+from microtc_cli.model.config import Config
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.space import PAPER_SPACE
 from microtc_cli.search.trial import validation_matrix

@@ -8,7 +8,8 @@ from statistics import fmean
 
 from harness import languages, link_corpus, microtc, rows, scores
 
-from microtc_cli.model.config import Config, ConfigFile
+from microtc_cli.formats.configfile import ConfigFile
+from microtc_cli.model.config import Config
 from microtc_cli.tabular import table
 
 OUTER_FOLDS = 3

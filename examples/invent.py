@@ -1,5 +1,7 @@
-"""Writes the invented corpus in this folder. Nobody wrote these posts, and their labels describe nobody."""
+"""Writes the invented corpus and tables in this folder. Nobody wrote these posts, and their labels describe nobody."""
 
+import csv
+import html
 import random
 from itertools import product
 from pathlib import Path
@@ -25,6 +27,16 @@ def post(generator: random.Random, lang: str, gender: str, variety: str) -> str:
     return " ".join([*words, generator.choice(EXTRAS)])
 
 
+def write_table(generator: random.Random, name: str, size: int) -> None:
+    rows = [
+        [f"{name[0]}{number:02}", html.unescape(post(generator, "en", gender, variety)), gender, variety]
+        for number, (gender, variety, _) in enumerate(product(GENDERS, VARIETIES["en"], range(size)))
+        for _ in range(6)
+    ]
+    with Path(__file__).with_name(name).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([["user", "tweet", "gender", "variety"], *rows])
+
+
 def main() -> None:
     generator = random.Random(0)
     for (part, size), lang in product([("train", 6), ("test", 3)], COMMON):
@@ -40,6 +52,8 @@ def main() -> None:
             (folder / f"{name}.xml").write_text(xml, encoding="utf-8")
             rows.append(f"{name}:::{gender}:::{variety}\n")
         (folder / "truth.txt").write_text("".join(rows), encoding="utf-8")
+    write_table(generator, "posts.csv", 10)
+    write_table(generator, "new-posts.csv", 3)
 
 
 if __name__ == "__main__":
