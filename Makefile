@@ -22,7 +22,7 @@ NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: mak
 help: ## List these targets. ARGS="..." passes options on to the command
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-$(VENV)/.base: pyproject.toml
+$(VENV)/.base: pyproject.toml $(wildcard microtc_cli/kernel/*.h microtc_cli/kernel/*.cpp)
 	$(PYTHON) -m venv "$(VENV)"
 	$(BIN)/pip install --quiet --editable .
 	@touch $@

@@ -1,18 +1,52 @@
-"""Helper processes that never outlive the command."""
+"""Helper processes and threads that never outlive the command."""
 
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+A = TypeVar("A")
 T = TypeVar("T")
+
+_helper = threading.local()
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checkpoint() -> None:
+    """Call between steps of long work. In a helper thread whose caller has given up, it ends that work."""
+    if (abandoned := getattr(_helper, "abandoned", None)) and abandoned.is_set():
+        raise CancelledError
+
+
+def in_threads(function: Callable[[A], T], items: Iterable[A], jobs: int) -> Iterator[T]:
+    """Results in order. The kernel releases the interpreter's lock, so threads run side by side, and share counts."""
+    abandoned = threading.Event()
+    with ThreadPoolExecutor(jobs, initializer=setattr, initargs=(_helper, "abandoned", abandoned)) as pool:
+        try:
+            yield from pool.map(function, items)
+        finally:
+            abandoned.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def interruptibly(function: Callable[[], T]) -> T:
+    """Runs one long foreign call in a thread that can be left behind, so that Ctrl-C is answered at once."""
+    future: Future[T] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(function())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return future.result()
 
 
 def _follow(parent: int) -> None:

@@ -7,7 +7,7 @@ from collections import Counter
 
 import regex
 
-from microtc_cli.text import characters
+from microtc_cli import kernel
 
 WORD = r"[\p{L}\p{N}_]"
 NAME = rf"{WORD}(?:{WORD}|[\p{{M}}\u200c\u200d--\u20e3])*"
@@ -100,8 +100,8 @@ def count(texts, options, tokenizer):
 
 def as_string(codes):
     """Normalised codes, with this module's placeholders and a bar between texts."""
-    shifted = [code - characters.PLACEHOLDER + 0xE000 if code >= characters.PLACEHOLDER else code for code in codes]
-    return "".join(map(chr, shifted)).replace(chr(characters.BREAK), "|")
+    shifted = [code - kernel.PLACEHOLDER + 0xE000 if code >= kernel.PLACEHOLDER else code for code in codes]
+    return "".join(map(chr, shifted)).replace(chr(kernel.BREAK), "|")
 
 
 def entropy(frequencies, b):

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 
-from microtc_cli.features.counts import Tally, collect_bags
-from microtc_cli.features.vocabulary import Vocabulary
+from microtc_cli.features.counts import count
+from microtc_cli.features.weighting import column_sizes
 from microtc_cli.model.classifier import Profiler
 from microtc_cli.model.config import Config
-from microtc_cli.model.fit import fit, vectors
-from microtc_cli.text.items import mark
+from microtc_cli.model.fit import fit
+from microtc_cli.model.members import weigh
+from microtc_cli.model.target import Target
 
 WEIGHTINGS = ["freq", "tfidf", "entropy+0", "entropy+10", "blend+2"]
 
@@ -25,14 +26,14 @@ def config(**table):
 
 
 def weighted(authors, labels, chosen):
-    bags = collect_bags(map(mark, authors), chosen.text, chosen.tokenizers)
-    blocks = [Tally(own, chosen.min_authors).counts for own in bags.values()]
-    weights = [chosen.weighting.fit(block, np.array(labels), chosen.min_authors) for block in blocks]
-    matrix = np.zeros((len(authors), sum(map(len, weights))))
-    for row, pieces in zip(matrix, vectors(blocks, weights, chosen.weighting, np.arange(len(authors))), strict=True):
-        for columns, values in pieces:
-            row[columns] = values
-    return matrix
+    counts = {source: own.counts for source, own in count(authors, chosen.lead.sources).items()}
+    blocks = []
+    for own, (_, weights, scales) in zip(counts.values(), weigh(chosen.lead, counts, Target.of(labels)), strict=True):
+        block = np.zeros((len(authors), own.width))
+        for row, (columns, levels) in enumerate(map(own.row, range(len(authors)))):
+            block[row, columns] = chosen.weighting.local(own.levels())[levels]
+        blocks.append(block * weights * np.sqrt(column_sizes(own)) * scales[:, None])
+    return np.hstack(blocks)
 
 
 # Four authors, the first two in class 0. `a`: counts 2, 1 | 0, 1. `b`: 1, 0 | 1, 1. `c`: 0, 0 | 1, 2.
@@ -90,7 +91,7 @@ def test_an_authors_scores_do_not_depend_on_the_rest_of_the_batch(monkeypatch, w
     others = [[], *texts, ["wholly unknown"]]
     alone = [one["trait"].tolist() for author in others for one in profiler.decide([author])]
     for characters in (5_000, 10**9):
-        monkeypatch.setattr("microtc_cli.model.classifier._BATCH_CHARACTERS", characters)
+        monkeypatch.setattr("microtc_cli.text.tokens._BATCH_CHARACTERS", characters)
         assert [one["trait"].tolist() for one in profiler.decide(others)] == alone
 
 
@@ -104,22 +105,11 @@ def test_scores_stay_with_their_class_in_any_label_order(names, classes, generat
         assert max(scores, key=scores.get) == label
 
 
-HASHES = st.sets(st.integers(0, 2**64 - 2) | st.integers(2**63, 2**63 + 20))
-
-
-@given(HASHES, HASHES)
-def test_lookup_equals_bisection(ours, asked):
-    terms, wanted = np.array(sorted(ours), np.uint64), np.array(sorted(asked), np.uint64)
-    places, found = Vocabulary.of(terms, np.arange(len(terms), dtype=np.int32)).locate(wanted)
-    assert places.tolist() == terms.searchsorted(wanted).tolist()
-    assert found.tolist() == [term in ours for term in sorted(asked)]
-
-
 def test_threads_do_not_share_the_solvers_random_state():
     texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=40, signal=0.2)), strict=True)
 
     def bias(seed):
-        return fit(texts, {"trait": labels}, {"trait": config(cost=100)}, seed)["trait"].bias.tolist()
+        return fit(texts, {"trait": labels}, {"trait": config(cost=100)}, seed)["trait"].lead.bias.tolist()
 
     alone = [bias(0), bias(1)]
     assert alone[0] != alone[1]

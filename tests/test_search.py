@@ -3,6 +3,7 @@ import random
 import tomllib
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,10 @@ from corpora import invent, run, write_corpus
 
 from microtc_cli.data import Dataset
 from microtc_cli.formats.configfile import ConfigFile, read_toml
+from microtc_cli.model import svm
 from microtc_cli.model.classifier import Profiler
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
-from microtc_cli.search import trial
 from microtc_cli.search.contest import Contest
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.space import DEFAULT_SPACE, PAPER_SPACE, Space
@@ -79,24 +80,23 @@ def test_splits_are_stratified():
     assert (len(sample.texts), len(sample.held_out_texts)) == (36, 84)
     assert not set(sample.texts) & set(sample.held_out_texts)
     for folds in sample.folds:
-        assert set(Counter(zip(folds, *sample.labels.values(), strict=True)).values()) == {2}
+        assert set(Counter(zip(folds, *(own.values for own in sample.targets.values()), strict=True)).values()) == {2}
     assert len({tuple(folds) for folds in sample.folds}) == len(sample.folds) > 2
 
 
-@pytest.mark.parametrize("gram_authors", [0, 3000], ids=["sparse", "gram"])
 @pytest.mark.parametrize("min_authors", [1, 3])
 @pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
-def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting, min_authors, gram_authors):
-    monkeypatch.setattr(trial, "GRAM_AUTHORS", gram_authors)
+def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting, min_authors):
+    monkeypatch.setattr(svm, "liblinear", partial(svm.descend, tolerance=svm.TOLERANCE))
     authors = invent(each=30, signal=0.3)
     authors[:3] = [([], authors[0][1]), authors[3], (["word " * 300], authors[0][1])]
     sample = sample_of(sorted(authors, key=lambda author: sorted(author[0])))
     chosen = config(tokenizers=["word1", "word3", "char4"], weighting=weighting, min_authors=min_authors, cost=1)
     scorer = Scorer(sample, 10**8)
-    for trait in sample.labels:
-        _, fast = scorer.decide(Job(trait, chosen), scorer.blocks(chosen), 0, 1)
+    for trait in sample.targets:
+        fast = scorer.decide(Job(trait, chosen), scorer.counts(chosen), 0, 1)
         train, test = np.flatnonzero(sample.folds[0] != 1), np.flatnonzero(sample.folds[0] == 1)
-        labels = {trait: sample.labels[trait][train].astype(str).tolist()}
+        labels = {trait: sample.targets[trait].values[train].astype(str).tolist()}
         profiler = Profiler(fit([sample.texts[row] for row in train], labels, {trait: chosen}))
         slow = np.array([one[trait] for one in profiler.decide(sample.texts[row] for row in test)])
         assert fast == pytest.approx(slow, abs=1e-3)
@@ -104,7 +104,7 @@ def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting,
 
 def test_the_cache_never_changes_a_score():
     sample = sample_of(invent(each=8, signal=0.3))
-    jobs = [Job(trait, one) for one in DEFAULT_SPACE.neighbours(Config()) for trait in sample.labels]
+    jobs = [Job(trait, one) for one in DEFAULT_SPACE.neighbours(Config()) for trait in sample.targets]
     jobs += [Job("gender", Config(), Stage.RESCORE)]
     scorers = [Scorer(sample, size) for size in (0, 200_000, 10**9)]
     none, small, large = ([replace(scorer.score(job), seconds=0) for job in jobs] for scorer in scorers)
@@ -129,7 +129,7 @@ def test_a_challenger_needs_a_clear_lead_on_fresh_folds(default_misses, wins):
         [job] = contest.next_round()
         contest.record(job, Outcome(score, first_fold=score))
     for rescore, misses in zip(contest.rescoring(), [default_misses, range(10)], strict=True):
-        predicted = sample.labels["gender"] ^ np.isin(np.arange(120), misses)
+        predicted = sample.targets["gender"].values ^ np.isin(np.arange(120), misses)
         contest.record(rescore, Outcome(1 - len(misses) / 120, predictions=[predicted.tolist()]))
     assert contest.winner().config == (job.config if wins else Config())
 

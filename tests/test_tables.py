@@ -100,7 +100,7 @@ def test_another_encoding_must_be_named(encoding):
         ("t.csv", "\n", "is empty"),
         ("t.csv", b"PK\x03\x04\xff", "Save it as CSV"),
         ("t.xlsx", "x", "Save it as CSV"),
-        ("t.csv.gz", gzip.compress(b"user,text,sex\na,x,m\n")[:-9], "not a whole gzip file"),
+        ("t.csv.gz", gzip.compress(b"user,text,sex\na,x,m\n", mtime=0)[:-9], "not a whole gzip file"),
         ("t.jsonl", '{"text": "a", "sex": "m"}\n{"text": \n', "line 2 is not JSON"),
         ("t.jsonl", '{"text": "a", "sex": "m"}\n"b"\n', "line 2 is no JSON object"),
         ("t.jsonl", '{"text": {"a": 1}, "sex": "m"}\n', "line 1: the text is not a string"),

@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from microtc_cli.features.counts import count
+from microtc_cli.features.vocabulary import Source
 from microtc_cli.model.config import Config
 from microtc_cli.text.items import mark
-from microtc_cli.text.normalise import Handling, Normalisation, normalise
-from microtc_cli.text.tokens import Tokenizer, Tokens
+from microtc_cli.text.normalise import Handling, Normalisation
+from microtc_cli.text.tokens import Tokenizer, batches
 
 AS_IS = {"urls": "keep", "lowercase": False}
 NAMES = ["word1", "word2", "word3", "char1", "char3", "char4", "char9", "skip2-1", "skip2-2", "skip3-1"]
@@ -20,9 +22,14 @@ def options(**chosen):
     return Config().updated(AS_IS | chosen, "test").text
 
 
+def tokens(author, chosen):
+    [batch] = batches([author], [chosen])
+    return batch[chosen][0]
+
+
 def normal(text, **chosen):
     chosen = options(**chosen)
-    shown = plain.as_string(normalise(mark([text], chosen.urls_only), chosen).tolist())
+    shown = plain.as_string(tokens([text], chosen).codes().tolist())
     for name, placeholder in plain.PLACEHOLDERS.items():
         shown = shown.replace(placeholder, f"<{name}>")
     return shown.strip("| ")
@@ -30,8 +37,10 @@ def normal(text, **chosen):
 
 def bag(texts, name, chosen=None):
     chosen = chosen or options()
-    terms, counts = Tokens(normalise(mark(texts, chosen.urls_only), chosen)).bag(Tokenizer.parse(name))
-    return dict(zip(terms.tolist(), counts.tolist(), strict=True))
+    counts, vocabulary = count([texts], [source := Source(chosen, Tokenizer.parse(name), 1)])[source]
+    columns, levels = counts.row(0)
+    by_column = dict(zip(columns.tolist(), counts.levels()[levels].tolist(), strict=True))
+    return dict(sorted(zip(vocabulary.terms.tolist(), map(by_column.get, vocabulary.columns.tolist()), strict=True)))
 
 
 @pytest.mark.parametrize(
@@ -120,7 +129,7 @@ def test_composed_and_decomposed_give_the_same_tokens(texts, chosen, name):
 @given(TEXTS, st.sampled_from(Handling), st.booleans())
 def test_marking_only_urls_changes_nothing(texts, urls, switch):
     chosen = Normalisation(urls=urls, strip_diacritics=switch, squeeze_repeats=switch)
-    assert normalise(mark(texts, True), chosen).tolist() == normalise(mark(texts), chosen).tolist()
+    assert tokens(mark(texts, True), chosen).codes().tolist() == tokens(mark(texts), chosen).codes().tolist()
 
 
 def test_patterns_that_defeat_polynomial_hashes_do_not_collide():
@@ -134,7 +143,7 @@ def test_patterns_that_defeat_polynomial_hashes_do_not_collide():
 
 
 def test_format_1_pins_normalising_and_hashing():
-    """If this fails, saved models would silently misread text: raise FORMAT_VERSION and migrate, or undo the change."""
+    """If this fails, saved models would silently misread text: raise TEXT_VERSION and migrate, or undo the change."""
     texts = ["".join(PIECES), " ".join(PIECES), "xD <3 ^_^ :/ -_- @a #b 1,5 pic.twitter.com/a #URL# İ"]
     switched = dict.fromkeys(["lowercase", "strip_diacritics", "squeeze_repeats", "strip_punctuation"], True)
     grouped = dict.fromkeys(["hashtags", "numbers", "urls", "users", "emoticons"], "group")

@@ -1,52 +1,44 @@
-"""Finding the column of a term hash."""
+"""The terms that a model knows, and other authors' counts of them."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.text.hashing import Hashes
+from microtc_cli.kernel import Counts, Lookup
+from microtc_cli.text.normalise import Normalisation
+from microtc_cli.text.tokens import Authors, Tokenizer, batches
 
-Indices = NDArray[np.intp]
 
-_END = np.array([2**64 - 1], np.uint64)
+class Source(NamedTuple):
+    """All that a set of terms depends on. Members and traits with the same source share one count."""
+
+    text: Normalisation
+    tokenizer: Tokenizer
+    min_authors: int
 
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    terms: Hashes  # ascending, then _END, which stops every scan
+    terms: NDArray[np.uint64]
     columns: NDArray[np.int32]  # several terms may share one
-
-    @classmethod
-    def of(cls, terms: Hashes, columns: NDArray[np.int32]) -> Self:
-        return cls(np.concatenate([terms, _END]), columns)
+    width: int
 
     @cached_property
-    def _buckets(self) -> tuple[np.uint64, NDArray[np.int32]]:
-        """Hashes are uniform, so their top bits say where to start looking: many times faster than bisection."""
-        bits = min(len(self.terms).bit_length() + 1, 23)
-        shift = np.uint64(64 - bits)
-        sizes = np.bincount((self.terms >> shift).view(np.int64))
-        return shift, (sizes.cumsum() - sizes).astype(np.int32)
+    def lookup(self) -> Lookup:
+        return Lookup(self.terms, self.columns, self.width)
 
-    @cached_property
-    def _one_to_one(self) -> bool:
-        return np.array_equal(self.columns, np.arange(len(self.columns), dtype=np.int32))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.terms, self.columns, self.width)
 
-    def columns_at(self, places: Indices) -> Indices:
-        return places if self._one_to_one else self.columns.take(places).astype(np.intp)
 
-    def locate(self, terms: Hashes) -> tuple[Indices, NDArray[np.bool_]]:
-        """Where each term is or would be among ours, and whether it is there."""
-        shift, starts = self._buckets
-        places = starts.take((terms >> shift).view(np.int64)).astype(np.intp)
-        places += self.terms.take(places) < terms
-        found = self.terms.take(places)
-        behind = (found < terms).nonzero()[0]
-        while len(behind):
-            places[behind] += 1
-            found[behind] = further = self.terms.take(places[behind])
-            behind = behind[further < terms[behind]]
-        return places, found == terms
+def look_up(authors: Authors, vocabularies: Mapping[Source, Vocabulary]) -> Iterator[dict[Source, Counts]]:
+    """The counts of known terms, a batch of authors at a time."""
+    for batch in batches(authors, {source.text for source in vocabularies}):
+        yield {
+            source: vocabulary.lookup.count(batch[source.text], source.tokenizer.window)
+            for source, vocabulary in vocabularies.items()
+        }

@@ -3,18 +3,26 @@
 import re
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.features.vocabulary import Indices
+from microtc_cli.kernel import Counts, View
 
-if TYPE_CHECKING:
-    from microtc_cli.features.counts import Counts
-
+Indices = NDArray[np.intp]
 Values = NDArray[np.float32]
 Floats = NDArray[np.float64]
+
+
+def presence(counts: Counts, rows: Indices) -> View:
+    return View(counts, rows, np.ones_like(counts.levels()))
+
+
+def column_sizes(counts: Counts) -> Values:
+    """How many terms each column stands for."""
+    shared = counts.shared_sizes()
+    return np.concatenate([np.ones(counts.width - len(shared), np.float32), shared])
 
 
 class Scheme(StrEnum):
@@ -53,43 +61,22 @@ class Weighting:
         totals = squares * len(squares) if self.scheme == Scheme.BLEND else np.full_like(squares, squares.sum(0))
         return 1 / np.sqrt(np.where(totals > 0, totals, 1))
 
-    def fit(self, counts: "Counts", labels: Indices, min_authors: int) -> Values:
-        """Each column's weight, from the authors whose label is not negative. A term left out weighs 0."""
-        width = len(counts.sizes)
-        users, energy, by_class = np.zeros(width), np.zeros(width), []
-        for label in np.unique(labels[labels >= 0]):
-            rows = counts.matrix[(labels == label).nonzero()[0]]
-            columns = rows.indices.astype(np.intp)
-            frequency = np.bincount(columns, minlength=width)
-            users += frequency
-            if self.scheme == Scheme.ENTROPY:
-                by_class.append(np.bincount(columns, rows.data, width).astype(np.float32))
-            elif self.scheme == Scheme.BLEND:
-                by_class.append(frequency.astype(np.float32))
-                energy += np.bincount(columns, self.local(rows.data) ** 2, width)
+    def view(self, counts: Counts, rows: Indices) -> View:
+        return View(counts, rows, self.local(counts.levels()))
 
-        kept = (users >= min_authors).nonzero()[0]
-        authors, users = np.count_nonzero(labels >= 0), users[kept]
-        weights = np.zeros(width, np.float32)
+    def fit(self, counts: Counts, rows: Indices, labels: Indices, min_authors: int) -> Values:
+        """Each column's weight, from these authors. A term left out weighs 0."""
+        users, energy = self.view(counts, rows).usage().T
+        kept = users >= min_authors
         if self.scheme == Scheme.FREQ:
-            weights[kept] = 1
-        elif self.scheme == Scheme.TFIDF:
-            weights[kept] = np.log(authors / users)
-        elif self.scheme == Scheme.ENTROPY:
-            weights[kept] = self._entropy([row.take(kept) for row in by_class])
-        else:
-            energy = energy[kept] * counts.sizes[kept]
-            idf = 1 + np.log((1 + authors) / (1 + users))
-            parts = idf**2, self._entropy([row.take(kept) for row in by_class])
-            weights[kept] = np.sqrt(sum(part / total for part in parts if (total := energy @ part) > 0))
-        return weights
-
-    def _entropy(self, by_class: list[Values]) -> Floats:
-        """log2|C| + sum of p·log2 p, written as the sum of p·log2(p·|C|): an even spread then gives exactly 0."""
-        smoothing, classes = np.float64(self.smoothing), len(by_class)
-        total = np.sum(by_class, axis=0, dtype=np.float64) + smoothing * classes
-        weights = np.zeros_like(total)
-        for frequency in by_class:
-            ratio = (frequency + smoothing) * classes / total
-            weights += ratio * np.log2(np.maximum(ratio, 1e-300))
-        return np.maximum(weights / classes, 0)
+            return np.asarray(kept, np.float32)
+        if self.scheme == Scheme.TFIDF:
+            return np.asarray(kept * np.log(len(rows) / np.maximum(users, 1, dtype=np.float64)), np.float32)
+        by_class = View(counts, rows, counts.levels()) if self.scheme == Scheme.ENTROPY else presence(counts, rows)
+        entropy = by_class.entropy_weights(labels, int(labels.max()) + 1, self.smoothing or 0)
+        if self.scheme == Scheme.ENTROPY:
+            return np.asarray(kept * entropy, np.float32)
+        idf = 1 + np.log((1 + len(rows)) / (1 + users.astype(np.float64)))
+        energy = energy * kept * column_sizes(counts)
+        halves = [part / total for part in (idf**2, entropy) if (total := (energy * part).sum()) > 0]
+        return np.asarray(kept * np.sqrt(sum(halves)), np.float32)

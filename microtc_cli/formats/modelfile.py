@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 
 from microtc_cli.data import NO_LANGUAGE
 from microtc_cli.errors import DataError
-from microtc_cli.features.vocabulary import Vocabulary
+from microtc_cli.features.vocabulary import Source, Vocabulary
 from microtc_cli.files import replacing
 from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.selection import Layout
-from microtc_cli.model.classifier import Block, Classifier, Profiler, Source, sources
+from microtc_cli.model.classifier import Classifier, Profiler
 from microtc_cli.model.config import Config
+from microtc_cli.model.members import Block, Member
 
 FORMAT_VERSION = 1  # also pins the normalising and hashing in microtc_cli.text
 
@@ -50,18 +51,18 @@ def write_model(
             stored: dict[Source, str] = {}
             for trait, classifier in classifiers.items():
                 blocks = []
-                for source, block in zip(sources(classifier.config), classifier.blocks, strict=True):
+                for source, block in zip(classifier.config.lead.sources, classifier.lead.blocks, strict=True):
                     name = f"{lang}/{trait}/{source.tokenizer}"
                     if stored.setdefault(source, name) == name:
-                        add(f"{name}.terms.npy", block.vocabulary.terms)
-                        add(f"{name}.columns.npy", block.vocabulary.columns)
+                        add(f"{name}.terms.npy", classifier.vocabularies[source].terms)
+                        add(f"{name}.columns.npy", classifier.vocabularies[source].columns)
                     add(f"{name}.weights.npy", block.weights)
                     add(f"{name}.coefficients.npy", block.coefficients)
                     blocks.append({"name": name, "vocabulary": stored[source]})
                 described.setdefault(lang, {})[trait] = {
                     "config": classifier.config.table(),
                     "classes": classifier.classes,
-                    "bias": classifier.bias.tolist(),
+                    "bias": classifier.lead.bias.tolist(),
                     "blocks": blocks,
                     "integers": classifier.integers,
                 }
@@ -94,24 +95,24 @@ class Model:
 
     def load(self, lang: str) -> Profiler:
         @cache
-        def vocabulary(name: str) -> Vocabulary:
-            return Vocabulary(self._array(f"{name}.terms"), self._array(f"{name}.columns"))
+        def vocabulary(name: str, width: int) -> Vocabulary:
+            columns = self._array(f"{name}.columns")
+            return Vocabulary(self._array(f"{name}.terms")[: len(columns)], columns, width)
 
-        def block(name: str, shared: str) -> Block:
-            return Block(vocabulary(shared), self._array(f"{name}.weights"), self._array(f"{name}.coefficients"))
+        def classifier(entry: Any) -> Classifier:
+            config = Config().updated(entry["config"], self.path)
+            blocks = [
+                Block(*(self._array(f"{part['name']}.{kind}") for kind in Block._fields)) for part in entry["blocks"]
+            ]
+            known = [
+                vocabulary(part["vocabulary"], len(own.weights))
+                for part, own in zip(entry["blocks"], blocks, strict=True)
+            ]
+            lead = Member(config.lead, blocks, np.array(entry["bias"]))
+            vocabularies = dict(zip(config.lead.sources, known, strict=True))
+            return Classifier(config, tuple(entry["classes"]), vocabularies, lead, tuple(entry.get("integers", ())))
 
-        return Profiler(
-            {
-                trait: Classifier(
-                    Config().updated(entry["config"], self.path),
-                    tuple(entry["classes"]),
-                    tuple(block(part["name"], part["vocabulary"]) for part in entry["blocks"]),
-                    np.array(entry["bias"]),
-                    tuple(entry.get("integers", ())),
-                )
-                for trait, entry in self._languages[lang].items()
-            }
-        )
+        return Profiler({trait: classifier(entry) for trait, entry in self._languages[lang].items()})
 
 
 def _verify(path: Path, archive: zipfile.ZipFile) -> None:

@@ -6,7 +6,9 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self
 
 from microtc_cli.errors import DataError
+from microtc_cli.features.vocabulary import Source
 from microtc_cli.features.weighting import Scheme, Weighting
+from microtc_cli.model.members import Recipe
 from microtc_cli.text.normalise import Handling, Normalisation
 from microtc_cli.text.tokens import Tokenizer
 
@@ -69,6 +71,11 @@ class Config:
     weighting: Weighting = field(default=Weighting(Scheme.BLEND, 2))
     min_authors: int = 2
     cost: float = 3.0
+
+    @property
+    def lead(self) -> Recipe:
+        sources = tuple(Source(self.text, tokenizer, self.min_authors) for tokenizer in self.tokenizers)
+        return Recipe(sources, self.weighting, self.cost)
 
     def get(self, key: str) -> Any:
         return getattr(self.text if key in _TEXT_KEYS else self, key)

@@ -1,63 +1,83 @@
-"""liblinear's L2-loss linear SVM, one class against the rest, with a bias."""
+"""The L2-loss linear SVM, one class against the rest, with a bias: by liblinear, or by the kernel's solver."""
 
 import ctypes
 import threading
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from liblinear import liblinear as bindings
-from numpy.typing import NDArray
 
-from microtc_cli.features.vocabulary import Indices
-from microtc_cli.features.weighting import Floats
+from microtc_cli import kernel
+from microtc_cli.features.weighting import Indices, Values
+from microtc_cli.processes import checkpoint, interruptibly
 
-Row = Iterable[tuple[NDArray[np.integer], NDArray[np.floating]]]  # columns and values, in pieces
+Parts = Sequence[tuple[kernel.View, Values, Values]]  # for each tokenizer: counts, term weights, authors' scales
 
-# The solver shuffles with libc's rand(), which the whole process shares: one seeded fit at a time.
+# liblinear shuffles with libc's rand(), which the whole process shares: one seeded fit at a time.
 _RAND = threading.Lock()
 _LIBC = ctypes.CDLL(None)
 
 # The constant feature behind the bias. At 1 it is as long as a whole unit vector, and the solver needs half as many
 # passes again to reach all but the same decision values.
 _CONSTANT = 0.5
+_MOST_PASSES = 300
+
+TOLERANCE = 0.1  # liblinear's default
 
 
-def _problem(rows: Iterable[Row], entries: int, width: int, targets: Floats) -> Any:
-    """Writes the rows straight into liblinear's layout. Its constructor would need a whole matrix to copy."""
-    nodes = np.empty(entries + 2 * len(targets), bindings.feature_node)
-    index, value = nodes["index"], nodes["value"]
-    starts, at = [], 0
-    for row in rows:
-        starts.append(at)
-        for columns, values in row:
-            end = at + len(columns)
-            index[at:end], value[at:end] = columns + 1, values
-            at = end
-        index[at], value[at], index[at + 1] = width + 1, _CONSTANT, -1
-        at += 2
-    pointers = nodes.ctypes.data + nodes.itemsize * np.array(starts, np.uintp)
-    problem = bindings.problem.__new__(bindings.problem)
-    problem.l, problem.n, problem.bias = len(targets), width + 1, _CONSTANT
+def _signs(labels: Indices, outputs: Sequence[int]) -> Values:
+    return np.where(labels[:, None] == outputs, np.float32(1), np.float32(-1))
+
+
+def outputs(classes: int) -> int:
+    """Two classes need only the first one's."""
+    return classes if classes > 2 else 1
+
+
+def descend(parts: Parts, labels: Indices, classes: int, cost: float, seed: int, tolerance: float) -> Values:
+    """Weights by column and output, the bias last."""
+    problem, solution = kernel.Problem(parts, _CONSTANT), None
+    for first in range(0, outputs(classes), kernel.MOST_OUTPUTS):
+        group = range(outputs(classes))[first : first + kernel.MOST_OUTPUTS]
+        descent = kernel.Descent(problem, _signs(labels, group), cost, False, seed)
+        for _ in range(_MOST_PASSES):
+            checkpoint()
+            if not descent.sweep(tolerance):
+                break
+        found = descent.solution()
+        if solution is None:
+            solution = found if len(group) == outputs(classes) else np.empty((len(found), classes), np.float32)
+        solution[:, group.start : group.stop] = found
+    assert solution is not None
+    solution[-1] *= _CONSTANT
+    return solution
+
+
+def liblinear(parts: Parts, labels: Indices, classes: int, cost: float, seed: int) -> Values:
+    """The same. The kernel writes the rows straight into liblinear's layout: its constructor would copy a matrix."""
+    from liblinear import liblinear as bindings
+
+    nodes, targets = kernel.LiblinearProblem(parts, _CONSTANT), np.empty(len(labels))
+    addresses, problem = nodes.addresses(), bindings.problem.__new__(bindings.problem)
+    problem.l, problem.n, problem.bias = len(targets), nodes.width, _CONSTANT
     problem.y = targets.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
-    problem.x = pointers.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(bindings.feature_node)))
-    problem.keep_alive = nodes, pointers, targets
-    return problem
-
-
-def solve(rows: Iterable[Row], entries: int, width: int, labels: Indices, cost: float, seed: int) -> Floats:
-    """Weights by column, the bias last, for classes 0, 1, ... which all occur. Two classes get class 0's alone."""
-    targets = np.empty(len(labels))
-    problem = _problem(rows, entries, width, targets)
+    problem.x = addresses.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(bindings.feature_node)))
+    problem.keep_alive = nodes, addresses, targets
     parameter = bindings.parameter(f"-s 1 -B {_CONSTANT} -c {cost!r} -q")
-    bindings.liblinear.set_print_string_function(parameter.print_func)
-    classes = int(labels.max()) + 1
-    weights = np.empty((width + 1, classes if classes > 2 else 1))
-    for label in range(weights.shape[1]):
-        targets[:] = np.where(labels == label, 1, -1)
+
+    def train() -> Any:
         with _RAND:
+            bindings.liblinear.set_print_string_function(parameter.print_func)
             _LIBC.srand(ctypes.c_uint(seed + 1))  # glibc takes 0 for 1
-            model = bindings.toPyModel(bindings.liblinear.train(problem, parameter))
-        weights[:, label] = np.ctypeslib.as_array(model.w, (width + 1,)) * model.get_labels()[0]
-    weights[-1] *= _CONSTANT
-    return weights
+            return bindings.toPyModel(bindings.liblinear.train(problem, parameter))
+
+    solution = np.empty((nodes.width, outputs(classes)), np.float32)
+    for output in range(outputs(classes)):
+        # liblinear's path depends on which side is positive, so that is the first author's, whatever it is called.
+        signs = _signs(labels, [output])[:, 0]
+        targets[:] = signs * signs[0]
+        np.empty(nodes.width * 2 + len(targets) * 16)  # liblinear never checks its allocations, so this fails first
+        model = interruptibly(train)
+        solution[:, output] = np.ctypeslib.as_array(model.w, (nodes.width,)) * (model.get_labels()[0] * signs[0])
+    solution[-1] *= _CONSTANT
+    return solution

@@ -34,10 +34,9 @@ class Winner:
 
 def lead_error(sample: Sample, trait: str, challenger: Outcome, holder: Outcome) -> float:
     """The standard error of the difference of two re-scored configs, by a paired bootstrap over authors."""
-    truth, metric = sample.labels[trait], METRICS[sample.metric]
+    truth, metric = sample.targets[trait].values, METRICS[sample.metric]
     pair = np.array(challenger.predictions), np.array(holder.predictions)
-    labelled = (truth >= 0).nonzero()[0]
-    draws = np.random.default_rng(sample.seed).choice(labelled, size=(400, len(labelled)))
+    draws = np.random.default_rng(sample.seed).integers(len(truth), size=(400, len(truth)))
     scores = [[metric(confusion(truth[draw], one[:, draw], truth.max() + 1)) for one in pair] for draw in draws]
     return float(np.diff(scores).std())
 

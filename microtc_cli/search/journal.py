@@ -60,7 +60,7 @@ class Journal:
         """Takes up the earlier trials on this very sample, and says why any others are not used."""
         foreign: Counter[str] = Counter()
         for entry in self._entries:
-            if entry["lang"] != sample.lang or entry["trait"] not in sample.labels:
+            if entry["lang"] != sample.lang or entry["trait"] not in sample.targets:
                 continue
             if cause := next((text for key, text in _SETUP.items() if entry.get(key) != sample.setup[key]), None):
                 foreign[cause] += 1

@@ -5,16 +5,16 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from microtc_cli.data import Dataset
+from microtc_cli.data import Dataset, Posts
 from microtc_cli.errors import DataError
-from microtc_cli.features.vocabulary import Indices
+from microtc_cli.features.weighting import Indices
 from microtc_cli.formats.modelfile import FORMAT_VERSION
-from microtc_cli.model.fit import Texts, encode
+from microtc_cli.model.target import Target
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,19 @@ def _draw(strata: list[Indices], size: int, generator: np.random.Generator) -> I
     return chosen.nonzero()[0]
 
 
+def _stratum(target: Target, authors: int) -> Indices:
+    """Each author's class. Those without a label are a stratum of their own."""
+    stratum = np.full(authors, len(target.classes))
+    stratum[target.rows] = target.values
+    return stratum
+
+
+def _among(target: Target, authors: Indices) -> Target:
+    """The target for a list of just these authors, given in ascending order."""
+    own = target[np.isin(target.rows, authors)]
+    return replace(own, rows=authors.searchsorted(own.rows))
+
+
 def _digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
@@ -47,10 +60,10 @@ def _digest(*parts: object) -> str:
 @dataclass(frozen=True, eq=False)
 class Sample:
     lang: str
-    texts: Texts
-    labels: Mapping[str, Indices]
-    held_out_texts: Texts
-    held_out_labels: Mapping[str, Indices]
+    texts: Sequence[Posts]
+    targets: Mapping[str, Target]
+    held_out_texts: Sequence[Posts]
+    held_out_targets: Mapping[str, Target]
     folds: Indices  # each author's fold: the first row for the search, the others for re-scoring
     metric: str
     seed: int
@@ -60,9 +73,10 @@ class Sample:
     def split(
         cls, dataset: Dataset, traits: Sequence[str], fraction: float | None, folds: int, metric: str, seed: int
     ) -> Self:
-        labels = {trait: encode(column)[1] for trait, column in dataset.labels.items()}
-        strata = sorted(labels.values(), key=np.max)  # the trait with the most classes is spread the most evenly
+        targets = {trait: Target.of(column) for trait, column in dataset.labels.items()}
         generator, total = np.random.default_rng(seed), len(dataset.texts)
+        # The trait with the most classes comes last, and is spread the most evenly.
+        strata = sorted((_stratum(target, total) for target in targets.values()), key=np.max)
         if total < folds:
             raise DataError(f"{dataset.lang} has {total} authors, too few for {folds} folds. Lower --folds.")
         inside = _draw(strata, max(round(total * (fraction or default_fraction(total))), folds), generator)
@@ -77,9 +91,9 @@ class Sample:
         return cls(
             dataset.lang,
             [dataset.texts[author] for author in inside.tolist()],
-            {trait: labels[trait][inside] for trait in traits},
+            {trait: _among(targets[trait], inside) for trait in traits},
             [dataset.texts[author] for author in outside.tolist()],
-            {trait: labels[trait][outside] for trait in traits},
+            {trait: _among(targets[trait], outside) for trait in traits},
             dealt,
             metric,
             seed,

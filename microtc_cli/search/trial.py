@@ -4,24 +4,22 @@ import time
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
 
 from microtc_cli.errors import DataError
 from microtc_cli.evaluation.metrics import METRICS, confusion
-from microtc_cli.features.counts import Tally, collect_bags
-from microtc_cli.features.vocabulary import Indices
-from microtc_cli.features.weighting import Floats, Scheme, Values
-from microtc_cli.model.classifier import Profiler, by_class
+from microtc_cli.features.counts import Counted, count
+from microtc_cli.features.vocabulary import Source
+from microtc_cli.features.weighting import Floats, Indices
+from microtc_cli.kernel import Counts
+from microtc_cli.model.classifier import Profiler
 from microtc_cli.model.config import Config
-from microtc_cli.model.fit import NO_TERMS, decide_counts, fit
-from microtc_cli.search import gram
+from microtc_cli.model.fit import fit
+from microtc_cli.model.members import NO_TERMS, by_class, fit_member
 from microtc_cli.search.sample import Sample
 from microtc_cli.text.items import Marked, mark
-
-GRAM_AUTHORS = 3000  # Gram matrices grow with the square of the authors; beyond this, the plain way is faster
 
 
 class Stage(StrEnum):
@@ -50,16 +48,16 @@ class Outcome:
 
 
 def _confusion(truth: Indices, predicted: Indices) -> Indices:
-    truth, predicted = truth[truth >= 0], predicted[..., truth >= 0]
     return confusion(truth, predicted, 1 + max(truth.max(), predicted.max()))
 
 
 def validation_matrix(sample: Sample, trait: str, config: Config) -> Indices:
     """Trains on the sample and predicts the held-out authors, as the commands would."""
-    labels = {trait: [f"{label:09}" if label >= 0 else None for label in sample.labels[trait]]}
-    profiler = Profiler(fit(sample.texts, labels, {trait: config}, sample.seed))
-    places = [values[trait].argmax() for values in profiler.decide(sample.held_out_texts)]
-    return _confusion(sample.held_out_labels[trait], np.setdiff1d(sample.labels[trait], [-1])[places])
+    known, unseen = sample.targets[trait], sample.held_out_targets[trait]
+    labels = {trait: [known.classes[value] for value in known.values]}
+    profiler = Profiler(fit([sample.texts[row] for row in known.rows], labels, {trait: config}, sample.seed))
+    found = profiler.decide(sample.held_out_texts[row] for row in unseen.rows)
+    return _confusion(unseen.values, np.array([values[trait].argmax() for values in found]))
 
 
 class Scorer:
@@ -67,69 +65,43 @@ class Scorer:
 
     def __init__(self, sample: Sample, cache_bytes: int) -> None:
         self._sample = sample
-        self._cache: LRUCache[object, Any] = LRUCache(cache_bytes, getsizeof=lambda value: value.nbytes)
-
-    def _keep(self, key: object, value: Any) -> None:
-        if value.nbytes <= self._cache.maxsize:
-            self._cache[key] = value
+        self._cache: LRUCache[Source, Counted] = LRUCache(cache_bytes, getsizeof=lambda value: value.nbytes)
 
     @cached_property
     def _fully_marked(self) -> list[Marked]:
         return [mark(texts) for texts in self._sample.texts]
 
-    def blocks(self, config: Config) -> list[gram.Products]:
-        found: dict[Any, Any] = {
-            tokenizer: self._cache.get((config.text, tokenizer)) for tokenizer in config.tokenizers
-        }
-        if missing := [tokenizer for tokenizer, block in found.items() if block is None]:
-            bags = collect_bags(self._fully_marked, config.text, missing)
-            for tokenizer in missing:
-                block = found[tokenizer] = gram.Products(Tally(bags.pop(tokenizer), 1).counts)
-                self._keep((config.text, tokenizer), block)
-        return list(found.values())
+    def counts(self, config: Config) -> dict[Source, Counts]:
+        keys = {source: source._replace(min_authors=1) for source in config.lead.sources}
+        found = {key: self._cache[key] for key in keys.values() if key in self._cache}
+        if missing := set(keys.values()) - found.keys():
+            for key, counted in count(self._fully_marked, missing).items():
+                found[key] = counted.without_own_terms()
+                if found[key].nbytes <= self._cache.maxsize:
+                    self._cache[key] = found[key]
+        return {source: found[key].counts for source, key in keys.items()}
 
-    def _grams(self, job: Job, blocks: list[gram.Products], labels: Indices, fold: tuple[int, int]) -> list[Values]:
-        config, grams = job.config, []
-        trait = job.trait if config.weighting.scheme in (Scheme.ENTROPY, Scheme.BLEND) else None
-        for tokenizer, block in zip(config.tokenizers, blocks, strict=True):
-            key = config.text, tokenizer, config.weighting, config.min_authors, trait, fold
-            if (matrix := self._cache.get(key)) is None:
-                weights = config.weighting.fit(block.counts, labels, config.min_authors)
-                matrix = block.gram(weights, config.weighting)
-                self._keep(key, matrix)
-            grams.append(matrix)
-        if not any(matrix.diagonal().any() for matrix in grams):
+    def decide(self, job: Job, counts: dict[Source, Counts], repeat: int, fold: int) -> Floats:
+        """Trains outside the fold, and scores the authors in it."""
+        target = self._sample.targets[job.trait]
+        inside = self._sample.folds[repeat, target.rows] == fold
+        member = fit_member(job.config.lead, counts, target[~inside], self._sample.seed)
+        if not any(block.weights.any() for block in member.blocks) and target[~inside].sizes.all():
             raise DataError(NO_TERMS)
-        return grams
-
-    def decide(self, job: Job, blocks: list[gram.Products], repeat: int, fold: int) -> tuple[Indices, Floats]:
-        """The classes outside the fold, and their decision values for the authors in it."""
-        inside = self._sample.folds[repeat] == fold
-        outside = ~inside & (self._sample.labels[job.trait] >= 0)
-        labels = np.full(len(outside), -1)
-        classes, labels[outside] = np.unique(self._sample.labels[job.trait][outside], return_inverse=True)
-        if len(classes) == 1:
-            return classes, np.ones((np.count_nonzero(inside), 1))
-        config, seed = job.config, self._sample.seed
-        if len(labels) > GRAM_AUTHORS:
-            return classes, by_class(decide_counts([block.counts for block in blocks], labels, config, seed))[
-                inside[~outside]
-            ]
-        grams = self._grams(job, blocks, labels, (repeat, fold))
-        return classes, by_class(gram.decide(grams, config.weighting, labels, config.cost, seed))[inside[~outside]]
+        return by_class(member.score(counts, target[inside].rows))
 
     def _metric(self, truth: Indices, predicted: Indices) -> float:
         return METRICS[self._sample.metric](_confusion(truth, predicted))
 
     def _cross_validate(self, job: Job) -> Outcome:
-        folds, truth, blocks = self._sample.folds, self._sample.labels[job.trait], self.blocks(job.config)
+        target, counts = self._sample.targets[job.trait], self.counts(job.config)
+        folds, truth = self._sample.folds[:, target.rows], target.values
         repeats = [0] if job.stage == Stage.SEARCH else list(range(1, len(folds)))
         predicted, first = np.empty_like(folds), None
         for repeat in repeats:
-            for fold in range(folds.max() + 1):
+            for fold in np.unique(folds[repeat]):
                 inside = folds[repeat] == fold
-                classes, scores = self.decide(job, blocks, repeat, fold)
-                predicted[repeat, inside] = classes[scores.argmax(1)]
+                predicted[repeat, inside] = self.decide(job, counts, repeat, fold).argmax(1)
                 if (repeat, fold) == (0, 0) and (
                     first := self._metric(truth[inside], predicted[0, inside])
                 ) < job.cutoff:

@@ -1,1 +1,3 @@
-"""Normalising and tokenising: texts in, term hashes out. A change of behaviour needs a new model format."""
+"""Posts in, term hashes out, through `tokens.batches`."""
+
+TEXT_VERSION = 1  # of the normalising and hashing, which saved models depend on

@@ -6,23 +6,34 @@ kind. Patterns and masks over shapes work in every script at the speed of ASCII.
 
 import string
 import unicodedata
-from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
-import numpy as np
 import regex
-from numpy.typing import DTypeLike, NDArray
 
-Codes = NDArray[np.int64]
-Shapes = NDArray[np.uint8]
+from microtc_cli.kernel import (
+    BREAK,
+    DROP,
+    FACE,
+    FLAG,
+    HAPPY,
+    INVISIBLE,
+    JOINER,
+    KEYCAP,
+    LETTER,
+    LOVE,
+    MARK,
+    PICTURE,
+    PLACEHOLDER,
+    PUNCTUATION,
+    SAD,
+    SPACE,
+    SYMBOL,
+    TONE,
+    CodeTable,
+)  # fmt: skip
 
-DROP, BREAK, SPACE = 0x01, 0x1E, 0x20  # BREAK parts two texts
-PLACEHOLDER = 0x110000  # past Unicode's end, so that no text can imitate one
-
-LETTER, PUNCTUATION, SYMBOL, INVISIBLE = range(0x80, 0x84)
-MARK, KEYCAP, JOINER, TONE, FLAG = range(0x84, 0x89)
-HAPPY, SAD, LOVE, FACE, PICTURE = range(0x89, 0x8E)
+_IN_WORDS = {*(string.ascii_lowercase + string.digits + "_@#'").encode(), LETTER, MARK, KEYCAP, JOINER}
+WORDY = [shape in _IN_WORDS for shape in range(256)]
 
 _KINDS = [
     (regex.compile(pattern), shape)
@@ -56,22 +67,6 @@ _DIACRITIC = regex.compile(
 )
 
 
-class Table:
-    """A function of one code point, applied to arrays. Each code point is worked out when first met."""
-
-    def __init__(self, function: Callable[[int], int], dtype: DTypeLike) -> None:
-        self._function = function  # never 0, which marks an empty slot
-        self._values = np.zeros(PLACEHOLDER + 32, dtype)
-
-    def __call__(self, codes: NDArray[np.integer]) -> NDArray[Any]:
-        values = self._values.take(codes)
-        if np.count_nonzero(values) == len(values):
-            return values
-        for code in set(codes[values == 0].tolist()):
-            self._values[code] = self._function(code)
-        return self._values.take(codes)
-
-
 def _shape(code: int) -> int:
     if code >= PLACEHOLDER:
         return SYMBOL
@@ -80,7 +75,7 @@ def _shape(code: int) -> int:
     return next((shape for pattern, shape in _KINDS if pattern.match(chr(code))), SYMBOL)
 
 
-shapes_of = Table(_shape, np.uint8)
+SHAPES = CodeTable(_shape)
 
 
 def _fold(lowercase: bool, strip_diacritics: bool, strip_punctuation: bool, code: int) -> int:
@@ -97,27 +92,6 @@ def _fold(lowercase: bool, strip_diacritics: bool, strip_punctuation: bool, code
 
 
 @cache
-def folding(lowercase: bool, strip_diacritics: bool, strip_punctuation: bool) -> Table:
+def folding(lowercase: bool, strip_diacritics: bool, strip_punctuation: bool) -> CodeTable:
     """Maps each character to its normal form, to SPACE or to DROP."""
-    return Table(partial(_fold, lowercase, strip_diacritics, strip_punctuation), np.int64)
-
-
-def run_starts(positions: Codes) -> Codes:
-    """For each of these ascending positions, where its run of consecutive positions begins."""
-    starts = positions.copy()
-    starts[1:][positions[1:] == positions[:-1] + 1] = 0
-    return np.maximum.accumulate(starts)
-
-
-def attached(shapes: Shapes) -> Codes:
-    """The positions that belong to the character before: combining marks, and the later parts of an emoji."""
-    at = (shapes >= MARK).nonzero()[0]
-    if not len(at):
-        return at
-    here, before = shapes[at], shapes[at - 1]
-    joins = (here <= JOINER) & (before > SPACE)
-    joins |= (here == TONE) & ((before >= HAPPY) | (before == MARK))
-    joins |= (here >= HAPPY) & (before == JOINER) & (shapes[at - 2] >= MARK)
-    if (flags := here == FLAG).any():
-        joins[flags] = (at[flags] - run_starts(at[flags])) % 2
-    return at[joins]
+    return CodeTable(partial(_fold, lowercase, strip_diacritics, strip_punctuation))

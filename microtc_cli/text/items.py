@@ -2,17 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
+from typing import NamedTuple
 
-import numpy as np
 import regex
-from numpy.typing import NDArray
 
-from microtc_cli.text import characters as ch
+from microtc_cli import kernel as ch
+from microtc_cli.text.characters import SHAPES
 
-HEAD, TAIL = 0xC0, 0xE0  # plus the Item: the marks of its first character and of its others
+HEAD, TAIL = ch.IN_ITEM, ch.IN_ITEM + 32  # plus the Item: the marks of its first character and of its others
 
 
 class Item(IntEnum):
@@ -28,28 +27,34 @@ class Item(IntEnum):
     FLAG = 9
 
 
-@dataclass(frozen=True)
-class Marked:
-    """An author's texts in one array, each with a space at both ends and a BREAK around it."""
+class Marked(NamedTuple):
+    """An author's posts in one string, each with a space at both ends and a BREAK around it."""
 
-    codes: NDArray[np.uint32]
-    marks: ch.Shapes  # from HEAD upwards inside an item
-
-
-Rule = tuple[re.Pattern[bytes], Callable[[re.Match[bytes]], bytes]]
+    text: str
+    marks: bytes  # for each visible character its shape, or inside an item its mark
 
 
-def _rule(pattern: str, item: Item | dict[int, Item]) -> Rule:
-    """Overwrites each match with its marks, which hides it from later rules. A dict picks by the first shape."""
+class _Rule(NamedTuple):
+    pattern: re.Pattern[bytes]
+    marks: Mapping[int, tuple[bytes, bytes]]  # by the first shape: the head's and the tail's
+    clue: bytes  # without this the pattern cannot match; looking for it is much quicker
+
+    def apply(self, shapes: bytes) -> bytes:
+        """Overwrites each match with its marks, which hides it from later rules."""
+        if self.clue not in shapes:
+            return shapes
+        marked = bytearray(shapes)
+        for match in self.pattern.finditer(shapes):
+            start, end = match.span()
+            head, tail = self.marks[shapes[start]]
+            marked[start:end] = head.ljust(end - start, tail)
+        return bytes(marked)
+
+
+def _rule(pattern: str, item: Item | dict[int, Item], clue: str = "") -> _Rule:
     items = item if isinstance(item, dict) else dict.fromkeys(range(256), item)
     marks = {shape: (bytes([HEAD + kind]), bytes([TAIL + kind])) for shape, kind in items.items()}
-
-    def overwrite(match: re.Match[bytes]) -> bytes:
-        found = match[0]
-        head, tail = marks[found[0]]
-        return head.ljust(len(found), tail)
-
-    return re.compile(pattern.encode("latin-1")), overwrite
+    return _Rule(re.compile(pattern.encode("latin-1")), marks, clue.encode("latin-1"))
 
 
 # The patterns read shapes, so they are lower case. Each starts with a literal or a set, which `re` scans for quickly.
@@ -64,16 +69,16 @@ _EMOJI_ITEMS |= {ch.PICTURE: Item.PICTURE, ch.TONE: Item.PICTURE}
 
 _URL_RULES = [
     _rule(f"https?://{_ADDRESS}", Item.URL),
-    _rule(rf"www\.(?<![{_ALNUM}]www\.)(?=[{_ALNUM}]){_ADDRESS}", Item.URL),
-    _rule(rf"pic\.twitter\.com/{_ADDRESS}", Item.URL),
-    _rule("#url#", Item.URL),  # PAN 2020 to 2022 come with such placeholders
+    _rule(rf"www\.(?<![{_ALNUM}]www\.)(?=[{_ALNUM}]){_ADDRESS}", Item.URL, "www."),
+    _rule(rf"pic\.twitter\.com/{_ADDRESS}", Item.URL, "pic.twitter.com/"),
+    _rule("#url#", Item.URL, "#url#"),  # PAN 2020 to 2022 come with such placeholders
 ]
 _OTHER_RULES = [
     _rule("#user#", Item.USER),
     _rule(f"@(?<![a-z0-9_]@){_NAME}", Item.USER),
     _rule(f"#(?:hashtag#|{_NAME})", Item.HASHTAG),
-    _rule(f"[0-9#*]{ch.MARK:c}?{ch.KEYCAP:c}", Item.PICTURE),
-    _rule(f"{ch.FLAG:c}{ch.FLAG:c}?{ch.MARK:c}*", Item.FLAG),
+    _rule(f"[0-9#*]{ch.MARK:c}?{ch.KEYCAP:c}", Item.PICTURE, chr(ch.KEYCAP)),
+    _rule(f"{ch.FLAG:c}{ch.FLAG:c}?{ch.MARK:c}*", Item.FLAG, chr(ch.FLAG)),
     _rule(f"{_EMOJI}(?:{ch.JOINER:c}(?:{_EMOJI})?)*+", _EMOJI_ITEMS),
     _rule(rf"[:;=]'?-?(?:[)\]]++|(?:d++|p++){_END})", Item.HAPPY),
     _rule(rf"x(?<![{_ALNUM}{ch.MARK:c}]x)d++{_END}", Item.HAPPY),
@@ -89,16 +94,20 @@ _BREAK = chr(ch.BREAK)
 _MARK_PILE = regex.compile(r"\p{M}{30}")
 
 
-def mark(texts: Iterable[str], urls_only: bool = False) -> Marked:
-    joined = f" {_BREAK} ".join(["", *(text.replace(_BREAK, " ") for text in texts), ""])[1:-1]
-    if not unicodedata.is_normalized("NFC", joined):
-        # NFC sorts a pile of marks in quadratic time. Parting it is Unicode's own remedy (UAX 15, stream-safe text).
-        joined = unicodedata.normalize("NFC", _MARK_PILE.sub("\\g<0>\u034f", joined))
-    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
-    shapes = ch.shapes_of(codes)
-    marks = shapes.tobytes()
-    if ch.INVISIBLE in marks:
-        codes, marks = codes[shapes != ch.INVISIBLE], marks.replace(bytes([ch.INVISIBLE]), b"")
-    for pattern, overwrite in _URL_RULES if urls_only else _URL_RULES + _OTHER_RULES:
-        marks = pattern.sub(overwrite, marks)
-    return Marked(codes, np.frombuffer(marks, np.uint8))
+def _composed(post: str) -> str:
+    if unicodedata.is_normalized("NFC", post):
+        return post
+    # NFC sorts a pile of marks in quadratic time. Parting it is Unicode's own remedy (UAX 15, stream-safe text).
+    return unicodedata.normalize("NFC", _MARK_PILE.sub("\\g<0>\u034f", post))
+
+
+def mark(posts: Iterable[str], urls_only: bool = False) -> Marked:
+    """The posts are sorted, so that their order cannot change even a rounding."""
+    posts = sorted([post if post.isascii() else _composed(post) for post in posts])
+    text = f" {_BREAK} ".join(["", *posts, ""])[1:-1]
+    if text.count(_BREAK) != len(posts) + 1:
+        return mark([post.replace(_BREAK, " ") for post in posts], urls_only)
+    marks = ch.shapes_of(text, SHAPES)
+    for rule in _URL_RULES if urls_only else _URL_RULES + _OTHER_RULES:
+        marks = rule.apply(marks)
+    return Marked(text, marks)

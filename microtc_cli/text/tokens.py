@@ -1,19 +1,18 @@
-"""Word n-grams, character q-grams and skip-grams of one author, as counted hashes."""
+"""The tokenizers, and the one way from posts to tokens."""
 
 import re
-import string
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
+from microtc_cli.data import Posts
+from microtc_cli.kernel import Tokens, Window
+from microtc_cli.text.items import Marked, mark
+from microtc_cli.text.normalise import Normalisation, normaliser
 
-from microtc_cli.text import characters as ch
-from microtc_cli.text.hashing import Hashes, hash_spans, hash_windows
+Authors = Iterable[Posts | Marked]  # a search marks them once, for all its trials
 
-_WORDY = np.zeros(256, bool)
-_WORDY[[*(string.ascii_lowercase + string.digits + "_@#'").encode(), ch.LETTER, ch.MARK, ch.KEYCAP, ch.JOINER]] = True
+_BATCH_CHARACTERS = 2_000_000
 
 
 @dataclass(frozen=True, order=True)
@@ -35,46 +34,26 @@ class Tokenizer:
             return f"skip{self.size}-{self.gap}"
         return f"{'char' if self.characters else 'word'}{self.size}"
 
+    @property
+    def window(self) -> Window:
+        return Window(self.characters, self.size, self.gap)
 
-class Bag(NamedTuple):
-    terms: Hashes  # ascending and distinct
-    counts: NDArray[np.float32]
 
-
-class Tokens:
-    """One author's normalised texts, ready for any tokenizer."""
-
-    def __init__(self, codes: ch.Codes) -> None:
-        self._codes = codes
-
-    @cached_property
-    def _characters(self) -> tuple[Hashes, ch.Codes]:
-        return self._codes.view(np.uint64), (self._codes == ch.BREAK).nonzero()[0]
-
-    @cached_property
-    def _words(self) -> tuple[Hashes, ch.Codes]:
-        shapes = ch.shapes_of(self._codes)
-        wordy = _WORDY.take(shapes)
-        attached = ch.attached(shapes)
-        if len(attached):
-            wordy[attached] = wordy[ch.run_starts(attached) - 1]
-        first = np.ones(len(shapes), bool)
-        first[1:] = ~(wordy[1:] & wordy[:-1])
-        first[attached] = False
-        starts = first.nonzero()[0]
-        initials = shapes.take(starts)
-        visible = (initials != ch.SPACE).nonzero()[0]
-        return hash_spans(self._codes, starts).take(visible), (initials.take(visible) == ch.BREAK).nonzero()[0]
-
-    def bag(self, tokenizer: Tokenizer) -> Bag:
-        units, breaks = self._characters if tokenizer.characters else self._words
-        step = tokenizer.gap + 1
-        hashes = hash_windows(units, tokenizer.size, step)
-        if len(hashes):
-            # Windows that reach over a BREAK become 0. The first always does, so the sort leads with a run to skip.
-            hashes.put(breaks[:, None] - np.arange((tokenizer.size - 1) * step + 1), 0, mode="clip")
-        hashes.sort()
-        last = np.ones(len(hashes), bool)
-        np.not_equal(hashes[1:], hashes[:-1], out=last[:-1])
-        ends = last.nonzero()[0]
-        return Bag(hashes.take(ends[1:]), (ends[1:] - ends[:-1]).astype(np.float32))
+def batches(
+    authors: Authors, options: Collection[Normalisation], traced: bool = False
+) -> Iterator[dict[Normalisation, list[Tokens]]]:
+    """A few authors at a time, under each set of options. A step takes a whole batch while its tables are cached."""
+    normalisers = {own: normaliser(own) for own in options}
+    urls_only, size = all(own.urls_only for own in options), 0
+    batch: dict[Normalisation, list[Tokens]] = {own: [] for own in options}
+    for author in authors:
+        marked = author if isinstance(author, Marked) else mark(author, urls_only)
+        for own, tokens in batch.items():
+            tokens.append(Tokens(*marked, normalisers[own], traced))
+        size += 200 + len(marked.text)  # an author without text takes room too
+        del author, marked
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = {own: [] for own in options}, 0
+    if size:
+        yield batch

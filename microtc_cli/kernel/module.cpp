@@ -1,0 +1,88 @@
+// The Python names. `_compiled.pyi` has their types.
+#include "solver.h"
+
+using Unlocking = py::call_guard<Unlocked>;
+
+namespace {
+
+void bind_text(py::module_& module) {
+    for (auto [name, value] : std::initializer_list<std::pair<const char*, uint32_t>>{
+             {"DROP", DROP}, {"BREAK", BREAK}, {"SPACE", SPACE}, {"PLACEHOLDER", PLACEHOLDER}, {"IN_ITEM", IN_ITEM},
+             {"LETTER", LETTER}, {"PUNCTUATION", PUNCTUATION}, {"SYMBOL", SYMBOL}, {"INVISIBLE", INVISIBLE},
+             {"MARK", MARK}, {"KEYCAP", KEYCAP}, {"JOINER", JOINER}, {"TONE", TONE}, {"FLAG", FLAG},
+             {"HAPPY", HAPPY}, {"SAD", SAD}, {"LOVE", LOVE}, {"FACE", FACE}, {"PICTURE", PICTURE}}) {
+        module.attr(name) = value;
+    }
+    py::class_<CodeTable>(module, "CodeTable").def(py::init<py::function>());
+    module.def("shapes_of", shapes_of);
+    py::class_<Normaliser>(module, "Normaliser")
+        .def(py::init([](const CodeTable& shape_of, const CodeTable& fold, const CodeTable& fold_in_item,
+                         std::array<uint32_t, 256> replacements, std::array<bool, 256> wordy, bool squeeze) {
+                 for (uint32_t code : replacements) require(code < CODES, "a replacement must be a code");
+                 return Normaliser{shape_of, fold, fold_in_item, replacements, wordy, squeeze};
+             }),
+             py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>());
+    py::class_<Window>(module, "Window").def(py::init<bool, size_t, size_t>());
+    py::class_<Tokens>(module, "Tokens")
+        .def(py::init<const py::str&, const py::bytes&, const Normaliser&, bool>())
+        .def("codes", [](const Tokens& self) { return Array<uint32_t>(self.codes.size(), self.codes.data()); })
+        .def("origins", [](const Tokens& self) { return to_array(self.origins); })
+        .def("word_spans", [](const Tokens& self) { return std::pair(to_array(self.word_starts), to_array(self.word_ends)); })
+        .def("windows", [](const Tokens& self, const Window& window) {
+            std::vector<uint64_t> all;
+            std::vector<int64_t> firsts;
+            self.windows(window, [&](const uint64_t* hashes, size_t count, size_t first) {
+                for (size_t i = 0; i < count; ++i) all.push_back(hashes[i]), firsts.push_back(first + i);
+            });
+            return std::pair(to_array(all), to_array(firsts));
+        });
+}
+
+void bind_counts(py::module_& module) {
+    py::class_<Counts>(module, "Counts")
+        .def("__len__", &Counts::rows)
+        .def_property_readonly("width", &Counts::width)
+        .def_property_readonly("entries", [](const Counts& self) { return self.columns.size(); })
+        .def("levels", [](const Counts& self) { return to_array(self.levels()); })
+        .def("shared_sizes", [](const Counts& self) { return to_array(self.sizes); })
+        .def("row", [](const Counts& self, size_t row) {
+            require(row < self.rows(), "a row is outside the counts");
+            size_t start = self.starts[row], size = self.starts[row + 1] - start;
+            return std::pair(Array<uint32_t>(size, self.columns.data() + start), Array<uint16_t>(size, self.level_of.data() + start));
+        });
+    py::class_<Counter>(module, "Counter")
+        .def(py::init<Window>())
+        .def("add", &Counter::add, Unlocking())
+        .def("finish", &Counter::finish);
+    py::class_<Lookup>(module, "Lookup")
+        .def(py::init<Array<uint64_t>, Array<int32_t>, size_t>())
+        .def("count", &Lookup::count, Unlocking())
+        .def("find", &Lookup::find);
+    py::class_<View>(module, "View")
+        .def(py::init<const Counts&, Rows, Values>(), py::keep_alive<1, 2>())
+        .def("usage", usage)
+        .def("class_sums", class_sums)
+        .def("entropy_weights", entropy_weights)
+        .def("project", project);
+}
+
+void bind_solver(py::module_& module) {
+    py::class_<Problem>(module, "Problem").def(py::init<const std::vector<Part>&, float>());
+    py::class_<LiblinearProblem>(module, "LiblinearProblem")
+        .def(py::init<const std::vector<Part>&, float>())
+        .def_readonly("width", &LiblinearProblem::width)
+        .def("addresses", [](const LiblinearProblem& self) {
+            std::vector<uintptr_t> addresses(self.rows());
+            for (size_t i = 0; i < self.rows(); ++i) addresses[i] = reinterpret_cast<uintptr_t>(&self.nodes[self.starts[i]]);
+            return to_array(addresses);
+        });
+    py::class_<Descent>(module, "Descent")
+        .def(py::init<const Problem&, Values, float, bool, uint64_t>(), py::keep_alive<1, 2>())
+        .def("sweep", &Descent::sweep, Unlocking())
+        .def("solution", &Descent::solution);
+    module.attr("MOST_OUTPUTS") = Descent::MOST_OUTPUTS;
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_compiled, module) { bind_text(module), bind_counts(module), bind_solver(module); }
