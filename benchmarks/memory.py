@@ -4,12 +4,14 @@ import argparse
 import re
 import tempfile
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 import tomlkit
 from harness import MICROTC, Usage, languages, link_corpus, measure, rows
 
+from microtc_cli.formats.pan.xmlfile import MAX_BYTES
 from microtc_cli.search.space import PAPER_SPACE
 from microtc_cli.tabular import table
 
@@ -27,6 +29,25 @@ def default(pan: Path, scratch: Path) -> Lines:
                 link_corpus(corpus / lang, authors[: len(authors) * 3 // 10], f"{copy}-")
         usage = measure(*MICROTC, "predict", "-i", corpus, "-o", scratch / f"run-{copies}", "-m", model)
         yield f"predict, {len(list(corpus.glob('*/*.xml')))} authors", usage
+
+
+def largest_file(pan: Path, scratch: Path) -> Lines:
+    """An author at the size limit: as many posts as fit, one post, and one post in which every byte is a word."""
+    model, authors = scratch / "small.microtc", rows(pan / "en")
+    measure(*MICROTC, "train", "-i", link_corpus(scratch / "small/en", authors[:1000]), "-o", model)
+    posts = [post for row in authors[:2400] for post in re.findall(rb"<!\[CDATA\[.*?\]\]>", row.file.read_bytes())]
+    room = MAX_BYTES - 100
+    shapes = {
+        "many posts": (b"</document><document>", posts),
+        "one post": (b" ", posts),
+        "punctuation": (b"", ["😀".encode(), *[b"!" * 1000] * 20_000]),
+    }
+    for name, (joint, pieces) in shapes.items():
+        (corpus := scratch / name / "en").mkdir(parents=True)
+        fitting = sum(size <= room for size in accumulate(len(joint + piece) for piece in pieces))
+        (corpus / "a.xml").write_bytes(b"<author><document>" + joint.join(pieces[:fitting]) + b"</document></author>")
+        usage = measure(*MICROTC, "predict", "-i", corpus, "-o", scratch / name / "run", "-m", model)
+        yield f"predict, one file at the size limit: {name}", usage
 
 
 def growth(pan: Path, scratch: Path) -> Lines:
@@ -59,7 +80,7 @@ def worst(pan: Path, scratch: Path) -> Lines:
 
 
 def main() -> None:
-    parts = {"default": default, "growth": growth, "worst": worst}
+    parts = {"default": default, "file": largest_file, "growth": growth, "worst": worst}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pan", type=Path, help="PAN 2017's training corpus")
     parser.add_argument("--part", action="append", choices=list(parts), help="default: all")

@@ -1,20 +1,19 @@
 """The peers as whole programs, from PAN 2017 XML to a model file and from there to answers.
 
-usage: peers.py train original|ngram FOLDER MODEL
-       peers.py predict MODEL FOLDER RUN
+usage: peers.py train original|ngram|fasttext FOLDER MODEL
+       peers.py predict original|ngram|fasttext MODEL FOLDER RUN
+       peers.py parse FOLDER
        peers.py trial FOLDER CONFIG_JSON
 """
 
 import html
 import json
 import pickle
+import re
 import sys
 from pathlib import Path
 
 from lxml import etree
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_union
-from sklearn.svm import LinearSVC
 
 TRAITS = ["gender", "variety"]
 DEFAULT_LIKE = {
@@ -59,8 +58,44 @@ def truth(folder: str) -> dict[str, list[str]]:
     return {name: labels for name, *labels in rows}
 
 
+def parse(folder: str) -> None:
+    """The floor: no program that reads the XML with lxml can be faster."""
+    for path in Path(folder).glob("*.xml"):
+        etree.fromstring(path.read_bytes())
+
+
+def one_line(texts: list[str]) -> str:
+    return " ".join(re.findall(r"[\w@#']+|\S", re.sub(r"https?://\S+", "URL", " ".join(texts)).lower()))
+
+
+def train_fasttext(authors: dict[str, list[str]], labels: dict[str, list[str]], model: str) -> None:
+    """Word bigrams, and more and larger steps than its defaults, with which it learns little from long texts."""
+    import fasttext
+
+    lines = {name: one_line(texts) for name, texts in authors.items()}
+    for column, trait in enumerate(TRAITS):
+        rows = (f"__label__{labels[name][column].replace(' ', '_')} {line}\n" for name, line in lines.items())
+        Path(f"{model}.txt").write_text("".join(rows))
+        settings = {"epoch": 50, "lr": 1.0, "wordNgrams": 2, "dim": 16, "minCount": 2, "thread": 1, "verbose": 0}
+        fasttext.train_supervised(f"{model}.txt", **settings).save_model(f"{model}.{trait}")
+
+
+def fasttext_labels(model: str, authors: dict[str, list[str]]) -> list[list[str]]:
+    import fasttext
+
+    lines = list(map(one_line, authors.values()))
+    found = (fasttext.load_model(f"{model}.{trait}").predict(lines)[0] for trait in TRAITS)
+    return [[label.removeprefix("__label__").replace("_", " ") for [label] in column] for column in found]
+
+
 def train(peer: str, folder: str, model: str) -> None:
     authors, labels = read(folder), truth(folder)
+    if peer == "fasttext":
+        return train_fasttext(authors, labels, model)
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_union
+    from sklearn.svm import LinearSVC
+
     if peer == "original":
         from microtc.textmodel import TextModel
 
@@ -74,15 +109,19 @@ def train(peer: str, folder: str, model: str) -> None:
         )
         matrix = vectorizer.fit_transform(["\n".join(texts) for texts in authors.values()])
     svms = [LinearSVC().fit(matrix, [labels[name][column] for name in authors]) for column in range(len(TRAITS))]
-    Path(model).write_bytes(pickle.dumps((peer, vectorizer, svms)))
+    Path(model).write_bytes(pickle.dumps((vectorizer, svms)))
 
 
-def predict(model: str, folder: str, run: str) -> None:
-    peer, vectorizer, svms = pickle.loads(Path(model).read_bytes())
+def predict(peer: str, model: str, folder: str, run: str) -> None:
     authors = read(folder)
-    matrix = vectorizer.transform([texts if peer == "original" else "\n".join(texts) for texts in authors.values()])
+    if peer == "fasttext":
+        columns = fasttext_labels(model, authors)
+    else:
+        vectorizer, svms = pickle.loads(Path(model).read_bytes())
+        matrix = vectorizer.transform([texts if peer == "original" else "\n".join(texts) for texts in authors.values()])
+        columns = [svm.predict(matrix) for svm in svms]
     Path(run).mkdir(parents=True)
-    for name, *labels in zip(authors, *(svm.predict(matrix) for svm in svms), strict=True):
+    for name, *labels in zip(authors, *columns, strict=True):
         answer = etree.Element("author", {"id": name, **dict(zip(TRAITS, labels, strict=True))})
         Path(run, f"{name}.xml").write_bytes(etree.tostring(answer))
 
@@ -97,4 +136,4 @@ def trial(folder: str, config: str) -> None:
 
 
 if __name__ == "__main__":
-    {"train": train, "predict": predict, "trial": trial}[sys.argv[1]](*sys.argv[2:])
+    {"train": train, "predict": predict, "parse": parse, "trial": trial}[sys.argv[1]](*sys.argv[2:])

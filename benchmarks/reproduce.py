@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from microtc_cli.evaluation import metrics
 from microtc_cli.files import write_text
 from microtc_cli.formats.configfile import ConfigFile
-from microtc_cli.formats.dataset import load_dataset
+from microtc_cli.formats.dataset import load_labelled
+from microtc_cli.formats.selection import Selection
 from microtc_cli.model.config import Config
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.space import PAPER_SPACE
@@ -63,8 +64,8 @@ def main() -> None:
         config = options.folder / f"{lang}.toml"
         chosen = [*(f"--trait={trait}" for trait in traits), f"--seed={options.seed}", *passed_on]
         print(microtc("search", "-i", options.pan / lang, "-o", config, "--protocol=paper", *chosen), flush=True)
-        [language] = load_dataset(options.pan / lang, traits=traits).languages
-        sample = Sample.split(language, 0.3, 3, "accuracy", options.seed)
+        [dataset] = load_labelled(options.pan / lang, Selection(traits=traits)).datasets
+        sample = Sample.split(dataset, traits, 0.3, 3, "accuracy", options.seed)
         for trait in traits:
             with threadpool_limits(1):
                 print(

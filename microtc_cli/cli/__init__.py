@@ -1,5 +1,6 @@
 """The `microtc` command. Subcommands import the library when they run, so that --help stays instant."""
 
+import gc
 import logging
 import os
 import signal
@@ -81,6 +82,7 @@ def main() -> None:
     progress.shown.set()
     # Set before numpy loads. TIRA shows every core but grants one, and our own parallelism is by process.
     os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
+    gc.set_threshold(50_000)  # reading makes many objects, and no cycles
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     logger = logging.getLogger("microtc_cli")
     logger.handlers, logger.propagate = [messages := _Messages()], False

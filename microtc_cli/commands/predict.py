@@ -86,8 +86,7 @@ def predict(
         for row in rows
     )
     if folder:
-        for author, answer in zip(authors_, answers, strict=True):
-            folder.write(author, answer)
+        folder.write(authors_, answers)
         folder.tidy(authors_, [author for author, _ in roll.failed])
     else:
         learned = {trait for traits in model.classes.values() for trait in traits}

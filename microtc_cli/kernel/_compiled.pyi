@@ -1,4 +1,5 @@
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,7 @@ class CodeTable:
     def __init__(self, function: Callable[[int], int], /) -> None: ...
 
 def shapes_of(text: str, shape_of: CodeTable, /) -> bytes: ...
+def overwrite(shapes: bytes, matches: Iterable[re.Match[bytes]], heads: bytes, tails: bytes, /) -> bytes: ...
 
 class Normaliser:
     def __init__(

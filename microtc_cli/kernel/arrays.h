@@ -31,6 +31,12 @@ void require_below(const Array<T>& indices, size_t limit, const char* message) {
     for (py::ssize_t i = 0, size = indices.size(); i < size; ++i) require(size_t(values[i]) < limit, message);
 }
 
+// The empty statement keeps the compiler from deleting a loop that does nothing else.
+inline void fetch(const void* address) {
+    __builtin_prefetch(address);
+    asm volatile("");
+}
+
 template <class T>
 Array<T> to_array(const std::vector<T>& values) {
     return Array<T>(values.size(), values.data());

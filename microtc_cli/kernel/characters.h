@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include "arrays.h"
 
@@ -20,18 +21,20 @@ public:
     explicit CodeTable(py::function function) : function(std::move(function)) {
         if (!values) throw std::bad_alloc();
     }
-    uint32_t operator()(uint32_t code) const {
-        uint32_t value = __atomic_load_n(&values[code], __ATOMIC_RELAXED);
-        return __builtin_expect(value != 0, 1) ? value : ask(code);
+    // A copy for a loop to hold in registers. Threads may race to fill an entry, but all write the same word.
+    auto reader() const {
+        return [this, known = static_cast<const volatile uint32_t*>(values.get())](uint32_t code) {
+            uint32_t value = known[code];
+            return __builtin_expect(value != 0, 1) ? value : ask(code);
+        };
     }
 
 private:
-    __attribute__((noinline)) uint32_t ask(uint32_t code) const {
+    __attribute__((noinline, cold)) uint32_t ask(uint32_t code) const {
         py::gil_scoped_acquire locked;
         uint32_t value = function(code).cast<uint32_t>();
         require(value && value < CODES, "a code table must give a code");
-        __atomic_store_n(&values[code], value, __ATOMIC_RELAXED);
-        return value;
+        return values[code] = value;
     }
     py::function function;
     std::unique_ptr<uint32_t[], decltype(&std::free)> values{static_cast<uint32_t*>(std::calloc(CODES, 4)), std::free};
@@ -50,11 +53,12 @@ void with_code_points(const py::str& text, Use use) {
 }
 
 // The shape of each visible character.
-inline py::bytes shapes_of(const py::str& text, const CodeTable& shape_of) {
+inline py::bytes shapes_of(const py::str& text, const CodeTable& table) {
     Buffer<char> shapes;
     size_t count = 0;
     with_code_points(text, [&](auto* codes, size_t size) {
         shapes.reserve(size + 1);
+        auto shape_of = table.reader();
         char *start = shapes.data(), *next = start;
         for (size_t i = 0; i < size; ++i) {
             uint8_t shape = shape_of(codes[i]);
@@ -64,6 +68,21 @@ inline py::bytes shapes_of(const py::str& text, const CodeTable& shape_of) {
         count = next - start;
     });
     return py::bytes(shapes.data(), count);
+}
+
+// Overwrites each match with a mark for its first shape and another for the rest. Both depend on that first shape.
+inline py::bytes overwrite(const py::bytes& shapes, const py::iterable& matches, std::string_view heads, std::string_view tails) {
+    require(heads.size() == 256 && tails.size() == 256, "each shape needs its marks");
+    std::string marks = shapes;
+    py::str span("span");
+    for (py::handle match : matches) {
+        auto [start, end] = py::reinterpret_borrow<py::object>(match).attr(span)().cast<std::pair<size_t, size_t>>();
+        require(start < end && end <= marks.size(), "a match is outside the shapes");
+        uint8_t first = marks[start];
+        std::fill(&marks[start], &marks[end], tails[first]);
+        marks[start] = heads[first];
+    }
+    return marks;
 }
 
 // Told each shape in turn, says whether it belongs to the character before: a combining mark, or part of an emoji.

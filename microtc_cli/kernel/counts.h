@@ -14,12 +14,10 @@
 struct Counts {
     static constexpr uint32_t EXACT = 1 << 15;  // smaller counts are their own level
 
-    void add(uint32_t column, uint32_t count) {
-        uint32_t level = count;
-        if (count >= EXACT) level = large.emplace(count, EXACT + large.size()).first->second;
-        if (level > UINT16_MAX) throw std::bad_alloc();  // that takes billions of tokens
-        highest = std::max(highest, level);
-        columns.push_back(column), level_of.push_back(level);
+    uint16_t level(uint32_t count) {
+        if (count < EXACT) return count;
+        if (large.size() >= EXACT) throw std::bad_alloc();  // that takes billions of tokens
+        return large.emplace(count, EXACT + large.size()).first->second;
     }
     // Sorts these entries by column, so that a pass over a row goes through the weights in one direction.
     void sort(size_t start, size_t end) {
@@ -58,24 +56,35 @@ struct Counts {
 // One author's count of each term, and which terms those are: no sorting, and no pass over the vocabulary.
 class Tally {
 public:
-    // Makes room for so many terms, and for so many more tokens.
-    void expect(size_t terms, size_t tokens) {
-        counts.grow(terms);
-        touched.reserve(distinct + tokens + 1);
+    // Counts tokens, whose places `place_of` gives. All lie below `terms`.
+    template <class PlaceOf>
+    void note(const TermIndex& index, const uint64_t* known, size_t terms, const uint64_t* hashes, size_t size, PlaceOf place_of) {
+        counts.grow(terms), touched.reserve(distinct + size + 1);
+        uint32_t *count = counts.data(), *next = touched.data() + distinct;
+        index.prefetch(known, count, hashes, size);
+        for (size_t i = 0; i < size; ++i) {
+            uint32_t place = *next = place_of(hashes[i]);
+            next += count[place]++ == 0;
+        }
+        distinct = next - touched.data();
     }
-    void note(uint32_t place) {
-        touched[distinct] = place;
-        distinct += counts[place]++ == 0;
+    // Appends the author's row, without the terms whose column is ABSENT, and starts afresh.
+    template <class ColumnOf>
+    void drain(Counts& into, ColumnOf column_of) {
+        size_t at = into.starts.back();
+        into.columns.reserve(at + distinct), into.level_of.reserve(at + distinct);
+        uint32_t *count = counts.data(), *columns = into.columns.data();
+        uint16_t *levels = into.level_of.data(), highest = into.highest;
+        for (const uint32_t *place = touched.data(), *end = place + distinct; place < end; ++place) {
+            uint32_t column = column_of(*place), own = std::exchange(count[*place], 0);
+            if (column == TermIndex::ABSENT) continue;
+            columns[at] = column, highest = std::max(highest, levels[at] = into.level(own)), ++at;
+        }
+        into.starts.push_back(at), into.highest = highest, distinct = 0;
     }
-    template <class Use>
-    void drain(Use use) {
-        for (size_t i = 0; i < distinct; ++i) use(touched[i], std::exchange(counts[touched[i]], 0));
-        distinct = 0;
-    }
-    Buffer<uint32_t> counts;
 
 private:
-    Buffer<uint32_t> touched;
+    Buffer<uint32_t> counts, touched;
     size_t distinct = 0;
 };
 
@@ -91,16 +100,14 @@ public:
             require(author, "an author is missing");
             author->hashes(window, [&](const uint64_t* hashes, size_t count) {
                 if (terms.size() + count > room) index.rebuild(terms.data(), terms.size(), room *= 2);
-                tally.expect(terms.size() + count, count);
-                index.prefetch(terms.data(), tally.counts.data(), hashes, count);
-                for (size_t i = 0; i < count; ++i) {
-                    uint32_t& place = index.slots[index.slot(terms.data(), hashes[i])];
-                    if (place == TermIndex::ABSENT) place = terms.size(), terms.push_back(hashes[i]);
-                    tally.note(place);
-                }
+                terms.reserve(terms.size() + count + 1);
+                tally.note(index, terms.data(), terms.size() + count + 1, hashes, count, [&](uint64_t hash) {
+                    uint32_t& place = index.slots[index.slot(terms.data(), hash)];
+                    if (place == TermIndex::ABSENT) place = terms.size(), terms.push_back(hash);
+                    return place;
+                });
             });
-            tally.drain([&](uint32_t place, uint32_t count) { counts.add(place, count); });
-            counts.starts.push_back(counts.columns.size());
+            tally.drain(counts, [](uint32_t place) { return place; });
         }
     }
 
@@ -122,7 +129,7 @@ private:
     // Each term's column, or ABSENT if fewer than so many authors use it.
     std::vector<uint32_t> number_shared(uint32_t least, std::vector<uint64_t>& kept) const {
         std::vector<uint32_t> users(terms.size()), next(counts.rows() + 1);
-        for (size_t at = 0; at < counts.columns.size(); ++at) ++users[counts.columns[at]];
+        for (size_t at = 0; at < counts.starts.back(); ++at) ++users[counts.columns[at]];
         for (uint32_t number : users) next[number] += number >= least;
         uint32_t total = 0;
         for (size_t number = next.size(); number--;) total += std::exchange(next[number], total);
@@ -189,14 +196,11 @@ public:
         for (const Tokens* author : authors) {
             require(author, "an author is missing");
             author->hashes(window, [&](const uint64_t* hashes, size_t count) {
-                tally.expect(size_t(unknown) + 1, count);
-                index.prefetch(known, tally.counts.data(), hashes, count);
-                for (size_t i = 0; i < count; ++i) tally.note(std::min(index.slots[index.slot(known, hashes[i])], unknown));
+                tally.note(index, known, size_t(unknown) + 1, hashes, count, [&](uint64_t hash) {
+                    return std::min(index.slots[index.slot(known, hash)], unknown);
+                });
             });
-            tally.drain([&](uint32_t place, uint32_t count) {
-                if (place != unknown) counts.add(column_of[place], count);
-            });
-            counts.starts.push_back(counts.columns.size());
+            tally.drain(counts, [=](uint32_t place) { return place == unknown ? TermIndex::ABSENT : column_of[place]; });
         }
         return counts;
     }

@@ -41,7 +41,7 @@ public:
             slots[slot(terms, terms[place])] = place;
         }
     }
-    void prefetch(uint64_t hash) const { __builtin_prefetch(&slots[hash >> shift]); }
+    void prefetch(uint64_t hash) const { fetch(&slots[hash >> shift]); }
     // Where the term's place is, or would go.
     size_t slot(const uint64_t* terms, uint64_t hash) const {
         size_t at = hash >> shift;
@@ -53,8 +53,8 @@ public:
         for (size_t i = 0; i < count; ++i) prefetch(hashes[i]);
         for (size_t i = 0; i < count; ++i) {
             uint32_t place = slots[hashes[i] >> shift];
-            place = place == ABSENT ? 0 : place;
-            __builtin_prefetch(terms + place), __builtin_prefetch(counts + place);
+            place &= -uint32_t(place != ABSENT);
+            fetch(terms + place), fetch(counts + place);
         }
     }
     Buffer<uint32_t> slots;

@@ -14,7 +14,7 @@ void bind_text(py::module_& module) {
         module.attr(name) = value;
     }
     py::class_<CodeTable>(module, "CodeTable").def(py::init<py::function>());
-    module.def("shapes_of", shapes_of);
+    module.def("shapes_of", shapes_of).def("overwrite", overwrite);
     py::class_<Normaliser>(module, "Normaliser")
         .def(py::init([](const CodeTable& shape_of, const CodeTable& fold, const CodeTable& fold_in_item,
                          std::array<uint32_t, 256> replacements, std::array<bool, 256> wordy, bool squeeze) {
@@ -42,7 +42,7 @@ void bind_counts(py::module_& module) {
     py::class_<Counts>(module, "Counts")
         .def("__len__", &Counts::rows)
         .def_property_readonly("width", &Counts::width)
-        .def_property_readonly("entries", [](const Counts& self) { return self.columns.size(); })
+        .def_property_readonly("entries", [](const Counts& self) { return self.starts.back(); })
         .def("levels", [](const Counts& self) { return to_array(self.levels()); })
         .def("shared_sizes", [](const Counts& self) { return to_array(self.sizes); })
         .def("row", [](const Counts& self, size_t row) {

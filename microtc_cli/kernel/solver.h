@@ -107,6 +107,7 @@ private:
             Piece sums[PIECES] = {}, more[PIECES] = {}, steps[PIECES] = {};  // two sums, to halve the wait for each
             const auto* node = begin;
             for (; node + 1 < end; node += 2) {
+                if (LANES > 1 && node + AHEAD + 1 < end) fetch(all + node[AHEAD].index * PIECES), fetch(all + node[AHEAD + 1].index * PIECES);
                 for (size_t p = 0; p < PIECES; ++p) {
                     sums[p] += all[node[0].index * PIECES + p] * node[0].value;
                     more[p] += all[node[1].index * PIECES + p] * node[1].value;

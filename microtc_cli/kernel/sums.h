@@ -7,6 +7,8 @@
 
 using Values = Array<float>;
 
+constexpr size_t AHEAD = 32;  // entries
+
 // Some authors' counts, each seen through `local`, a table over the levels.
 struct View {
     View(const Counts& counts, Rows rows, Values local) : counts(counts), rows(rows), local(local) {
@@ -15,14 +17,20 @@ struct View {
     }
     size_t size() const { return rows.size(); }
     // Calls `use(column, local value)` for each entry of the ith author.
-    template <class Use>
-    void entries(size_t i, Use use) const {
+    // `soon(column)` is told of each a little earlier, to ask for the memory that `use` will need.
+    template <class Use, class Soon>
+    void entries(size_t i, Use use, Soon soon) const {
         const uint32_t* columns = counts.columns.data();
         const uint16_t* levels = counts.level_of.data();
         const float* values = local.data();
         size_t row = rows.data()[i];
-        for (size_t at = counts.starts[row], end = counts.starts[row + 1]; at < end; ++at) use(columns[at], values[levels[at]]);
+        for (size_t at = counts.starts[row], end = counts.starts[row + 1]; at < end; ++at) {
+            if (at + AHEAD < end) soon(columns[at + AHEAD]);
+            use(columns[at], values[levels[at]]);
+        }
     }
+    template <class Use>
+    void entries(size_t i, Use use) const { entries(i, use, [](size_t) {}); }
     void require_weights(const Values& weights) const {
         require(weights.ndim() == 1 && size_t(weights.size()) == counts.width(), "the weights do not fit the terms");
     }
@@ -121,7 +129,7 @@ void project_rows(const View& view, const float* weights, const float* coefficie
             float value = local * weights[column], whole = value * view.counts.size(column);
             known += value != 0, square += value * whole;
             for (size_t k = 0; k < count; ++k) sums[k] += whole * coefficients[column * count + k];
-        });
+        }, [=](size_t column) { fetch(weights + column), fetch(coefficients + column * count); });
         out[0] = known, out[1] = square;
         if (FIXED != DYNAMIC) std::copy_n(registers, count, out + 2);
     }

@@ -1,9 +1,6 @@
 // One author's posts: normalised, cut into characters and words, and hashed in windows.
 #pragma once
 
-#include <algorithm>
-#include <string_view>
-
 #include "characters.h"
 #include "hashing.h"
 
@@ -70,13 +67,14 @@ private:
         if (traced) origins.resize(size + 1);
         uint32_t *out = codes.data(), last = 0;
         size_t count = 0, visible = 0;
-        bool all_visible = marks.size() == size;
+        const bool all_visible = marks.size() == size, traced = this->traced;
+        auto shape_of = options.shape_of.reader(), fold = options.fold.reader(), fold_in_item = options.fold_in_item.reader();
         for (size_t i = 0; i < size; ++i) {
-            if (!all_visible && options.shape_of(source[i]) == INVISIBLE) continue;
+            if (!all_visible && shape_of(source[i]) == INVISIBLE) continue;
             require(visible < marks.size(), "the marks do not belong to the text");
             uint8_t mark = marks[visible++];
-            uint32_t code = mark < IN_ITEM ? options.fold(source[i]) : options.replacements[mark];
-            if (!code) code = options.fold_in_item(source[i]);
+            uint32_t code = mark < IN_ITEM ? fold(source[i]) : options.replacements[mark];
+            if (!code) code = fold_in_item(source[i]);
             if (code == DROP) continue;
             if (code == BREAK && count > 1 && last == SPACE && out[count - 2] == BREAK) --count;  // an empty post
             out[count] = code;
@@ -91,10 +89,11 @@ private:
     // Drops each character that repeats the one before. A letter with its marks, or an emoji, is one character.
     void squeeze(const Normaliser& options) {
         Attachment attached;
+        auto shape_of = options.shape_of.reader();
         uint32_t* at = codes.data();
         size_t kept = 0, start = 0, last_length = 0;
         for (size_t end = 0; end <= codes.size(); ++end) {
-            if ((end < codes.size() && attached(options.shape_of(at[end]))) || end == 0) continue;
+            if ((end < codes.size() && attached(shape_of(at[end]))) || end == 0) continue;
             size_t length = end - start;
             if (length != last_length || !std::equal(at + start, at + end, at + kept - length, std::equal_to{})) {
                 for (size_t i = start; i < end; ++i, ++kept) {
@@ -111,13 +110,16 @@ private:
     // Finds the words, and where the posts end. Word ends are unpredictable, so they take no branch.
     void cut(const Normaliser& options) {
         Attachment attached;
+        auto shape_of = options.shape_of.reader();
         words.reserve(codes.size() + 1);
         uint64_t *out = words.data(), sum = 0;
         size_t count = 0, length = 0;
         bool in_word = false, in_space = true;
-        for (size_t i = 0; i < codes.size(); ++i) {
-            uint32_t code = codes[i];
-            uint8_t shape = options.shape_of(code);
+        const bool traced = this->traced;
+        const uint32_t* in = codes.data();
+        for (size_t i = 0, size = codes.size(); i < size; ++i) {
+            uint32_t code = in[i];
+            uint8_t shape = shape_of(code);
             bool joins = attached(shape), wordy = joins ? in_word : options.wordy[shape];
             bool goes_on = joins | (wordy & in_word), ends_word = !goes_on & !in_space;
             if (traced && ends_word) word_starts.push_back(i - length), word_ends.push_back(i);
@@ -132,17 +134,23 @@ private:
         words.fit(count);
     }
 
-    template <class Unit, class Use>
+    // The usual sizes are compiled one by one, with their keys as constants.
+    template <size_t SIZE = 5, class Unit, class Use>
     static void windows(const Unit* units, const std::vector<uint32_t>& breaks, const Window& window, Use use) {
+        if constexpr (SIZE > 0) {
+            if (window.size != SIZE || window.step != 1) return windows<SIZE - 1>(units, breaks, window, use);
+        }
+        const size_t size = SIZE ? SIZE : window.size, step = SIZE ? 1 : window.step;
         uint64_t hashes[STRETCH];
-        size_t reach = (window.size - 1) * window.step;
+        size_t reach = (size - 1) * step;
         for (size_t post = 1; post < breaks.size(); ++post) {
             for (size_t first = breaks[post - 1] + 1; first + reach < breaks[post]; first += STRETCH) {
                 size_t count = std::min(STRETCH, breaks[post] - reach - first);
-                for (size_t i = 0; i < count; ++i) hashes[i] = units[first + i] * KEYS[0];
-                for (size_t place = 1; place < window.size; ++place) {
-                    const Unit* shifted = units + first + place * window.step;
-                    for (size_t i = 0; i < count; ++i) hashes[i] += shifted[i] * KEYS[place];
+                for (size_t i = 0; i < count; ++i) {
+                    const Unit* unit = units + first + i;
+                    uint64_t hash = 0;
+                    for (size_t place = 0; place < size; ++place) hash += unit[place * step] * KEYS[place];
+                    hashes[i] = hash;
                 }
                 use(hashes, count, first);
             }

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -36,25 +36,21 @@ class Marked(NamedTuple):
 
 class _Rule(NamedTuple):
     pattern: re.Pattern[bytes]
-    marks: Mapping[int, tuple[bytes, bytes]]  # by the first shape: the head's and the tail's
+    heads: bytes  # by the first shape
+    tails: bytes
     clue: bytes  # without this the pattern cannot match; looking for it is much quicker
 
     def apply(self, shapes: bytes) -> bytes:
         """Overwrites each match with its marks, which hides it from later rules."""
         if self.clue not in shapes:
             return shapes
-        marked = bytearray(shapes)
-        for match in self.pattern.finditer(shapes):
-            start, end = match.span()
-            head, tail = self.marks[shapes[start]]
-            marked[start:end] = head.ljust(end - start, tail)
-        return bytes(marked)
+        return ch.overwrite(shapes, self.pattern.finditer(shapes), self.heads, self.tails)
 
 
 def _rule(pattern: str, item: Item | dict[int, Item], clue: str = "") -> _Rule:
-    items = item if isinstance(item, dict) else dict.fromkeys(range(256), item)
-    marks = {shape: (bytes([HEAD + kind]), bytes([TAIL + kind])) for shape, kind in items.items()}
-    return _Rule(re.compile(pattern.encode("latin-1")), marks, clue.encode("latin-1"))
+    kinds = [item.get(shape, 0) if isinstance(item, dict) else item for shape in range(256)]
+    heads, tails = (bytes(base + kind for kind in kinds) for base in (HEAD, TAIL))
+    return _Rule(re.compile(pattern.encode("latin-1")), heads, tails, clue.encode("latin-1"))
 
 
 # The patterns read shapes, so they are lower case. Each starts with a literal or a set, which `re` scans for quickly.

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -23,6 +24,7 @@ from microtc_cli.formats.selection import clean_id
 
 log = logging.getLogger(__name__)
 
+_UNSAFE = re.compile(r"^\.|[/\\\x00-\x1f]")
 _TRAIT_OF = {trait.attribute: trait.name for trait in TRAITS}
 
 
@@ -40,23 +42,23 @@ def choose_labels(edition: Edition, scores: Mapping[str, Mapping[str, float]]) -
 
 
 def _file_name(author_id: str) -> str:
-    name = re.sub(r"^\.|[/\\\x00-\x1f]", lambda unsafe: quote(unsafe[0], safe="").replace(".", "%2E"), author_id)
+    name = _UNSAFE.sub(lambda unsafe: quote(unsafe[0], safe="").replace(".", "%2E"), author_id)
     if len(encoded := name.encode(errors="replace")) > 250:
         name = f"{name[:40]}-{hashlib.sha256(encoded).hexdigest()[:32]}"
     return f"{name}.xml"
 
 
-def _write_whole(path: str, content: bytes) -> None:
+def _write_whole(path: str, content: bytes, replacing_one: bool) -> None:
     """Where the system has nameless files, even a killed process leaves no stray file among the answers."""
     with suppress(AttributeError, OSError):
         descriptor = os.open(os.path.dirname(path), os.O_TMPFILE | os.O_WRONLY, 0o666)
-        with open(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            with suppress(FileNotFoundError):
-                os.unlink(path)
-            os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor, follow_symlinks=True)
-        return
+        try:
+            if os.write(descriptor, content) == len(content):
+                if replacing_one:
+                    os.unlink(path)
+                return os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor, follow_symlinks=True)
+        finally:
+            os.close(descriptor)
     if os.path.islink(path):
         os.unlink(path)
     with replacing(Path(path)) as draft:
@@ -69,6 +71,7 @@ class RunFolder:
     def __init__(self, folder: Path, edition: Edition, langs: Collection[str]) -> None:
         self._folder, self._edition = folder, edition
         self._places = {lang: folder if edition.flat else folder / lang for lang in langs}
+        self._prefixes = {lang: f"{place}/" for lang, place in self._places.items()}
 
     def check(self, sources: Collection[Path], other_outputs: Iterable[Path | None]) -> None:
         """Fails if answers would lie among the input, or another output among the answers."""
@@ -84,7 +87,11 @@ class RunFolder:
                 )
 
     def _path(self, author: Author) -> str:
-        return os.path.join(self._places.get(author.lang or "", self._folder), _file_name(author.id))
+        return self._prefixes[author.lang or ""] + _file_name(author.id)
+
+    @cached_property
+    def _present(self) -> set[str]:
+        return {f"{place}/{name}" for place in self._places.values() if place.is_dir() for name in os.listdir(place)}
 
     def _is_answer(self, path: str) -> bool:
         """An empty <author> with an id and a label. An author without text has no label, or `xx`."""
@@ -101,7 +108,7 @@ class RunFolder:
         """Who cannot have an answer file, and why. Fails if one would replace another kind of file."""
         paths = list(map(self._path, authors))
         uses = Counter(paths)
-        if others := [path for path in uses if os.path.lexists(path) and not self._is_answer(path)]:
+        if others := sorted(path for path in self._present.intersection(uses) if not self._is_answer(path)):
             raise DataError(
                 f"Answers would overwrite files that are not answers: {some(others, 3)}. Choose another -o."
             )
@@ -113,23 +120,27 @@ class RunFolder:
                 faults.append((author, f"another author's answer has the same name ({path})"))
         return faults
 
-    def write(self, author: Author, answer: Answer) -> None:
-        path, edition = self._path(author), self._edition
-        attributes = {"id": author.id, "lang": author.lang}
+    def _xml(self, author: Author, answer: Answer) -> bytes:
+        edition, attributes = self._edition, {"id": author.id, "lang": author.lang}
         if edition.genre:
             attributes["type"] = edition.genre if edition.name == "2015" else author.genre or edition.genre
         for trait in edition.traits:
             if (label := answer.labels.get(trait.name)) is not None:
                 attributes[trait.attribute] = label if isinstance(label, str) else f"{label:.6f}"
-        if not os.path.isdir(os.path.dirname(path)):
-            os.makedirs(os.path.dirname(path))
-        _write_whole(path, etree.tostring(etree.Element("author", attributes), encoding="utf-8") + b"\n")
+        return bytes(etree.tostring(etree.Element("author", attributes), encoding="utf-8")) + b"\n"
+
+    def write(self, authors: Iterable[Author], answers: Iterable[Answer]) -> None:
+        for place in self._places.values():
+            place.mkdir(parents=True, exist_ok=True)
+        for author, answer in zip(authors, answers, strict=True):
+            path = self._path(author)
+            _write_whole(path, self._xml(author, answer), path in self._present)
 
     def tidy(self, answered: Iterable[Author], failed: Iterable[Author]) -> None:
         """Removes the earlier answers of authors who failed, and warns of other answers from earlier runs."""
         if not self._folder.is_dir():
             return
-        fresh = set(map(self._path, answered))
+        fresh = {os.path.normpath(self._path(author)) for author in answered}
         stale = {
             (lang, _file_name(author.id))
             for author in failed
@@ -138,7 +149,9 @@ class RunFolder:
         leftovers = []
         for place in [self._folder, *subfolders(self._folder)]:
             lang = "" if place == self._folder else place.name
-            for path in (path for path in files_in(place) if path not in fresh and self._is_answer(path)):
+            for path in (
+                path for path in files_in(place) if os.path.normpath(path) not in fresh and self._is_answer(path)
+            ):
                 if {(lang, os.path.basename(path)), (None, os.path.basename(path))} & stale:
                     os.unlink(path)
                 else:

@@ -28,14 +28,18 @@ _CONTROL = re.compile(
 )
 
 
+def _without_waiting(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NONBLOCK)  # a named pipe would wait for ever
+
+
 def _read(path: str) -> bytes:
     try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
-            raise DataError("not a regular file")
-        if status.st_size > MAX_BYTES:
-            raise DataError(f"over the size limit of {MAX_BYTES:,} bytes ({status.st_size:,})")
-        with open(path, "rb", buffering=0) as file:
+        with open(path, "rb", buffering=0, opener=_without_waiting) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise DataError("not a regular file")
+            if status.st_size > MAX_BYTES:
+                raise DataError(f"over the size limit of {MAX_BYTES:,} bytes ({status.st_size:,})")
             return file.readall()
     except OSError as error:
         raise DataError(f"cannot be read ({error.strerror})") from None
