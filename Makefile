@@ -16,7 +16,7 @@ BIN    := $(VENV)/bin
 USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CONFIG)" && echo yes)),-c "$(CONFIG)")
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test image image-check bench bench-search bench-memory bench-table reproduce
+.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench bench-search bench-memory bench-table reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -61,6 +61,9 @@ lint: $(VENV)/.test ## Check style and types
 
 test: lint ## Lint, then run the tests. CORPORA=folder adds the accuracy tests on real data
 	MICROTC_CORPORA="$(CORPORA)" $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+sanitize: $(VENV)/.test ## Run the kernel's tests, and minutes of generated input, under ASan and UBSan
+	PYTHON="$(abspath $(BIN))/python" tests/sanitize.sh $(ARGS)
 
 image: ## Build the TIRA image IMAGE with MODEL inside, using ENGINE
 	@test -f "$(MODEL)" || { echo "There is no model $(MODEL): make image MODEL=file" >&2; exit 2; }

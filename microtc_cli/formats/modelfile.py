@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,13 @@ from microtc_cli.data import NO_LANGUAGE
 from microtc_cli.errors import DataError
 from microtc_cli.features.vocabulary import Source, Vocabulary
 from microtc_cli.files import replacing
+from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.selection import Layout
 from microtc_cli.model.classifier import Classifier, Profiler
 from microtc_cli.model.config import Config
-from microtc_cli.model.members import Block, Member
+from microtc_cli.model.members import Block, Member, Recipe
+from microtc_cli.model.svm import outputs
 
 FORMAT_VERSION = 1  # also pins the normalising and hashing in microtc_cli.text
 
@@ -82,6 +83,11 @@ class Model:
             lang: {trait: entry["classes"] for trait, entry in traits.items()}
             for lang, traits in self._languages.items()
         }
+        lists = [classes for traits in self.classes.values() for classes in traits.values() or [[]]]
+        if not lists or any(len(set(own)) < max(len(own), 2) or set(map(type, own)) != {str} for own in lists):
+            raise ValueError("a trait needs two classes, each with a name of its own")
+        if any(language_code(lang) != lang for lang in self.classes):  # it becomes a folder's name
+            raise ValueError("a language has no proper code")
 
     def serving(self, lang: str | None) -> str | None:
         """Which of our languages answers for this one. Where either side has no language, a lone one does."""
@@ -89,30 +95,59 @@ class Model:
             return lang
         return next(iter(self.classes)) if len(self.classes) == 1 and NO_LANGUAGE in (lang, *self.classes) else None
 
-    def _array(self, name: str) -> NDArray[Any]:
+    def _array(self, name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
+        """A checksum shows only that a file is as its writer left it. So each array must fit its place."""
         with self._archive.open(f"{name}.npy") as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
+            array: NDArray[Any] = np.lib.format.read_array(member, allow_pickle=False)
+        fits = array.ndim == len(shape) and all(
+            size in (None, own) for size, own in zip(shape, array.shape, strict=True)
+        )
+        if array.dtype != dtype or not fits:
+            raise ValueError(f"{name} has the wrong type or shape")
+        if array.dtype.kind == "f" and array.size and not np.isfinite([array.min(), array.max()]).all():
+            raise ValueError(f"{name} is not finite")
+        return array
+
+    def _vocabulary(self, name: str, width: int) -> Vocabulary:
+        columns = self._array(f"{name}.columns", np.int32, None)
+        terms = self._array(f"{name}.terms", np.uint64, None)[: len(columns)]  # format 1 ends them with a stop
+        vocabulary = Vocabulary(terms, columns, width)
+        _ = vocabulary.lookup  # which checks the columns
+        return vocabulary
+
+    def _member(self, recipe: Recipe, entry: Any, classes: int, known: dict[Source, Vocabulary]) -> Member:
+        blocks, bias = [], np.array(entry["bias"], np.float64).reshape(outputs(classes))
+        if not np.isfinite(bias).all():
+            raise ValueError("a bias is not finite")
+        for source, part in zip(recipe.sources, entry["blocks"], strict=True):
+            weights = self._array(
+                f"{part['name']}.weights", np.float32, known[source].width if source in known else None
+            )
+            blocks.append(
+                Block(weights, self._array(f"{part['name']}.coefficients", np.float32, len(weights), len(bias)))
+            )
+            if source not in known:
+                known[source] = self._vocabulary(part["vocabulary"], len(weights))
+        return Member(recipe, blocks, bias)
+
+    def _classifier(self, entry: Any, known: dict[Source, Vocabulary]) -> Classifier:
+        config, classes = Config().updated(entry["config"], "its config"), tuple(entry["classes"])
+        lead = self._member(config.lead, entry, len(classes), known)
+        vocabularies = {source: known[source] for source in config.lead.sources}
+        return Classifier(config, classes, vocabularies, lead, tuple(entry.get("integers", ())))
 
     def load(self, lang: str) -> Profiler:
-        @cache
-        def vocabulary(name: str, width: int) -> Vocabulary:
-            columns = self._array(f"{name}.columns")
-            return Vocabulary(self._array(f"{name}.terms")[: len(columns)], columns, width)
+        known: dict[Source, Vocabulary] = {}
+        with _checking(self.path):
+            return Profiler({trait: self._classifier(entry, known) for trait, entry in self._languages[lang].items()})
 
-        def classifier(entry: Any) -> Classifier:
-            config = Config().updated(entry["config"], self.path)
-            blocks = [
-                Block(*(self._array(f"{part['name']}.{kind}") for kind in Block._fields)) for part in entry["blocks"]
-            ]
-            known = [
-                vocabulary(part["vocabulary"], len(own.weights))
-                for part, own in zip(entry["blocks"], blocks, strict=True)
-            ]
-            lead = Member(config.lead, blocks, np.array(entry["bias"]))
-            vocabularies = dict(zip(config.lead.sources, known, strict=True))
-            return Classifier(config, tuple(entry["classes"]), vocabularies, lead, tuple(entry.get("integers", ())))
 
-        return Profiler({trait: classifier(entry) for trait, entry in self._languages[lang].items()})
+@contextmanager
+def _checking(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError, EOFError) as error:
+        raise DataError(f"{path} is not a sound model: its parts do not fit ({error}). Train it again.") from None
 
 
 def _verify(path: Path, archive: zipfile.ZipFile) -> None:
@@ -150,4 +185,6 @@ def open_model(path: Path) -> Iterator[Model]:
         if not begins_as_model and _FORMAT not in archive.namelist():
             raise foreign
         _verify(path, archive)
-        yield Model(path, archive)
+        with _checking(path):
+            model = Model(path, archive)
+        yield model
