@@ -78,3 +78,16 @@ def link_corpus(folder: Path, chosen: Iterable[Row], prefix: str = "") -> Path:
             (folder / f"{prefix}{row.file.name}").symlink_to(row.file)
             truth.write(f"{prefix}{row.file.stem}:::{row.labels}\n")
     return folder
+
+
+def split_pan17(pan: Path, folder: Path) -> tuple[Path, Path]:
+    """pan17-70 and pan17-30. Within each gender and variety, the 30 has the first three of every ten ids."""
+    large, small = folder / "pan17-70", folder / "pan17-30"
+    for lang in languages(pan):
+        cells = defaultdict(list)
+        for row in sorted(rows(pan / lang), key=lambda row: row.file.stem):
+            cells[row.labels].append(row)
+        for part in (part for part in (large, small) if not (part / lang).exists()):
+            places = (pair for cell in cells.values() for pair in enumerate(cell))
+            link_corpus(part / lang, [row for place, row in places if (place % 10 < 3) == (part == small)])
+    return large, small

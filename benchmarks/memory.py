@@ -65,13 +65,21 @@ def growth(pan: Path, scratch: Path) -> Lines:
         yield f"train gender, {len(truth)} authors as one language", usage
 
 
+def many_classes(pan: Path, scratch: Path) -> Lines:
+    """Arbitrary labels on real texts: only the costs mean anything."""
+    authors = [row._replace(labels=f"c{number % 500}") for number, row in enumerate(rows(pan / "en")[:2000])]
+    corpus = link_corpus(scratch / "many/en", authors)
+    usage = measure(*MICROTC, "train", "-i", corpus, "-o", scratch / "many.microtc", "--columns", "group")
+    yield f"train, {len(authors)} authors in 500 classes", usage
+
+
 def worst(pan: Path, scratch: Path) -> Lines:
     """Nothing is grouped, removed or filtered, and the traits differ by one switch, so they share no vocabulary."""
     config, model = scratch / "worst.toml", scratch / "worst.microtc"
-    everything = {"tokenizers": list(map(str, PAPER_SPACE.pool)), "urls": "keep", "lowercase": False}
-    everything |= {"weighting": "entropy+10", "min_authors": 1, "cost": 1.0}
+    everything = {"tokenizers": list(map(str, PAPER_SPACE.tokenizers)), "urls": "keep", "lowercase": False}
+    everything |= {"weighting": "entropy+10", "min_authors": 1, "cost": 1.0, "calibrate": False}
     config.write_text(tomlkit.dumps(everything | {"es": {"gender": {"strip_diacritics": True}}}))
-    training = measure(*MICROTC, "train", "-i", pan / "es", "-o", model, "-c", config)
+    training = measure(*MICROTC, "train", "-i", pan / "es", "-o", model, "-c", config, "--no-estimate")
     predicting = measure(*MICROTC, "predict", "-i", pan / "es", "-o", scratch / "worst", "-m", model)
     with np.load(model) as arrays:
         terms = sum(len(arrays[name]) for name in arrays if name.endswith(".columns"))
@@ -80,7 +88,7 @@ def worst(pan: Path, scratch: Path) -> Lines:
 
 
 def main() -> None:
-    parts = {"default": default, "file": largest_file, "growth": growth, "worst": worst}
+    parts = {"default": default, "file": largest_file, "growth": growth, "classes": many_classes, "worst": worst}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pan", type=Path, help="PAN 2017's training corpus")
     parser.add_argument("--part", action="append", choices=list(parts), help="default: all")

@@ -17,7 +17,7 @@ from microtc_cli.formats.selection import Selection
 from microtc_cli.model.config import Config
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.space import PAPER_SPACE
-from microtc_cli.search.trial import validation_matrix
+from microtc_cli.search.trial import validation_answers
 from microtc_cli.tabular import table
 
 # Variety accuracy as Tellez and others (2017) report it, in the order of the paper's weightings.
@@ -34,7 +34,9 @@ def validate(sample: Sample, trait: str, config: Config, folder: Path) -> metric
     digest = hashlib.sha256(json.dumps([sample.setup, config.table()]).encode()).hexdigest()[:12]
     kept = folder / "validated" / f"{sample.lang}-{trait}-{digest}.json"
     if not kept.exists():
-        write_text(kept, json.dumps(validation_matrix(sample, trait, config).tolist()))
+        unseen = sample.held_out_targets[trait]
+        matrix = metrics.confusion(unseen.values, validation_answers(sample, trait, config), len(unseen.classes))
+        write_text(kept, json.dumps(matrix.tolist()))
     return np.array(json.loads(kept.read_text()))
 
 
@@ -69,7 +71,7 @@ def main() -> None:
         for trait in traits:
             with threadpool_limits(1):
                 print(
-                    compare(sample, trait, ConfigFile.read(config).tables[lang, trait], options.folder),
+                    compare(sample, trait, ConfigFile.read(config).config((lang, trait)), options.folder),
                     end="\n\n",
                     flush=True,
                 )

@@ -12,7 +12,7 @@ from harness import MICROTC, PEERS, link_corpus, measure, rows, scores
 
 from microtc_cli.tabular import table
 
-OURS = {"ours": []}
+OURS = {"ours": [], "lead": ["-c", Path(__file__).parent.parent / "configs/lead.toml", "--no-estimate"]}
 PEER_NAMES = ["original", "ngram", "fasttext"]
 
 

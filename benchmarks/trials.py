@@ -23,7 +23,7 @@ def search(corpus: Path, config: Path, *extra: object, jobs: int = 1) -> tuple[U
 
 
 def cold(corpus: Path, scratch: Path) -> None:
-    config = Config().updated(COLD | {"min_authors": 1, "cost": 1}, "the cold trial").table()
+    config = Config().updated(COLD | {"min_authors": 1, "cost": 1}, "the cold trial").plain.table()
     (scratch / "space.toml").write_text(tomlkit.dumps(config | {"tokenizers": [config["tokenizers"]]}))
     ours, [trial] = search(corpus, scratch / "cold.toml", "--space", scratch / "space.toml")
     theirs = measure(*PEERS, "trial", corpus, json.dumps(config))

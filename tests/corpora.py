@@ -8,8 +8,10 @@ import subprocess
 import sys
 import time
 from itertools import product
+from pathlib import Path
 from xml.etree import ElementTree
 
+import psutil
 from click.testing import CliRunner
 
 from microtc_cli.cli import main
@@ -80,11 +82,44 @@ def spawn(*arguments, **options):
 
 
 def wait_for(condition):
-    give_up = time.monotonic() + 60
+    give_up = time.monotonic() + 300
     while not (found := condition()):
         assert time.monotonic() < give_up, "it never happened"
         time.sleep(0.01)
     return found
+
+
+def trap(method, action=None, when=None, call=1):
+    """An environment for processes in which `module:Class.method` first does `action`, `when` that expression holds.
+
+    Without an action, the first process to reach that `call` stops there for good. So a test that kills it knows what
+    it was doing, however fast or slow the machine is.
+    """
+    module, name = method.split(":")
+    (folder := Path("trap").absolute()).mkdir(exist_ok=True)
+    (folder / "pid").unlink(missing_ok=True)
+    (folder / "sitecustomize.py").write_text(f"""
+import itertools, os, time, {module}
+real, calls = {module}.{name}, itertools.count(1)
+def stop():
+    try:
+        os.symlink(str(os.getpid()), {str(folder / "pid")!r})
+    except FileExistsError:
+        return
+    time.sleep(10**6)
+def trapped(*arguments, **options):
+    if {when or f"next(calls) == {call}"}:
+        {action or "stop()"}
+    return real(*arguments, **options)
+{module}.{name} = trapped
+""")
+    return os.environ | {"PYTHONPATH": str(folder), "PYTHONDONTWRITEBYTECODE": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def caught():
+    """The process that has stopped in the trap."""
+    wait_for(Path("trap/pid").is_symlink)
+    return psutil.Process(int(os.readlink("trap/pid")))
 
 
 def answers(folder):

@@ -137,10 +137,37 @@ def vectors(train, labels, others, config):
                     block[tokenizer, term] = bag[term]
                 elif scheme == "tfidf":
                     block[tokenizer, term] = bag[term] * math.log(len(seen) / users[term])
+                elif scheme == "idf":
+                    block[tokenizer, term] = (1 + math.log(bag[term])) * (
+                        1 + math.log((1 + len(seen)) / (1 + users[term]))
+                    )
                 elif scheme == "entropy":
                     block[tokenizer, term] = entropy([sum(one[term] for one in group) for group in groups], b)
                 else:
                     weight = math.sqrt(idf[term] ** 2 / total_a + skew[term] / total_b)
                     block[tokenizer, term] = (1 + math.log(bag[term])) * weight
-            vector |= unit(block, len(config.tokenizers) ** -0.5) if scheme == "blend" else block
+            vector |= unit(block, len(config.tokenizers) ** -0.5) if scheme in ("blend", "idf") else block
     return [unit(vector) for vector in result] if scheme in ("freq", "tfidf") else result
+
+
+def counting_member(kind, train, labels, others, options, tokenizer):
+    """The scores of `bayes` or `votes` for the others, by class in alphabetical order."""
+    classes, bags = sorted(set(labels)), [count(texts, options, tokenizer) for texts in train]
+    terms = [term for term, users in Counter(term for bag in bags for term in bag).items() if users >= 2]
+    users = {
+        term: [sum(term in bag for bag, own in zip(bags, labels, strict=True) if own == label) for label in classes]
+        for term in terms
+    }
+    totals = [sum(users[term][place] + 1 for term in terms) for place in range(len(classes))]
+    result = []
+    for texts in others:
+        known, sums = [term for term in count(texts, options, tokenizer) if term in users], [0] * len(classes)
+        for term in known:
+            logs = [math.log((own + 1) / total) for own, total in zip(users[term], totals, strict=True)]
+            for place, own in enumerate(users[term]):
+                share = (own + 1) / (sum(users[term]) + len(classes))
+                vote = (share - 1 / len(classes)) * entropy(users[term], 1) ** 2
+                sums[place] += logs[place] - sum(logs) / len(logs) if kind == "bayes" else vote
+        divisor = len(known) if kind == "bayes" else math.sqrt(sum(map(abs, sums)))
+        result.append([value / (divisor or 1) for value in sums])
+    return result

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from corpora import answers, author_xml, invent, read_scores, run, snapshot, spawn, wait_for, write_corpus
+from corpora import answers, author_xml, caught, invent, read_scores, run, snapshot, spawn, trap, write_corpus
 
 from microtc_cli.formats.pan.xmlfile import MAX_BYTES
 
@@ -206,18 +206,18 @@ def test_a_full_disk_loses_nothing(corpus, model, tmp_path):
 @pytest.mark.parametrize("kill", [signal.SIGKILL, signal.SIGTERM])
 def test_a_kill_leaves_the_old_model_and_only_whole_answers(corpus, model, tmp_path, kill):
     before = model.read_bytes()
-    write_corpus(corpus, invent(each=300))
-    process = spawn("train", "-i", corpus, "-o", model)
-    wait_for(lambda: list(tmp_path.glob(".microtc-*")))
-    process.send_signal(kill)
+    process = spawn(
+        "train", "-i", corpus, "-o", model, env=trap("microtc_cli.formats.modelfile:_Writer._array", call=3)
+    )
+    caught().send_signal(kill)
     process.communicate()
     assert model.read_bytes() == before
+    assert bool(list(tmp_path.glob(".microtc-*"))) == (kill == signal.SIGKILL)
 
-    process = spawn("predict", "-i", corpus, "-o", "run")
-    wait_for(Path("run/en/en05.xml").exists)
-    process.send_signal(kill)
+    process = spawn("predict", "-i", corpus, "-o", "run", env=trap("os:link", call=6))
+    caught().send_signal(kill)
     process.communicate()
-    assert len(answers(Path("run"))) == len(os.listdir("run/en")) < 1800
+    assert len(answers(Path("run"))) == len(os.listdir("run/en")) == 5
 
 
 def test_pathological_text_is_answered(corpus):

@@ -16,7 +16,7 @@ from microtc_cli.model.config import Config
 
 def test_four_commands_as_processes(tmp_path):
     for lang in ("en", "pt"):
-        write_corpus(tmp_path / "train" / lang, invent(each=4), lang)
+        write_corpus(tmp_path / "train" / lang, invent(each=8), lang)
         write_corpus(tmp_path / "test" / lang, invent(each=1, seed=1), lang)
     for line in [
         "search -i train -o config.toml --max-trials 4 --fraction 0.75",
@@ -40,7 +40,7 @@ def test_help_is_light_and_has_examples():
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "click" in loaded
     assert not loaded & {"numpy", "scipy", "lxml"}
-    for command in ("search", "train", "predict", "evaluate"):
+    for command in ("search", "train", "predict", "evaluate", "cv"):
         assert f"microtc {command} -i" in done.stdout
         assert f"microtc {command} -i" in run(command, "--help").stdout
     assert __version__ in run("--version").stdout
@@ -116,8 +116,8 @@ def test_lang_trait_and_truth_choose_what_is_trained(corpus):
 def test_a_table_overrides_the_top_which_overrides_the_default(corpus):
     Path("c.toml").write_bytes(b'\xef\xbb\xbfcost = 1\r\nurls = "keep"\r\n[en.variety]\r\ncost = 2\r\n')
     file = ConfigFile.read(Path("c.toml"))
-    assert file.choose(("en", "variety"))[0] == Config().updated({"urls": "keep", "cost": 2}, "")
-    assert file.choose(("en", "gender"))[0] == Config().updated({"urls": "keep", "cost": 1}, "")
+    assert file.config(("en", "variety")) == Config().updated({"urls": "keep", "cost": 2}, "")
+    assert file.config(("en", "gender")) == Config().updated({"urls": "keep", "cost": 1}, "")
     Path("c.toml").write_text("[en.variety]\ncost = 2\n[fr.gender]\ncost = 2\n")
     result = run("train", "-i", corpus, "-o", "m", "-c", "c.toml")
     assert "2 classes, default config" in result.stdout
@@ -139,6 +139,9 @@ def test_a_table_overrides_the_top_which_overrides_the_default(corpus):
         ("cost = nan", "above 0"),
         ("[en]\ncost = 1", "[en.gender]"),
         ("[en.gendr]\ncost = 1", "names no trait"),
+        ('committee = ["oracle word1"]', "of the kinds svm"),
+        ('committee = ["svm word1"]\ncalibrate = false', "need calibrate = true"),
+        ('prior = "flat"', '"training" or "equal"'),
         ("urls = group", "not valid TOML"),
         ("min_authors = 99", "en gender: No terms are left"),
     ],

@@ -62,9 +62,10 @@ AUTHOR = {
 
 @pytest.mark.parametrize("change", AUTHOR.values(), ids=AUTHOR)
 def test_author_files(corpus, model, change):
+    clean = retrain(corpus, model)
     for path in corpus.glob("*.xml"):
         path.write_bytes(change(path.read_text("utf-8")))
-    assert retrain(corpus, model) == ""
+    assert retrain(corpus, model) == clean
 
 
 @pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16", "ISO-8859-1"])

@@ -12,17 +12,20 @@ from sklearn.svm import LinearSVC
 
 from microtc_cli.features.counts import count
 from microtc_cli.features.weighting import column_sizes
-from microtc_cli.model.classifier import Profiler
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
 from microtc_cli.model.members import weigh
 from microtc_cli.model.target import Target
 
-WEIGHTINGS = ["freq", "tfidf", "entropy+0", "entropy+10", "blend+2"]
+WEIGHTINGS = ["freq", "tfidf", "idf", "entropy+0", "entropy+10", "blend+2"]
 
 
 def config(**table):
     return Config().updated(table, "test")
+
+
+def trained(texts, labels, chosen, seed=0):
+    return fit(texts, {"trait": labels}, {"trait": chosen}, seed)["trait"].classifier
 
 
 def weighted(authors, labels, chosen):
@@ -80,28 +83,27 @@ def test_classifier_equals_plain_vectors_and_scikit_learn(weighting, min_authors
 
     reference = LinearSVC(C=chosen.cost, intercept_scaling=0.5, tol=1e-8, dual=False).fit(known, labels)
     expected = reference.decision_function(slow[len(texts) :])
-    profiler = Profiler(fit(texts, {"trait": labels}, {"trait": chosen}))
-    assert np.array([one["trait"] for one in profiler.decide(others)]) == pytest.approx(expected, abs=0.06)
+    assert trained(texts, labels, chosen.plain).decide(others).scores == pytest.approx(expected, abs=0.06)
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_an_authors_scores_do_not_depend_on_the_rest_of_the_batch(monkeypatch, weighting):
-    texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=4)), strict=True)
-    profiler = Profiler(fit(texts, {"trait": labels}, {"trait": config(weighting=weighting)}))
+    texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=6)), strict=True)
+    classifier = trained(texts, labels, config(weighting=weighting, committee=Config().table()["committee"]))
     others = [[], *texts, ["wholly unknown"]]
-    alone = [one["trait"].tolist() for author in others for one in profiler.decide([author])]
+    alone = [classifier.decide([author]).scores[0].tolist() for author in others]
     for characters in (5_000, 10**9):
         monkeypatch.setattr("microtc_cli.text.tokens._BATCH_CHARACTERS", characters)
-        assert [one["trait"].tolist() for one in profiler.decide(others)] == alone
+        assert classifier.decide(others).scores.tolist() == alone
 
 
 @given(st.permutations(["b", "A", "10", "2"]), st.integers(2, 4), st.randoms())
 def test_scores_stay_with_their_class_in_any_label_order(names, classes, generator):
     authors = invent([names[:classes]])
     generator.shuffle(authors)
-    trained = fit([texts for texts, _ in authors], {"trait": [own for _, [own] in authors]}, {"trait": Config()})
+    classifier = trained([texts for texts, _ in authors], [own for _, [own] in authors], Config())
     for texts, [label] in invent([names[:classes]], each=1, seed=1):
-        scores = dict(zip(trained["trait"].classes, next(Profiler(trained).decide([texts]))["trait"], strict=True))
+        scores = dict(zip(classifier.classes, classifier.decide([texts]).scores[0], strict=True))
         assert max(scores, key=scores.get) == label
 
 
@@ -109,7 +111,7 @@ def test_threads_do_not_share_the_solvers_random_state():
     texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=40, signal=0.2)), strict=True)
 
     def bias(seed):
-        return fit(texts, {"trait": labels}, {"trait": config(cost=100)}, seed)["trait"].lead.bias.tolist()
+        return trained(texts, labels, config(cost=100).plain, seed).members[0].bias.tolist()
 
     alone = [bias(0), bias(1)]
     assert alone[0] != alone[1]

@@ -22,7 +22,7 @@ def accuracies(train, test, *options):
 
 def test_the_default_on_pan17():
     means = accuracies("pan17-70", "pan17-30")
-    assert fmean([means["gender"], means["variety"]]) >= 0.853
+    assert fmean([means["gender"], means["variety"]]) >= 0.863
 
 
 def test_entropy_beats_tfidf_on_variety():

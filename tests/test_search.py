@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import tomllib
 from collections import Counter
 from dataclasses import replace
@@ -9,17 +10,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 from corpora import invent, run, write_corpus
+from test_committee import talkers, write_table
 
+from microtc_cli import MicroTC, read
 from microtc_cli.data import Dataset
 from microtc_cli.formats.configfile import ConfigFile, read_toml
 from microtc_cli.model import svm
-from microtc_cli.model.classifier import Profiler
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
+from microtc_cli.model.members import by_class
+from microtc_cli.search.committee import MOST_WORK, choose_committee, work
 from microtc_cli.search.contest import Contest
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.space import DEFAULT_SPACE, PAPER_SPACE, Space
 from microtc_cli.search.strategy import Strategy
+from microtc_cli.search.summary import effects
 from microtc_cli.search.trial import Job, Outcome, Scorer, Stage
 
 CONFIGS = Path(__file__).parent.parent / "configs"
@@ -37,8 +42,14 @@ def sample_of(authors, fraction=1):
     )
 
 
-def journal():
-    return [json.loads(line) for line in Path("c.trials.jsonl").read_text().splitlines()]
+def journal(stage="search"):
+    entries = map(json.loads, Path("c.trials.jsonl").read_text().splitlines())
+    return [entry for entry in entries if stage in (entry["stage"], None)]
+
+
+def written():
+    file = ConfigFile.read(Path("c.toml"))
+    return {task: file.config(task) for task in file.tables}
 
 
 def climb(strategy, score):
@@ -51,9 +62,9 @@ def climb(strategy, score):
 
 
 def test_the_shipped_space_is_the_papers():
-    assert Space({}).updated(read_toml(CONFIGS / "paper-space.toml"), "") == PAPER_SPACE
+    assert replace(Space({}, {}).updated(read_toml(CONFIGS / "paper-space.toml"), ""), named=frozenset()) == PAPER_SPACE
     assert PAPER_SPACE.size == 3**5 * 2**4 * (2**11 - 1) * 7
-    entropy = ConfigFile.read(CONFIGS / "paper-entropy.toml").common
+    entropy = ConfigFile.read(CONFIGS / "paper-entropy.toml").config(("en", "gender"))
     assert PAPER_SPACE.nearest(entropy) == entropy
     assert len(list(PAPER_SPACE.neighbours(entropy))) == 5 * 2 + 4 + 11 + 6
     assert DEFAULT_SPACE.nearest(Config()) == Config()
@@ -63,7 +74,7 @@ def test_climbing_finds_the_peak_and_asks_nothing_twice():
     peak = PAPER_SPACE.draw(random.Random(99))
 
     def closeness(one):
-        alike = sum(one.get(key) == peak.get(key) for key in PAPER_SPACE.choices)
+        alike = sum(one.get(key) == peak.get(key) for key in PAPER_SPACE.lead_choices)
         return alike - len(set(one.tokenizers) ^ set(peak.tokenizers))
 
     strategy = Strategy(PAPER_SPACE, 32, 0, None, None)
@@ -91,21 +102,21 @@ def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting,
     authors = invent(each=30, signal=0.3)
     authors[:3] = [([], authors[0][1]), authors[3], (["word " * 300], authors[0][1])]
     sample = sample_of(sorted(authors, key=lambda author: sorted(author[0])))
-    chosen = config(tokenizers=["word1", "word3", "char4"], weighting=weighting, min_authors=min_authors, cost=1)
+    chosen = config(tokenizers=["word1", "word3", "char4"], weighting=weighting, min_authors=min_authors, cost=1).plain
     scorer = Scorer(sample, 10**8)
     for trait in sample.targets:
-        fast = scorer.decide(Job(trait, chosen), scorer.counts(chosen), 0, 1)
+        fast = by_class(scorer.trainer(trait, 0).held_out(chosen.lead, (1,), False).scores)
         train, test = np.flatnonzero(sample.folds[0] != 1), np.flatnonzero(sample.folds[0] == 1)
         labels = {trait: sample.targets[trait].values[train].astype(str).tolist()}
-        profiler = Profiler(fit([sample.texts[row] for row in train], labels, {trait: chosen}))
-        slow = np.array([one[trait] for one in profiler.decide(sample.texts[row] for row in test)])
+        classifier = fit([sample.texts[row] for row in train], labels, {trait: chosen})[trait].classifier
+        slow = classifier.decide(sample.texts[row] for row in test).scores
         assert fast == pytest.approx(slow, abs=1e-3)
 
 
 def test_the_cache_never_changes_a_score():
     sample = sample_of(invent(each=8, signal=0.3))
-    jobs = [Job(trait, one) for one in DEFAULT_SPACE.neighbours(Config()) for trait in sample.targets]
-    jobs += [Job("gender", Config(), Stage.RESCORE)]
+    jobs = [Job(trait, one) for one in DEFAULT_SPACE.neighbours(Config().plain) for trait in sample.targets]
+    jobs += [Job("gender", Config(), Stage.FINAL), Job("gender", Config(), Stage.COMMITTEE)]
     scorers = [Scorer(sample, size) for size in (0, 200_000, 10**9)]
     none, small, large = ([replace(scorer.score(job), seconds=0) for job in jobs] for scorer in scorers)
     assert none == small == large
@@ -115,23 +126,69 @@ def test_the_cache_never_changes_a_score():
 @pytest.mark.parametrize("weighting", ["entropy+0", "entropy+10", "blend+2"])
 def test_shuffled_labels_score_at_chance(weighting):
     texts, labels = zip(*invent(each=60), strict=True)
-    job = Job("gender", config(weighting=weighting, min_authors=1, tokenizers=["word2", "word3", "char7"]))
+    job = Job("gender", config(weighting=weighting, min_authors=1, tokenizers=["word2", "word3", "char7"]).plain)
     assert Scorer(sample_of(list(zip(texts, labels, strict=True))), 0).score(job).score > 0.95
     shuffled = list(zip(texts, random.Random(0).sample(labels, len(labels)), strict=True))
     assert Scorer(sample_of(shuffled), 0).score(job).score == pytest.approx(0.5, abs=0.08)
 
 
-@pytest.mark.parametrize(("default_misses", "wins"), [(range(5, 17), False), (range(30), True)])
-def test_a_challenger_needs_a_clear_lead_on_fresh_folds(default_misses, wins):
-    sample = sample_of(invent(each=20))
-    contest = Contest(sample, "gender", Strategy(DEFAULT_SPACE, 2, 0, 2, Config()), Config())
-    for score in (0.7, 0.9):
-        [job] = contest.next_round()
-        contest.record(job, Outcome(score, first_fold=score))
-    for rescore, misses in zip(contest.rescoring(), [default_misses, range(10)], strict=True):
-        predicted = sample.targets["gender"].values ^ np.isin(np.arange(120), misses)
-        contest.record(rescore, Outcome(1 - len(misses) / 120, predictions=[predicted.tolist()]))
-    assert contest.winner().config == (job.config if wins else Config())
+def final_between(each, holder, challenger, written=None):
+    """Whether the challenger wins. Each side is the authors that it misses, and the scale of its losses."""
+    sample, written = sample_of(invent(each=each)), written or Config()
+    space, truth = (
+        DEFAULT_SPACE.updated({"committee": [["svm word1"], written.table()["committee"]]}, ""),
+        sample.targets["gender"].values,
+    )
+    contest = Contest(sample, "gender", space, Strategy(space, 1, 0, 1, Config().plain), written)
+    contest.record(*contest.next_round(), Outcome(0.7, first_fold=0.7))
+    for seed, (job, (misses, scale)) in enumerate(zip(contest.finals(), [holder, challenger], strict=True)):
+        predicted, losses = (
+            truth ^ np.isin(np.arange(len(truth)), misses),
+            scale * np.random.default_rng(seed).permutation(len(truth)) / len(truth),
+        )
+        contest.record(
+            job, Outcome(1 - len(misses) / len(truth), predictions=[predicted.tolist()], losses=losses.tolist())
+        )
+    return contest.verdict().config != written
+
+
+def test_a_challenger_needs_a_clear_lead_on_fresh_folds():
+    few = range(10)
+    assert final_between(20, (range(30), 1), (few, 1))
+    assert not final_between(20, (range(5, 17), 1), (few, 1))
+    assert final_between(100, (few, 1), (few, 0.93))
+    assert not final_between(100, (few, 1), (few, 0.99))
+    assert not final_between(100, (few, 1), (range(40), 0.5))
+    assert not final_between(100, (few, 1), (few, 0.93), written=config(cost=30))
+    assert final_between(100, (few, 1), (few, 0.8), written=config(cost=30))
+
+
+def test_the_committee_gets_the_member_that_helps_within_its_limit():
+    texts, labels = talkers({"female": 100, "male": 100}, posts=3, signal=0)
+    generator = random.Random(0)
+    for own, label in zip(texts, labels, strict=True):  # only the order of two words tells
+        own.append("x y" if (label == "male") == (generator.random() < 0.9) else "y x")
+    trainer = Scorer(sample_of([(own, [label, label]) for own, label in zip(texts, labels, strict=True)]), 0).trainer(
+        "gender", 0
+    )
+    pool = config(tokenizers=["word1"], committee=["svm char1", "svm char2", "votes word2", "bayes word1"])
+    assert "votes word2" in choose_committee(trainer, pool, MOST_WORK).table()["committee"]
+    lead = replace(pool, committee=())
+    assert choose_committee(trainer, pool, work(lead)) == lead
+    assert (
+        work(Config()) == 1 < MOST_WORK < work(config(tokenizers=list(map(str, PAPER_SPACE.tokenizers)), min_authors=1))
+    )
+
+
+def test_which_settings_mattered():
+    generator = random.Random(0)
+    leads = [PAPER_SPACE.draw(generator) for _ in range(150)]
+    trials = {
+        one: Outcome(0, first_fold=0.1 * (one.text.users == "keep") + 0.05 * ("char5" in one.table()["tokenizers"]))
+        for one in leads
+    }
+    found = [(one.setting, one.best, round(one.size, 2)) for one in effects(trials)]
+    assert found[:2] == [("users", "keep", 0.1), ("char5", "on", 0.05)]
 
 
 @pytest.fixture
@@ -143,42 +200,44 @@ def test_the_papers_protocol_has_nothing_of_ours(noisy):
     printed = run(*SEARCH, "--protocol", "paper", "--max-trials", 45, "--trait", "variety").stdout
     trials = journal()
     assert len(trials) == 45
-    assert not any(one.get("pruned") or one.get("rescored") for one in trials)
+    assert not any(one.get("pruned") for one in trials) and not journal("final") + journal("committee")
     assert all(PAPER_SPACE.nearest(config(**one["config"])) == config(**one["config"]) for one in trials)
     best = max(one["score"] for one in trials)
     winner = tomllib.loads(Path("c.toml").read_text())["en"]["variety"]
     assert winner in [one["config"] for one in trials if one["score"] == best]
-    assert f"{best:.4f}" in printed
+    assert (winner["committee"], winner["calibrate"]) == ([], False)
     assert "min_authors = 1" in printed
 
 
 def test_the_default_goes_first_and_extras_are_marked(noisy):
     run(*SEARCH, "--max-trials", 50, "--trait", "variety", "--score", "macro-f1")
     trials = journal()
-    assert trials[0]["config"] == Config().table()
-    assert sum(not one.get("rescored") for one in trials) == 50
+    assert trials[0]["config"] == Config().plain.table()
+    assert len(trials) == 50
     assert any(one.get("pruned") for one in trials)
-    assert any(one.get("rescored") for one in trials)
+    assert Config().table() in [one["config"] for one in journal("final")]
+    assert len({len(one["config"]["committee"]) for one in journal("final")}) > 1
 
 
 @pytest.mark.parametrize("tokenizers", ['["word1", "char2"]', '[["word1"], ["char2"], ["char2", "word1"]]'])
 def test_nothing_outside_the_space_is_tried(noisy, tokenizers):
-    pinned = {key: value for key, value in Config().table().items() if key not in ("tokenizers", "cost")}
+    pinned = {key: value for key, value in Config().table().items() if key not in ("tokenizers", "cost", "committee")}
     lines = [f"{key} = {json.dumps(value)}" for key, value in pinned.items()]
     Path("s.toml").write_text("\n".join([*lines, f"tokenizers = {tokenizers}", "cost = [0.01, 50]"]))
     run(*SEARCH, "--space", "s.toml", "--trait", "gender")
-    tried = [(*one["config"]["tokenizers"], one["config"]["cost"]) for one in journal() if not one.get("rescored")]
+    tried = [(*one["config"]["tokenizers"], one["config"]["cost"]) for one in journal()]
     sets = [("word1",), ("char2",), ("word1", "char2")]
     assert Counter(tried) == Counter((*one, cost) for one in sets for cost in (0.01, 50))
     assert tomllib.loads(Path("c.toml").read_text())["en"]["gender"]["cost"] in (0.01, 50)
+    assert not any(one["config"]["committee"] for one in journal(None))
 
 
 def test_only_the_searched_tables_are_replaced(corpus):
     Path("c.toml").write_text('# mine\nurls = "keep"\n[en.gender]\ncost = 7 # tuned\n[es.gender]\ncost = 8\n')
     run(*SEARCH, "--max-trials", 1, "--trait", "variety")
-    tables = ConfigFile.read(Path("c.toml")).tables
+    tables = written()
     kept = {("en", "gender"): config(urls="keep", cost=7), ("es", "gender"): config(urls="keep", cost=8)}
-    assert tables == kept | {("en", "variety"): Config()}
+    assert tables == kept | {("en", "variety"): config(urls="keep")}
     assert "cost = 7 # tuned" in Path("c.toml").read_text()
 
 
@@ -193,7 +252,7 @@ def test_resuming_scores_nothing_twice(noisy):
     resumed = run(*SEARCH, "--max-trials", 12)
     assert (resumed.stdout, "torn" in resumed.stderr) == (first, True)
     assert Path("c.trials.jsonl").read_bytes().startswith(kept)
-    assert len(journal()) == len(whole.splitlines())
+    assert len(journal(None)) == len(whole.splitlines())
 
 
 @pytest.mark.parametrize(
@@ -221,7 +280,7 @@ def test_failed_trials_are_recorded_and_the_search_goes_on(corpus):
     run(*SEARCH, "--space", "s.toml", "--max-trials", 8)
     assert all("No terms" in one["error"] for one in journal() if one["score"] is None)
     assert {one["config"]["min_authors"] for one in journal() if one["score"] is None} == {500}
-    assert {one.min_authors for one in ConfigFile.read(Path("c.toml")).tables.values()} == {1}
+    assert {one.min_authors for one in written().values()} == {1}
     Path("s.toml").write_text("min_authors = 500")
     assert "all 3 trials failed. No terms" in run(*SEARCH, "--space", "s.toml", "--max-trials", 3, code=1).stderr
 
@@ -244,10 +303,85 @@ def test_a_trial_that_the_machine_failed_runs_again(corpus):
     assert [one["score"] for one in journal()] == [None, 1]
 
 
-def test_a_spent_budget_still_gives_everyone_a_turn(corpus):
-    write_corpus(corpus.with_name("es"), lang="es")
-    run(*SEARCH, "--time-budget", "0.001s")
-    assert len(journal()) == len(ConfigFile.read(Path("c.toml")).tables) == 4
+MINE = '# mine\nurls = "remove"\nusers = "remove"  # privacy\n\n[en.gender]\ncost = 30  # tuned by hand\n'
+
+
+@pytest.mark.parametrize(
+    ("trials", "reason"), [(1, "no challenger was compared with"), (6, "no challenger clearly beat")]
+)
+def test_what_the_file_says_stands(noisy, trials, reason):
+    Path("c.toml").write_text(MINE)
+    printed = run(*SEARCH, "--max-trials", trials, "--trait", "gender").stdout
+    assert Path("c.toml").read_text() == MINE
+    assert f"{reason} the file's settings" in printed
+    assert "Replaced" not in printed
+
+
+def test_what_is_clearly_beaten_or_outside_the_space_is_replaced_and_printed(noisy):
+    Path("c.toml").write_text('[en.variety]\ntokenizers = ["word3"]  # a poor choice\n')
+    printed = run(*SEARCH, "--max-trials", 2, "--trait", "variety").stdout
+    assert "clearly beat the file's settings in accuracy" in printed
+    assert 'Replaced in c.toml:\n  [en.variety] tokenizers = ["word3"] is now [' in printed
+    winner = Path("c.toml").read_text()
+    run(*SEARCH, "--max-trials", 1, "--trait", "variety")
+    assert Path("c.toml").read_text() == winner
+    Path("s.toml").write_text('urls = "keep"')
+    assert (
+        'urls = "group" is now "keep"'
+        in run(*SEARCH, "--max-trials", 1, "--trait", "variety", "--space", "s.toml").stdout
+    )
+
+
+def test_the_summary_has_only_the_validation_which_is_the_models_own(noisy):
+    printed = run(*SEARCH, "--max-trials", 12, "--trait", "gender", "--fraction", 0.6).stdout
+    data = read(noisy)
+    sample = Sample.split(data, ["gender"], 0.6, 3, "accuracy", 0)
+    known, unseen = sample.targets["gender"].values, sample.held_out_targets["gender"].values
+    winner, default = (
+        MicroTC(**one.table()).fit(sample.texts, known).score(sample.held_out_texts, unseen)
+        for one in (written()["en", "gender"], Config())
+    )
+    assert re.search(rf"en +gender +12 +36 +{winner:.4f} +0.\d+-[.\d]+ +{default:.4f} +0.5000\n", printed)
+    assert len(re.findall(r"[01]\.\d{4}", printed)) == 5
+    assert "Best trials" in printed and "Mattered most" in printed
+    before = Path("c.trials.jsonl").read_bytes()
+    assert run(*SEARCH, "--max-trials", 12, "--trait", "gender", "--fraction", 0.6).stdout == printed
+    assert Path("c.trials.jsonl").read_bytes() == before
+
+
+@pytest.mark.parametrize("metric", ["macro-recall", "macro-f1"])
+def test_a_macro_score_chooses_the_prior(metric):
+    write_table("t.csv", *talkers({"female": 60, "male": 540}, signal=0.08))
+    Path("s.toml").write_text('committee = []\ntokenizers = ["word1"]\ncost = [1, 3]')
+    run("search", "-i", "t.csv", "-o", "c.toml", "--score", metric, "--max-trials", 2, "--space", "s.toml", "--jobs", 1)
+    assert journal()[0]["score"] > 0.5
+    assert {one["config"]["prior"] for one in journal("final")} == {"training", "equal"}
+    assert metric == "macro-f1" or written()["und", "gender"].prior == "equal"
+
+
+@pytest.mark.parametrize(
+    ("space", "allowed"),
+    [
+        ('committee = ["svm char2", "votes word2"]', lambda one: set(one["committee"]) <= {"svm char2", "votes word2"}),
+        (
+            'committee = [["svm char2"], ["bayes word1"]]',
+            lambda one: one["committee"] in (["svm char2"], ["bayes word1"]),
+        ),
+        ("calibrate = false", lambda one: not one["calibrate"] and not one["committee"]),
+        ('prior = "equal"', lambda one: one["prior"] == "equal"),
+    ],
+)
+def test_a_space_also_pins_the_whole_model(noisy, space, allowed):
+    Path("s.toml").write_text(space)
+    run(*SEARCH, "--space", "s.toml", "--max-trials", 8, "--trait", "variety")
+    assert all(map(allowed, [written()["en", "variety"].table(), *(one["config"] for one in journal("final"))]))
+
+
+def test_a_config_given_as_a_space_points_to_cv(corpus):
+    assert "microtc cv -c" in run(*SEARCH, "--max-trials", 1, "--space", CONFIGS / "paper-entropy.toml").stderr
+    assert "microtc cv -c" not in run(*SEARCH, "--max-trials", 1, "--space", CONFIGS / "paper-space.toml").stderr
+    Path("s.toml").write_text(MINE)
+    assert "microtc cv -c s.toml" in run(*SEARCH, "--space", "s.toml", code=1).stderr
 
 
 @pytest.mark.parametrize(

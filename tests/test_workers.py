@@ -5,14 +5,18 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import distributed
 import psutil
 import pytest
-from corpora import invent, run, spawn, wait_for, write_corpus
+from corpora import caught, invent, run, spawn, trap, wait_for, write_corpus
 
 from microtc_cli.formats.configfile import ConfigFile
+from microtc_cli.search.cluster import fitted_cache
+
+JOBS = "microtc_cli.search.trial:Scorer.score"
 
 
 def trials(folder):
@@ -30,15 +34,9 @@ def reference(tmp_path_factory):
     """The command, and its outcome with one undisturbed worker."""
     folder = tmp_path_factory.mktemp("reference")
     corpus = write_corpus(folder / "en", invent(each=15, signal=0.4))
-    command = ["search", "-i", corpus, "--samples", 10, "--max-trials", 40]
+    command = ["search", "-i", corpus, "--samples", 10, "--max-trials", 20]
     run(*command, "-o", folder / "c.toml", "--jobs", 1)
     return [*command, "-o", "c.toml"], outcome(folder)
-
-
-def under_way(command, folder, *options):
-    process = spawn(*command, *options)
-    wait_for(lambda: len(trials(folder)) >= 10)
-    return process, psutil.Process(process.pid).children(recursive=True)
 
 
 def gone(process):
@@ -49,8 +47,8 @@ def gone(process):
 
 def test_three_jobs_one_of_them_killed(reference, tmp_path):
     command, expected = reference
-    process, children = under_way(command, tmp_path, "--jobs", 3)
-    next(child for child in children if "LokyProcess" in " ".join(child.cmdline())).kill()
+    process = spawn(*command, "--jobs", 3, env=trap(JOBS, call=5))
+    caught().kill()
     assert "died" in process.communicate()[1]
     assert (process.returncode, outcome(tmp_path)) == (0, expected)
 
@@ -58,7 +56,10 @@ def test_three_jobs_one_of_them_killed(reference, tmp_path):
 @pytest.mark.parametrize("kill", [signal.SIGINT, signal.SIGKILL])
 def test_interrupted_and_resumed(reference, tmp_path, kill):
     command, expected = reference
-    process, children = under_way(command, tmp_path, "--jobs", 2)
+    process = spawn(*command, "--jobs", 2, env=trap(JOBS, call=8))
+    caught()
+    assert "Another search is writing" in run(*command, code=1).stderr
+    children = psutil.Process(process.pid).children(recursive=True)
     (os.killpg if kill == signal.SIGINT else os.kill)(process.pid, kill)
     errors = process.communicate()[1]
     wait_for(lambda: all(map(gone, children)))
@@ -70,34 +71,123 @@ def test_interrupted_and_resumed(reference, tmp_path, kill):
     assert outcome(tmp_path) == expected
 
 
-def test_a_dask_cluster_with_one_worker_killed(reference, tmp_path):
-    command, expected = reference
+@pytest.mark.parametrize(
+    ("action", "cause"), [("os._exit(9)", "3 workers died on it"), ("raise MemoryError", "Out of memory")]
+)
+def test_trials_that_the_machine_fails_leave_the_search_part_done(corpus, tmp_path, action, cause):
+    Path("s.toml").write_text("cost = [3, 7, 8]")
+    command = "search", "-i", corpus, "-o", "c.toml", "--space", "s.toml", "--max-trials", 4, "--trait", "gender"
+    process = spawn(
+        *command,
+        "--jobs",
+        1,
+        env=trap("microtc_cli.search.trial:Scorer._trial", action, "arguments[1].config.cost > 3"),
+    )
+    printed, errors = process.communicate()
+    failed = sum(one["config"]["cost"] > 3 for one in trials(tmp_path))
+    assert (process.returncode, "Wrote c.toml" in printed, 0 < failed < 4) == (1, True, True)
+    assert f"en gender: {failed} of 4 trials failed. {cause}" in errors
+    assert "failed" not in run(*command, "--jobs", 1).stderr
+
+
+def test_a_failed_validation_is_told(reference):
+    process = spawn(
+        *reference[0],
+        "--max-trials",
+        1,
+        "--fraction",
+        0.7,
+        env=trap("microtc_cli.search.trial:Scorer._validate", "raise MemoryError", "True"),
+    )
+    assert "en gender: all 1 validations failed. Out of memory" in process.communicate()[1]
+    assert process.returncode == 1
+
+
+def test_a_budget_stops_running_trials_and_leaves_the_rest_as_it_was(corpus):
+    Path("c.toml").write_text(mine := "[en.gender]\ncost = 30\n")
+    process = spawn(
+        "search", "-i", corpus, "-o", "c.toml", "--time-budget", "0.1s", env=trap(JOBS, "time.sleep(10**6)", "True")
+    )
+    assert "en gender: no trial has finished" in process.communicate(timeout=120)[1]
+    assert (process.returncode, Path("c.toml").read_text()) == (1, mine)
+
+
+def test_a_dead_training_process(corpus, model):
+    before = model.read_bytes()
+    process = spawn(
+        "train",
+        "-i",
+        corpus,
+        "-o",
+        model,
+        "--jobs",
+        2,
+        "--seed",
+        1,
+        env=trap("microtc_cli.model.trainer:Trainer.classifier"),
+    )
+    caught().kill()
+    errors = process.communicate()[1]
+    assert (process.returncode, "A training process died" in errors, "Traceback" in errors) == (1, True, False)
+    assert model.read_bytes() == before
+
+
+@contextmanager
+def cluster(folder, env=None):
+    """The address of a scheduler with two workers."""
     started = []
 
     def dask(*arguments):
         line = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
         line += ["--dashboard-address", "127.0.0.1:0"]
-        (home := tmp_path / str(len(started))).mkdir()
+        (home := folder / str(len(started))).mkdir()
         with (home / "log").open("w") as log:
-            started.append(subprocess.Popen(line, cwd=home, stderr=log))
+            started.append(subprocess.Popen(line, cwd=home, stderr=log, env=env))
         return home
 
     try:
         contact = dask("scheduler", "--port", "0", "--scheduler-file", "contact") / "contact"
         wait_for(lambda: contact.exists() and contact.read_text().strip().endswith("}"))
         address = json.loads(contact.read_text())["address"]
-        homes = [dask("worker", address, "--nthreads", "2", "--no-nanny") for _ in range(2)]
+        homes = [dask("worker", address, "--nthreads", "2", "--no-nanny", "--memory-limit", "0") for _ in range(2)]
         wait_for(lambda: all("Registered to" in (home / "log").read_text() for home in homes))
-        process, _ = under_way(command, tmp_path, "--scheduler", address)
-        started[1].kill()
-        errors = process.communicate()[1]
+        yield address
     finally:
         for one in started:
             one.kill()
             one.wait()
+
+
+def test_a_dask_cluster_with_one_worker_killed(reference, tmp_path):
+    command, expected = reference
+    with cluster(tmp_path, trap(JOBS, call=5)) as address:
+        process = spawn(*command, "--scheduler", address)
+        caught().kill()
+        errors = process.communicate()[1]
     assert "died" in errors
     assert "Traceback" not in errors
     assert (process.returncode, outcome(tmp_path)) == (0, expected)
+
+
+def test_a_paused_dask_worker_counts_as_absent(reference, tmp_path):
+    def pause(dask_worker):
+        dask_worker.status = distributed.Status.paused
+
+    command, expected = reference
+    with cluster(tmp_path, trap(JOBS, call=5)) as address, distributed.Client(address) as client:
+        process = spawn(*command, "--scheduler", address)
+        busy = caught().pid
+        client.run(pause, workers=[worker for worker, pid in client.run(os.getpid).items() if pid == busy])
+        assert "paused for memory" in process.communicate(timeout=300)[1]
+        assert (process.returncode, outcome(tmp_path)) == (0, expected)
+        client.run(pause)
+        wait_for(lambda: {own["status"] for own in client.scheduler_info()["workers"].values()} == {"paused"})
+        process = spawn(*command, "-o", "other.toml", "--scheduler", address, "--time-budget", "0.1s")
+        assert "no trial has finished" in process.communicate(timeout=300)[1]
+
+
+def test_the_cache_fits_a_workers_limit():
+    assert [fitted_cache(2**30, limit) >> 20 for limit in (None, 300 << 20, 1 << 30, 16 << 30)] == [1024, 0, 128, 1024]
 
 
 def test_without_the_cluster_extra(corpus, monkeypatch):

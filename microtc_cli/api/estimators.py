@@ -1,6 +1,7 @@
 """Estimators in scikit-learn's manner, without depending on it."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
@@ -9,16 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.api.inputs import PathLike, Texts, as_authors, as_classes
-from microtc_cli.data import NO_LANGUAGE
+from microtc_cli.data import NO_LANGUAGE, Label, Posts
 from microtc_cli.errors import UsageError, some
 from microtc_cli.features.weighting import Floats
 from microtc_cli.files import check_output
 from microtc_cli.formats.modelfile import open_model, write_model
 from microtc_cli.formats.pan.editions import Edition, is_trait_name
 from microtc_cli.formats.selection import Layout, Selection, trait_name
-from microtc_cli.model.classifier import Classifier, Profiler
+from microtc_cli.model.classifier import Classifier, Decisions
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
+
+log = logging.getLogger(__name__)
 
 _UNNAMED = "label"
 
@@ -88,6 +91,12 @@ class _Estimator:
         table = {key: plain(value) for key, value in self.get_params().items() if value is not None and key != "seed"}
         return Config().updated(table, type(self).__name__)
 
+    def _fit(self, authors: Sequence[Posts], labels: Sequence[Label | None], config: Config) -> Classifier:
+        [fitted] = fit(authors, {"": labels}, {"": config}, int(self.seed)).values()
+        for note in fitted.notes:
+            log.warning(note)
+        return fitted.classifier
+
     def _keep(self, classifier: Classifier, labels: object) -> Self:
         name = trait_name(named) if isinstance(named := getattr(labels, "name", None), str) else ""
         trait = name if is_trait_name(name) else _UNNAMED
@@ -111,6 +120,10 @@ class _Estimator:
 class MicroTC(_Estimator):
     """Classifies authors. An author is a list of posts, or one string."""
 
+    committee: Sequence[str] | None = None
+    calibrate: bool | None = None
+    prior: str | None = None
+
     _estimator_type = "classifier"
 
     def __sklearn_tags__(self) -> Any:
@@ -128,7 +141,7 @@ class MicroTC(_Estimator):
         if len(classes := set(values) - {None}) < 2:
             raise ValueError(f"The labels have {len(classes)} class(es). At least two are needed.")
         written = [None if value is None else str(value) for value in values]
-        [classifier] = fit(authors, {"": written}, {"": config}, int(self.seed)).values()
+        classifier = self._fit(authors, written, config)
         numbers = (
             () if isinstance(classes.pop(), str) else tuple(values[written.index(name)] for name in classifier.classes)
         )
@@ -143,16 +156,26 @@ class MicroTC(_Estimator):
     def classes_(self) -> NDArray[Any]:
         return np.sort(self._labels)
 
-    def _scores(self, texts: Texts) -> Floats:
-        found = Profiler({"": self._model.classifier}).decide(as_authors(texts))
-        return np.array([one[""] for one in found]).reshape(-1, len(self._labels))
+    def _decide(self, texts: Texts) -> Decisions:
+        return self._model.classifier.decide(as_authors(texts))
 
     def predict(self, texts: Texts) -> NDArray[Any]:
-        return np.asarray(self._labels[self._scores(texts).argmax(1)])
+        return np.asarray(self._labels[self._decide(texts).scores.argmax(1)])
+
+    @property
+    def predict_proba(self) -> Callable[[Texts], Floats]:
+        """Probabilities by author, in the order of `classes_`. An uncalibrated model has no such attribute."""
+        if not (self._model.classifier.head if self.__sklearn_is_fitted__() else self.calibrate is not False):
+            raise AttributeError("This model has no probabilities. Fit it again, with calibrate=True.")
+
+        def predict_proba(texts: Texts) -> Floats:
+            return np.asarray(self._decide(texts).probabilities)[:, self._labels.argsort()]
+
+        return predict_proba
 
     def decision_function(self, texts: Texts) -> Floats:
         """The scores by author and class; with two classes, those of `classes_[1]` alone."""
-        scores = self._scores(texts)[:, self._labels.argsort()]
+        scores = self._decide(texts).scores[:, self._labels.argsort()]
         return scores[:, 1] if scores.shape[1] == 2 else scores
 
     def score(self, texts: Texts, labels: Iterable[str | int | None]) -> float:
@@ -175,7 +198,7 @@ def load(path: PathLike, *, lang: str | None = None, trait: str | None = None) -
         if len(wanted) > 1 or wanted[0] not in traits:
             cause = f"no trait {trait}" if trait else "several traits"
             raise UsageError(f"{path} has {cause}. Choose trait= from {some(traits)}.")
-        classifier = model.load(own).classifiers[wanted[0]]
+        classifier = model.load(own, wanted)[wanted[0]]
     estimator = MicroTC(**classifier.config.table())
     estimator._fitted = _Fitted(classifier, own, wanted[0], model.edition, model.layout)
     return estimator

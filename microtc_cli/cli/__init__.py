@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from microtc_cli import __version__
+from microtc_cli.cli.cv import cv
 from microtc_cli.cli.evaluate import evaluate
 from microtc_cli.cli.predict import predict
 from microtc_cli.cli.search import search
@@ -64,7 +65,9 @@ class _Group(click.Group):
 
 
 @click.group(
-    cls=_Group, commands=[search, train, predict, evaluate], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Group,
+    commands=[train, predict, evaluate, cv, search],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="microtc")
 def main() -> None:
@@ -76,6 +79,7 @@ def main() -> None:
       microtc train -i training/ -o model.microtc -c config.toml
       microtc predict -i test/ -o run/ -m model.microtc
       microtc evaluate -i run/ -t test/
+      microtc cv -i posts.csv --trait gender
     """
     from microtc_cli import progress
 

@@ -40,9 +40,16 @@ from microtc_cli.formats.selection import Selection
     metavar="MODEL",
     help="Model file.",
 )
-@click.option("--scores", type=options.PATH, metavar="FILE.csv", help="Also write each class's decision value.")
+@click.option("--scores", type=options.PATH, metavar="FILE.csv", help="Also write each class's score and probability.")
+@click.option(
+    "--prior",
+    type=click.Choice(["training", "equal", "estimate"]),
+    help="The class shares that answers assume; estimate takes them from this run. Default: the model's.",
+)
 @options.selecting("langs", "id", "text", "folders", "encoding", "edition")
-def predict(corpus: Path, output: Path, model: Path, scores: Path | None, selection: Selection) -> None:
+def predict(
+    corpus: Path, output: Path, model: Path, scores: Path | None, prior: str | None, selection: Selection
+) -> None:
     """Answer for each author: in a table, or in XML files as the model's edition or --edition has them.
 
     \b
@@ -51,7 +58,7 @@ def predict(corpus: Path, output: Path, model: Path, scores: Path | None, select
     """
     from microtc_cli.commands import predict as command
 
-    result = command.predict(corpus, output, model, selection, scores)
+    result = command.predict(corpus, output, model, selection, scores, prior)
     if result.columns:
         click.echo(result.columns)
     for lang, count in result.answered.items():

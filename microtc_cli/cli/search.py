@@ -1,6 +1,5 @@
 import math
 import re
-import time
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,14 @@ from microtc_cli.formats.selection import Selection
 from microtc_cli.processes import usable_cores
 
 
-def _deadline(_context: click.Context, _option: click.Parameter, value: str | None) -> float:
+def _seconds(_context: click.Context, _option: click.Parameter, value: str | None) -> float:
     if value is None:
         return math.inf
     part, units = r"([0-9]+(?:\.[0-9]+)?)([hms]|$)", {"h": 3600, "m": 60, "s": 1, "": 1}
     seconds = sum(float(number) * units[unit] for number, unit in re.findall(part, value))
     if not re.fullmatch(f"(?:{part})+", value) or not seconds:
         raise click.BadParameter(f"{value!r} is not a time. Write it as 90s, 10m or 1h30m.")
-    return time.monotonic() + seconds
+    return seconds
 
 
 def _fraction(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
@@ -60,7 +59,7 @@ def _fraction(_context: click.Context, _option: click.Parameter, value: float | 
     help="What to maximise.",
 )
 @click.option("--max-trials", type=options.COUNT, metavar="N", help="Most configs to try, for each language and trait.")
-@click.option("--time-budget", "deadline", callback=_deadline, metavar="TIME", help="For the whole command, as 10m.")
+@click.option("--time-budget", "budget", callback=_seconds, metavar="TIME", help="For the whole command, as 10m.")
 @click.option(
     "--jobs", type=options.COUNT, default=usable_cores, metavar="N", help="Processes. Default: all usable cores."
 )
@@ -89,13 +88,15 @@ def search(
     Example:
       microtc search -i training/ -o config.toml --time-budget 10m
     """
-    from microtc_cli.commands import search as run
+    from microtc_cli.commands import search as command
     from microtc_cli.search.summary import summarise
 
-    settings = run.Settings(paper=protocol == "paper", cache_bytes=cache_mb << 20, **chosen)
-    result = run.search(corpus, output, selection, settings)
-    if result.winners:
-        click.echo(summarise(result.winners, settings.metric, settings.seed))
+    settings = command.Settings(paper=protocol == "paper", cache_bytes=cache_mb << 20, **chosen)
+    result = command.search(corpus, output, selection, settings)
+    if result.findings:
+        click.echo(summarise(result.findings, settings.metric, settings.seed) + "\n")
+        if result.replaced:
+            click.echo(itemise(f"Replaced in {output}:", result.replaced))
         click.echo(f"Wrote {output}")
     if result.problems:
         raise DataError(itemise("The search is not complete:", result.problems))

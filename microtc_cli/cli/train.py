@@ -20,9 +20,12 @@ from microtc_cli.formats.selection import Selection
     metavar="N",
     help="Processes, for languages and traits side by side.",
 )
+@click.option("--no-estimate", is_flag=True, help="Save time by leaving out the cross-validated estimate.")
 @options.selecting()
 @options.seed
-def train(corpus: Path, output: Path, config: Path | None, jobs: int, selection: Selection, seed: int) -> None:
+def train(
+    corpus: Path, output: Path, config: Path | None, jobs: int, no_estimate: bool, selection: Selection, seed: int
+) -> None:
     """Train a classifier for every language and trait, into one model file.
 
     \b
@@ -30,8 +33,11 @@ def train(corpus: Path, output: Path, config: Path | None, jobs: int, selection:
       microtc train -i training/ -o model.microtc -c config.toml
     """
     from microtc_cli.commands import train as command
+    from microtc_cli.evaluation.estimates import describe
 
     plan = command.prepare(corpus, output, selection, config)
     click.echo(plan)
-    command.train(plan, output, seed, jobs)
+    estimates = command.train(plan, output, seed, jobs, not no_estimate)
     click.echo(f"Wrote {output}")
+    if estimates:
+        click.echo(f"\n{describe(estimates)}")

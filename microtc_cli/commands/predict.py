@@ -1,14 +1,17 @@
 """`predict`: from a corpus and a model file to a run."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from microtc_cli.commands.answering import Verdict, answer
 from microtc_cli.commands.profiling import Roll, by_language
-from microtc_cli.data import Answer, Author
-from microtc_cli.errors import DataError, UsageError, some
+from microtc_cli.data import Answer, Task
+from microtc_cli.errors import UsageError, some
 from microtc_cli.files import check_outputs
 from microtc_cli.formats.corpus import Corpus, describe, duplicates, open_corpus
 from microtc_cli.formats.folders import input_files
@@ -18,10 +21,14 @@ from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.runs import Cell, check_table_name, write_run, write_table
 from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import is_table
+from microtc_cli.model.classifier import Decisions, assumed_shares, decide, gather
+from microtc_cli.model.config import Prior
+from microtc_cli.model.head import Evidence, Head
+from microtc_cli.model.shares import differ_clearly, estimate_shares
 
 log = logging.getLogger(__name__)
 
-Scores = Mapping[str, Mapping[str, float]]  # by trait, then class
+ESTIMATE = "estimate"  # a prior that only `predict` can have
 
 
 @dataclass(frozen=True)
@@ -31,68 +38,157 @@ class Prediction:
     problems: list[str]
 
 
-def _check_edition(model: Model, edition: Edition) -> None:
+@dataclass(frozen=True)
+class _Pending:
+    """One language and trait, before a prior is applied. The members' tables are no longer needed."""
+
+    classes: Sequence[str]
+    head: Head | None
+    prior: Prior
+    evidence: list[Evidence]  # a part for each stretch of the language's authors
+
+    @property
+    def whole(self) -> Evidence:
+        return Evidence(*map(np.concatenate, zip(*self.evidence, strict=True)))
+
+
+class _Profiles:
+    """A corpus that went through a model. An author is known by their place on the roll."""
+
+    def __init__(self) -> None:
+        self.roll, self.tasks = Roll(), dict[Task, _Pending]()
+        self._places: list[tuple[str, int]] = []  # the model's language, and the row there
+        self._decided: dict[str, dict[str, Decisions]] = defaultdict(dict)
+
+    def add(self, corpus: Corpus, model: Model) -> None:
+        sizes: Counter[str] = Counter()
+        for lang, authors in by_language(corpus, model, self.roll, "predict"):
+            classifiers = model.load(lang)
+            for trait, evidence in gather(self.roll.call(authors), classifiers).items():
+                classes, head, prior = (
+                    classifiers[trait].classes,
+                    classifiers[trait].head,
+                    classifiers[trait].config.prior,
+                )
+                self.tasks.setdefault((lang, trait), _Pending(classes, head, prior, [])).evidence.append(evidence)
+            del classifiers  # before the next language is loaded
+            self._places += [(lang, sizes[lang] + row) for row in range(len(evidence.terms))]
+            sizes[lang] += len(evidence.terms)
+
+    def decide(self, prior: str | None) -> None:
+        for (lang, trait), pending in self.tasks.items():
+            self._decided[lang][trait] = _decide(f"{lang} {trait}", pending, prior)
+
+    def verdicts(self, place: int) -> dict[str, Verdict]:
+        lang, row = self._places[place]
+        return {
+            trait: Verdict.of(self.tasks[lang, trait].classes, own, row) for trait, own in self._decided[lang].items()
+        }
+
+    def answers(self, places: Sequence[int], edition: Edition) -> Iterator[Answer]:
+        for place in places:
+            author = self.roll.authors[place]
+            yield answer(author.id, author.lang, self.roll.posts[place], self.verdicts(place), edition)
+
+    def score_rows(self, places: Sequence[int]) -> Iterator[list[Cell]]:
+        for place in places:
+            author = self.roll.authors[place]
+            for trait, (classes, scores, probabilities) in self.verdicts(place).items():
+                for column, label in enumerate(classes):
+                    yield [
+                        author.id,
+                        author.lang,
+                        trait,
+                        label,
+                        scores[column],
+                        probabilities[column] if probabilities else None,
+                    ]
+
+
+def _decide(title: str, pending: _Pending, asked: str | None) -> Decisions:
+    head, evidence = pending.head, pending.whole
+    if head is None or asked not in (None, ESTIMATE):
+        return decide(evidence, head, Prior(asked or pending.prior))
+    trained = np.exp(head.log_probabilities(evidence))
+    shares, assumed = estimate_shares(trained, head.shares), assumed_shares(head, pending.prior)
+    if asked:
+        return decide(evidence, head, shares)
+    decisions = decide(evidence, head, assumed)
+    if differ_clearly(np.asarray(decisions.probabilities), assumed, shares):
+        most = int((shares - assumed).argmax())
+        log.warning(
+            f"{title}: about {shares[most]:.0%} of these authors look {pending.classes[most]!r}, but answers "
+            f"assume {assumed[most]:.0%}. Within one genre, --prior estimate allows for that."
+        )
+    return decisions
+
+
+def _check_model(model: Model, edition: Edition | None, needs_probabilities: str | None) -> None:
+    if needs_probabilities and (
+        plain := [
+            f"{lang} {name}"
+            for lang, own in model.classes.items()
+            for name in own
+            if (lang, name) not in model.calibrated
+        ]
+    ):
+        raise UsageError(
+            f"{needs_probabilities} needs probabilities, and {model.path} has none for {some(plain)}. "
+            "Train it again, with calibrate = true."
+        )
     for lang, classes in model.classes.items():
-        usable = choose_labels(edition, {trait: dict.fromkeys(labels, 0) for trait, labels in classes.items()})
-        if not usable:
+        usable = (
+            choose_labels(edition, {name: dict.fromkeys(own, 0) for name, own in classes.items()}) if edition else {}
+        )
+        if edition and not usable:
             raise UsageError(f"{model.path} has no {lang} labels that {edition.title} uses. Check --edition.")
-        if lacking := [trait.name for trait in edition.traits if trait.name not in usable]:
+        if edition and (lacking := [trait.name for trait in edition.traits if trait.name not in usable]):
             log.warning(f"{edition.title} also asks for {some(lacking)}, which the {lang} model cannot give.")
 
 
-def _folder(
-    output: Path, edition: Edition, corpus: Corpus, langs: Collection[str], others: list[Path | None]
-) -> RunFolder:
+def _run_folder(
+    output: Path, edition: Edition, corpus: Corpus, langs: Collection[str], others: Sequence[Path | None]
+) -> RunFolder | None:
+    if is_table(output):
+        return None
     folder = RunFolder(output, edition, langs)
     folder.check([corpus.path, *(shelf.folder for shelf in corpus.shelves)], others)
     return folder
 
 
-def _score_rows(authors: Sequence[Author], scores: Sequence[Scores]) -> Iterator[list[Cell]]:
-    for author, own in zip(authors, scores, strict=True):
-        for trait, by_class in own.items():
-            yield from ([author.id, author.lang, trait, label, score] for label, score in by_class.items())
-
-
 def predict(
-    path: Path, output: Path, model_path: Path, selection: Selection, scores_path: Path | None = None
+    path: Path,
+    output: Path,
+    model_path: Path,
+    selection: Selection,
+    scores: Path | None = None,
+    prior: str | None = None,
 ) -> Prediction:
+    """Nothing is written until every author is scored, and every check has passed."""
+    profiles, others = _Profiles(), [scores]
     with open_model(model_path) as model:
-        if selection.edition:
-            _check_edition(model, selection.edition)
+        _check_model(model, selection.edition, "--prior" if prior not in (None, Prior.TRAINING) else None)
         edition, corpus = selection.edition or model.edition, open_corpus(path, selection, model.layout)
-        check_table_name(output)
-        check_outputs([output if is_table(output) else None, scores_path], [model_path, *input_files(path)])
-        if not is_table(output):
-            _folder(output, edition, corpus, {shelf.lang for shelf in corpus.shelves if shelf.lang}, [scores_path])
-        roll, scores = Roll(), []
-        for lang, authors in by_language(corpus, model, roll, "predict"):
-            classes = model.classes[lang]
-            for values in model.load(lang).decide(roll.call(authors)):
-                scores.append({name: dict(zip(classes[name], values[name].tolist(), strict=True)) for name in classes})
-    if not roll.authors and not roll.failed:
-        raise DataError(f"{path} has no authors to answer. Check -i and --lang.")
-    roll.check_text(corpus)
-    faults = dict(duplicates(roll.authors))
-    folder = None
-    if not is_table(output):
-        folder = _folder(output, edition, corpus, {author.lang or "" for author in roll.authors}, [scores_path])
-        faults = dict(folder.unwritable(roll.authors)) | faults
+        for name in filter(None, [output, *others]):
+            check_table_name(name)
+        check_outputs([output if is_table(output) else None, *others], [model_path, *input_files(path)])
+        _run_folder(output, edition, corpus, {shelf.lang for shelf in corpus.shelves if shelf.lang}, others)
+        profiles.add(corpus, model)
+    roll = profiles.roll
+    roll.check(corpus)
+    profiles.decide(prior)
+
+    folder = _run_folder(output, edition, corpus, {author.lang or "" for author in roll.authors}, others)
+    faults = dict(folder.unwritable(roll.authors) if folder else []) | dict(duplicates(roll.authors))
     roll.failed += faults.items()
-    rows = [row for row, author in enumerate(roll.authors) if author not in faults]
-    authors_ = [roll.authors[row] for row in rows]
-    answers = (
-        Answer(roll.authors[row].id, roll.authors[row].lang, choose_labels(edition, scores[row]), {}, roll.posts[row])
-        for row in rows
-    )
+    places = [place for place, author in enumerate(roll.authors) if author not in faults]
+    answered = [roll.authors[place] for place in places]
     if folder:
-        folder.write(authors_, answers)
-        folder.tidy(authors_, [author for author, _ in roll.failed])
-    else:
-        learned = {trait for traits in model.classes.values() for trait in traits}
-        write_run(output, answers, {trait.name: False for trait in edition.traits if trait.name in learned})
-    if scores_path:
-        write_table(
-            scores_path, ["id", "lang", "trait", "class", "score"], _score_rows(authors_, [scores[row] for row in rows])
-        )
-    return Prediction(describe(corpus.layout), Counter(author.lang for author in authors_), roll.problems)
+        folder.write(answered, profiles.answers(places, edition))
+        folder.tidy(answered, [author for author, _ in roll.failed])
+    elif answered:
+        learned = {trait for _, trait in profiles.tasks}
+        write_run(output, profiles.answers(places, edition), [one for one in edition.traits if one.name in learned])
+    if scores and answered:
+        write_table(scores, ["id", "lang", "trait", "class", "score", "probability"], profiles.score_rows(places))
+    return Prediction(describe(corpus.layout), Counter(author.lang for author in answered), roll.problems)

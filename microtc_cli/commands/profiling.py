@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from microtc_cli.data import NO_LANGUAGE, Author, Posts
-from microtc_cli.errors import UsageError, by_cause, some
+from microtc_cli.errors import DataError, UsageError, by_cause, some
 from microtc_cli.formats.corpus import Corpus, no_text
 from microtc_cli.formats.modelfile import Model
 
@@ -27,7 +27,9 @@ class Roll:
             self.posts.append(len(list(filter(str.strip, author.posts))))
             yield author.posts
 
-    def check_text(self, corpus: Corpus) -> None:
+    def check(self, corpus: Corpus) -> None:
+        if not self.authors and not self.failed:
+            raise DataError(f"{corpus.path} has no authors to answer. Check -i and --lang.")
         silent = [author.id for author, posts in zip(self.authors, self.posts, strict=True) if not posts]
         if len(silent) == len(self.authors) > 1 and not self.failed:
             raise no_text(corpus.path)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from microtc_cli.data import Dataset, Task
 from microtc_cli.errors import DataError
+from microtc_cli.evaluation.estimates import Estimate, estimate_classes
 from microtc_cli.files import check_output
 from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.formats.corpus import describe
@@ -20,13 +21,13 @@ from microtc_cli.formats.pan.editions import TRAIT_NAMES
 from microtc_cli.formats.selection import Selection
 from microtc_cli.model.classifier import Classifier
 from microtc_cli.model.config import Config
-from microtc_cli.model.fit import fit
+from microtc_cli.model.fit import Fitted, fit
 from microtc_cli.processes import Helpers
 from microtc_cli.tabular import printable
 
 log = logging.getLogger(__name__)
 
-Trained = Generator[tuple[str, dict[str, Classifier]], None, None]
+Trained = Generator[tuple[str, dict[str, Fitted]], None, None]
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,10 @@ def plan_for(corpus: Labelled, file: ConfigFile) -> Plan:
     file.check_tables(corpus.all_languages, [trait.name for trait in corpus.edition.traits], TRAIT_NAMES)
     if corpus.edition.numeric:
         log.info(f"{corpus.edition.title}'s numeric personality traits are left out.")
-    chosen = {
-        (lang, trait): file.choose((lang, trait))
-        for lang, traits in corpus.traits.items()
-        for trait in traits
-        if trait not in corpus.edition.numeric
-    }
-    return Plan(corpus, {task: own[0] for task, own in chosen.items()}, {task: own[1] for task, own in chosen.items()})
+    tasks = [
+        (lang, trait) for lang, own in corpus.traits.items() for trait in own if trait not in corpus.edition.numeric
+    ]
+    return Plan(corpus, {task: file.config(task) for task in tasks}, {task: file.origin(task) for task in tasks})
 
 
 def prepare(corpus: Path, output: Path, selection: Selection, config: Path | None = None) -> Plan:
@@ -74,12 +72,12 @@ def prepare(corpus: Path, output: Path, selection: Selection, config: Path | Non
     return plan_for(labelled, file)
 
 
-def _in_turn(plan: Plan, seed: int) -> Trained:
+def _in_turn(plan: Plan, seed: int, estimate: bool) -> Trained:
     for dataset in plan.corpus.datasets:
-        yield dataset.lang, fit(dataset.texts, dataset.labels, plan.own_configs(dataset), seed, dataset.lang)
+        yield dataset.lang, fit(dataset.texts, dataset.labels, plan.own_configs(dataset), seed, dataset.lang, estimate)
 
 
-def _side_by_side(plan: Plan, seed: int, jobs: int) -> Trained:
+def _side_by_side(plan: Plan, seed: int, estimate: bool, jobs: int) -> Trained:
     """A language's traits stay together, to share their counts, unless that would leave processes idle."""
     apart = jobs > len(plan.corpus.datasets)
     with closing(Helpers(min(jobs, len(plan.configs)))) as helpers:
@@ -88,7 +86,7 @@ def _side_by_side(plan: Plan, seed: int, jobs: int) -> Trained:
             for dataset in plan.corpus.datasets:
                 own = plan.own_configs(dataset)
                 for configs in [{trait: own[trait]} for trait in own] if apart else [own]:
-                    future = helpers.submit(fit, dataset.texts, dataset.labels, configs, seed, dataset.lang)
+                    future = helpers.submit(fit, dataset.texts, dataset.labels, configs, seed, dataset.lang, estimate)
                     futures.append((dataset.lang, future))
             for lang, parts in groupby(futures, key=lambda part: part[0]):
                 yield lang, {trait: found for _, future in parts for trait, found in future.result().items()}
@@ -96,7 +94,22 @@ def _side_by_side(plan: Plan, seed: int, jobs: int) -> Trained:
             raise DataError("A training process died, perhaps for lack of memory. Try fewer --jobs.") from None
 
 
-def train(plan: Plan, output: Path, seed: int = 0, jobs: int = 1) -> None:
-    trained = _side_by_side(plan, seed, jobs) if jobs > 1 else _in_turn(plan, seed)
+def train(plan: Plan, output: Path, seed: int = 0, jobs: int = 1, estimate: bool = True) -> dict[Task, Estimate]:
+    """Gives what to expect of each model, by cross-validation."""
+    trained = _side_by_side(plan, seed, estimate, jobs) if jobs > 1 else _in_turn(plan, seed, estimate)
+    estimates = {}
+
+    def classifiers() -> Iterator[tuple[str, dict[str, Classifier]]]:
+        for lang, fitted in trained:
+            for trait, one in fitted.items():
+                for note in one.notes:
+                    log.warning(f"{lang} {trait}: {note}")
+                if one.estimate:
+                    answers = one.estimate.scores.argmax(1)
+                    estimates[lang, trait] = estimate_classes(one.target.classes, one.target.values, answers)
+            yield lang, {trait: one.classifier for trait, one in fitted.items()}
+            del fitted, one  # before the next language is trained
+
     with closing(trained):
-        write_model(output, plan.corpus.edition, plan.corpus.layout, trained)
+        write_model(output, plan.corpus.edition, plan.corpus.layout, classifiers())
+    return estimates

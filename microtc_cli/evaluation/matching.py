@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from microtc_cli.data import Answer, Dataset, Predictions, Trait, plain_label
 from microtc_cli.errors import DataError, some
-from microtc_cli.evaluation.metrics import NO_ANSWER, Ints
+from microtc_cli.evaluation.metrics import NO_ANSWER, Floats, Ints
 from microtc_cli.evaluation.results import JOINT
 
 PROBLEMS = {
@@ -86,6 +86,7 @@ class Matched:
     key: Key
     given: Mapping[str, NDArray[np.object_]]  # by trait: each repeat's labels for the column's authors, or None
     predicted: Mapping[str, Ints]  # the same as places among the classes
+    probabilities: Mapping[str, Floats]  # of those labels, or NaN
 
     @cached_property
     def right(self) -> dict[str, NDArray[np.bool_]]:
@@ -129,14 +130,21 @@ def _agreed(answers: Sequence[Answer], trait: Trait) -> str | None:
     return labels.popitem()[1] if len(labels) == 1 else None
 
 
+def _sureness(answers: Sequence[Answer], trait: str) -> float:
+    return answers[0].probabilities.get(trait, np.nan) if len(answers) == 1 else np.nan
+
+
 def _match_language(key: Key, repeats: Sequence[Sequence[Sequence[Answer]]], exact: bool, faults: Faults) -> Matched:
     """`repeats` has, for each repeat and author, the answers."""
     for row in sorted(key.labelled):
         if len(repeats[0][row]) != 1:
             faults["duplicate" if repeats[0][row] else "missing"].append(key.ids[row])
-    given, predicted = {}, {}
+    given, predicted, probabilities = {}, {}, {}
     for trait, column in key.columns.items():
         labels = [[_agreed(answers[row], column.trait) for row in column.rows] for answers in repeats]
+        probabilities[trait] = np.array(
+            [[_sureness(answers[row], trait) for row in column.rows] for answers in repeats]
+        )
         given[trait] = np.array(labels, object)
         predicted[trait] = np.array([[column.place(label or "", exact) for label in own] for own in labels])
         faults["unknown_label"] += [
@@ -144,7 +152,7 @@ def _match_language(key: Key, repeats: Sequence[Sequence[Sequence[Answer]]], exa
             for row, label, place in zip(column.rows, labels[0], predicted[trait][0], strict=True)
             if label is not None and place == NO_ANSWER
         ]
-    return Matched(key, given, predicted)
+    return Matched(key, given, predicted, probabilities)
 
 
 def match(repeats: Sequence[Predictions], keys: Mapping[str, Key]) -> tuple[dict[str, Matched], Faults]:

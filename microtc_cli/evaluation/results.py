@@ -25,6 +25,29 @@ class AgeDistance:
 
 
 @dataclass(frozen=True)
+class Bin:
+    probability: float  # the mean
+    accuracy: float
+    share: float  # of the answers
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The answers that are at least this sure."""
+
+    probability: float
+    kept: float  # their share of the authors
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    error: float
+    bins: list[Bin]
+    thresholds: list[Threshold]
+
+
+@dataclass(frozen=True)
 class Accuracy:
     accuracy: float
     interval: Interval
@@ -38,6 +61,7 @@ class TraitScores(Accuracy):
     classes: Mapping[str, ClassScores]
     confusion: list[list[int]]
     age_distance: AgeDistance | None = None
+    calibration: Calibration | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +102,8 @@ class Comparison:
     lang: str
     measure: str
     runs: tuple[str, str]
+    difference: float  # the first run's accuracy less the second's
+    interval: Interval
     p: float | None
     symbol: str
 
@@ -93,6 +119,7 @@ class Evaluation:
     baselines: Mapping[str, Baseline]
     runs: list[RunScores]
     leaderboard: list[str]
+    ranks: Mapping[str, int]  # tied runs share one
     statistics: Mapping[str, Mapping[str, float]]
     significance: list[Comparison]
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from microtc_cli import __version__
 from microtc_cli.errors import some
 from microtc_cli.evaluation import metrics, significance
+from microtc_cli.evaluation.confidence import calibration
 from microtc_cli.evaluation.matching import PROBLEMS, Column, Faults, Key, Matched
 from microtc_cli.evaluation.results import (
     JOINT,
@@ -68,6 +69,7 @@ def _trait(matched: Matched, trait: str) -> TraitScores:
         classes=dict(zip(column.classes, map(ClassScores, *(part.tolist() for part in parts)), strict=True)),
         confusion=matrix.tolist(),
         age_distance=_age_distance(column, matched.given[trait], predicted) if is_age else None,
+        calibration=calibration(matched.probabilities[trait], matched.right[trait]),
     )
 
 
@@ -107,6 +109,7 @@ def spread(values: Sequence[float]) -> dict[str, float]:
 
 def assemble(runs: Sequence[RunScores], matched: Sequence[Mapping[str, Matched]], title: str, seed: int) -> Evaluation:
     keys = {lang: own.key for lang, own in matched[0].items()}
+    ranks = {run.name: 1 + sum(other.ranking > run.ranking + 1e-12 for other in runs) for run in runs}
     return Evaluation(
         version=__version__,
         seed=seed,
@@ -116,7 +119,8 @@ def assemble(runs: Sequence[RunScores], matched: Sequence[Mapping[str, Matched]]
         authors={lang: len(key.labelled) for lang, key in keys.items()},
         baselines=baselines(keys),
         runs=list(runs),
-        leaderboard=[run.name for run in sorted(runs, key=lambda run: (-round(run.ranking, 12), run.name))],
+        leaderboard=sorted(ranks, key=lambda name: (ranks[name], name)),
+        ranks=ranks,
         statistics={key: spread([run.measures[key] for run in runs]) for key in runs[0].measures if len(runs) > 1},
         significance=significance.compare({run.name: own for run, own in zip(runs, matched, strict=True)}, seed),
     )

@@ -1,5 +1,6 @@
 """Paired approximate randomisation between runs."""
 
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import combinations
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from microtc_cli.evaluation.matching import Matched
 from microtc_cli.evaluation.metrics import Ints
-from microtc_cli.evaluation.results import Comparison, Evaluation
+from microtc_cli.evaluation.results import Comparison, Evaluation, Interval
 
 SHUFFLES = 100_000
 LEGEND = "= p ≥ .05, * below .05, ** below .01, *** below .001, - not evaluated"
@@ -41,6 +42,15 @@ def p_value(first: NDArray[np.bool_], second: NDArray[np.bool_], seed: int) -> f
     return (int(reaching[abs(leads.sum())]) + 1) / (SHUFFLES + 1)
 
 
+def difference(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> tuple[float, Interval]:
+    """In accuracy, with its paired 95% interval. Agresti and Min's two imagined authors keep it from being empty."""
+    leads = _leads(first, second) / len(np.atleast_2d(first))
+    size = len(leads) + 2
+    centre = float(leads.sum()) / size
+    half = 1.96 * math.sqrt(((float((leads**2).sum()) + 1) / size - centre**2) / size)
+    return float(leads.mean()), (max(centre - half, -1), min(centre + half, 1))
+
+
 def symbol(p: float | None) -> str:
     return "-" if p is None else "*" * sum(p < level for level in (0.05, 0.01, 0.001)) or "="
 
@@ -52,7 +62,11 @@ def compare(runs: Mapping[str, Mapping[str, Matched]], seed: int) -> list[Compar
             for measure, right in ours[lang].right.items():
                 evaluated = ours[lang].attempted(measure) and theirs[lang].attempted(measure)
                 p = p_value(right, theirs[lang].right[measure], seed) if evaluated else None
-                tests.append(Comparison(lang, measure, (first, second), p, symbol(p)))
+                tests.append(
+                    Comparison(
+                        lang, measure, (first, second), *difference(right, theirs[lang].right[measure]), p, symbol(p)
+                    )
+                )
     return tests
 
 

@@ -28,8 +28,12 @@ def column_sizes(counts: Counts) -> Values:
 class Scheme(StrEnum):
     FREQ = "freq"
     TFIDF = "tfidf"
+    IDF = "idf"
     ENTROPY = "entropy"
     BLEND = "blend"
+
+
+_DAMPED = Scheme.IDF, Scheme.BLEND  # these take the logarithm of a count, and give each block the same length
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Weighting:
     def parse(cls, name: str) -> Self:
         if match := re.fullmatch(r"(entropy|blend)\+([0-9]{1,9}(?:\.[0-9]{1,4})?)", name):
             return cls(Scheme(match[1]), float(match[2]))
-        if name not in (Scheme.FREQ, Scheme.TFIDF):
+        if name not in (Scheme.FREQ, Scheme.TFIDF, Scheme.IDF):
             raise ValueError(name)
         return cls(Scheme(name))
 
@@ -52,13 +56,13 @@ class Weighting:
         """tfidf's division by the author's largest count is left out: scaling to unit length undoes it."""
         if self.scheme == Scheme.ENTROPY:
             return np.ones_like(counts)
-        return np.log(counts) + np.float32(1) if self.scheme == Scheme.BLEND else counts
+        return np.log(counts) + np.float32(1) if self.scheme in _DAMPED else counts
 
     def scales(self, squares: Floats) -> Floats:
         """Each block's factor, from the blocks' squared lengths along the first axis."""
         if self.scheme == Scheme.ENTROPY:
             return np.ones_like(squares)
-        totals = squares * len(squares) if self.scheme == Scheme.BLEND else np.full_like(squares, squares.sum(0))
+        totals = squares * len(squares) if self.scheme in _DAMPED else np.full_like(squares, squares.sum(0))
         return 1 / np.sqrt(np.where(totals > 0, totals, 1))
 
     def view(self, counts: Counts, rows: Indices) -> View:
@@ -72,11 +76,13 @@ class Weighting:
             return np.asarray(kept, np.float32)
         if self.scheme == Scheme.TFIDF:
             return np.asarray(kept * np.log(len(rows) / np.maximum(users, 1, dtype=np.float64)), np.float32)
+        idf = 1 + np.log((1 + len(rows)) / (1 + users.astype(np.float64)))
+        if self.scheme == Scheme.IDF:
+            return np.asarray(kept * idf, np.float32)
         by_class = View(counts, rows, counts.levels()) if self.scheme == Scheme.ENTROPY else presence(counts, rows)
         entropy = by_class.entropy_weights(labels, int(labels.max()) + 1, self.smoothing or 0)
         if self.scheme == Scheme.ENTROPY:
             return np.asarray(kept * entropy, np.float32)
-        idf = 1 + np.log((1 + len(rows)) / (1 + users.astype(np.float64)))
         energy = energy * kept * column_sizes(counts)
         halves = [part / total for part in (idf**2, entropy) if (total := (energy * part).sum()) > 0]
         return np.asarray(kept * np.sqrt(sum(halves)), np.float32)

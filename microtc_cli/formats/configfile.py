@@ -26,14 +26,14 @@ def read_toml(path: Path) -> dict[str, Any]:
 @dataclass(frozen=True)
 class ConfigFile:
     path: Path | None = None
-    common: Config | None = None
-    tables: Mapping[Task, Config] = field(default_factory=dict)
+    common: Mapping[str, Any] = field(default_factory=dict)
+    tables: Mapping[Task, Mapping[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> Self:
         document = read_toml(path)
         top = {key: value for key, value in document.items() if not isinstance(value, dict) or key in KEYS}
-        common = Config().updated(top, path)
+        Config().updated(top, path)
         tables = {}
         for lang in (key for key in document if key not in top):
             for trait, table in document[lang].items():
@@ -42,16 +42,17 @@ class ConfigFile:
                         f"{path}: [{lang}] holds {trait!r}, but a table names a language and a trait in lower case, "
                         "as in [en.gender]. Keys for every language go above the first table."
                     )
-                tables[lang, trait] = common.updated(table, f"{path}, [{lang}.{trait}]")
-        return cls(path, common if top else None, tables)
+                Config().updated(top | table, f"{path}, [{lang}.{trait}]")
+                tables[lang, trait] = table
+        return cls(path, top, tables)
 
-    def choose(self, task: Task) -> tuple[Config, str]:
-        """The task's config, and where it came from."""
+    def config(self, task: Task) -> Config:
+        return Config().updated({**self.common, **self.tables.get(task, {})}, self.path)
+
+    def origin(self, task: Task) -> str:
         if task in self.tables:
-            return self.tables[task], f"config from {self.path} [{'.'.join(task)}]"
-        if self.common:
-            return self.common, f"config from {self.path}"
-        return Config(), "default config"
+            return f"config from {self.path} [{'.'.join(task)}]"
+        return f"config from {self.path}" if self.common else "default config"
 
     def check_tables(self, languages: Collection[str], traits: Collection[str], known: Collection[str]) -> None:
         """A trait that neither the corpus nor `known` has is a typo; any other idle table may be meant for later."""

@@ -5,7 +5,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,55 +20,89 @@ from microtc_cli.files import replacing
 from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.selection import Layout
-from microtc_cli.model.classifier import Classifier, Profiler
-from microtc_cli.model.config import Config
+from microtc_cli.model.classifier import Classifier
+from microtc_cli.model.config import PLAIN, Config
+from microtc_cli.model.head import Head
 from microtc_cli.model.members import Block, Member, Recipe
 from microtc_cli.model.svm import outputs
+from microtc_cli.text import TEXT_VERSION
 
-FORMAT_VERSION = 1  # also pins the normalising and hashing in microtc_cli.text
+FORMAT_VERSION = 2
 
 _FORMAT, _MANIFEST, _CHECKSUMS = "microtc.json", "manifest.json", "checksums.json"
+
+
+class _Writer:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive, self.checksums = archive, dict[str, str]()
+        self._vocabularies: dict[tuple[str, Source], str] = {}  # the names of those already written
+
+    def _add(self, name: str, *pieces: Any) -> None:
+        digest = hashlib.sha256()
+        large = sum(len(piece) for piece in pieces) > 2**30
+        with self._archive.open(zipfile.ZipInfo(name), "w", force_zip64=large) as member:
+            for piece in pieces:
+                digest.update(piece)
+                member.write(piece)
+        self.checksums[name] = digest.hexdigest()
+
+    def json(self, name: str, content: object) -> None:
+        self._add(name, json.dumps(content, indent=1).encode())
+
+    def _array(self, name: str, array: NDArray[Any]) -> None:
+        """Without a copy of it."""
+        array, header = np.ascontiguousarray(array), io.BytesIO()
+        np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
+        self._add(f"{name}.npy", header.getvalue(), array.reshape(-1).view(np.uint8).data)
+
+    def _member(self, lang: str, prefix: str, member: Member, vocabularies: Mapping[Source, Vocabulary]) -> object:
+        blocks = []
+        for source, block in zip(member.recipe.sources, member.blocks, strict=True):
+            name = f"{prefix}{source.tokenizer}"
+            if self._vocabularies.setdefault((lang, source), name) == name:
+                self._array(f"{name}.terms", vocabularies[source].terms)
+                self._array(f"{name}.columns", vocabularies[source].columns)
+            self._array(f"{name}.weights", block.weights)
+            self._array(f"{name}.coefficients", block.coefficients)
+            blocks.append({"name": name, "vocabulary": self._vocabularies[lang, source]})
+        return {"bias": member.bias.tolist(), "blocks": blocks}
+
+    def classifier(self, lang: str, trait: str, classifier: Classifier) -> object:
+        """Writes its arrays, and gives its entry in the manifest."""
+        prefixes = [f"{lang}/{trait}/", *(f"{lang}/{trait}/{seat.kind}-" for seat in classifier.config.committee)]
+        pairs = zip(prefixes, classifier.members, strict=True)
+        members = [self._member(lang, prefix, member, classifier.vocabularies) for prefix, member in pairs]
+        for name, array in vars(classifier.head).items() if classifier.head else []:
+            self._array(f"{lang}/{trait}/head.{name}", array)
+        return {
+            "config": classifier.config.table(),
+            "classes": classifier.classes,
+            "integers": classifier.integers,
+            "members": members,
+            "head": f"{lang}/{trait}/head" if classifier.head else None,
+        }
 
 
 def write_model(
     path: Path, edition: Edition, layout: Layout, languages: Iterable[tuple[str, Mapping[str, Classifier]]]
 ) -> None:
     """Writes each language as it arrives. The same content gives the same bytes."""
-    checksums: dict[str, str] = {}
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-
-        def add(name: str, content: NDArray[Any] | Mapping[str, Any]) -> None:
-            buffer = io.BytesIO()
-            if isinstance(content, np.ndarray):
-                np.save(buffer, np.ascontiguousarray(content), allow_pickle=False)
-            else:
-                buffer.write(json.dumps(content, indent=1).encode())
-            checksums[name] = hashlib.sha256(buffer.getbuffer()).hexdigest()
-            archive.writestr(zipfile.ZipInfo(name), buffer.getbuffer())
-
-        add(_FORMAT, {"format_version": FORMAT_VERSION})
-        described: dict[str, dict[str, Any]] = {}
+        writer, described = _Writer(archive), {}
+        writer.json(_FORMAT, {"format_version": FORMAT_VERSION, "text_version": TEXT_VERSION})
         for lang, classifiers in languages:
-            stored: dict[Source, str] = {}
-            for trait, classifier in classifiers.items():
-                blocks = []
-                for source, block in zip(classifier.config.lead.sources, classifier.lead.blocks, strict=True):
-                    name = f"{lang}/{trait}/{source.tokenizer}"
-                    if stored.setdefault(source, name) == name:
-                        add(f"{name}.terms.npy", classifier.vocabularies[source].terms)
-                        add(f"{name}.columns.npy", classifier.vocabularies[source].columns)
-                    add(f"{name}.weights.npy", block.weights)
-                    add(f"{name}.coefficients.npy", block.coefficients)
-                    blocks.append({"name": name, "vocabulary": stored[source]})
-                described.setdefault(lang, {})[trait] = {
-                    "config": classifier.config.table(),
-                    "classes": classifier.classes,
-                    "bias": classifier.lead.bias.tolist(),
-                    "blocks": blocks,
-                    "integers": classifier.integers,
-                }
-        add(_MANIFEST, {"edition": edition.plain(), "layout": vars(layout), "languages": described})
-        add(_CHECKSUMS, dict(checksums))
+            described[lang] = {trait: writer.classifier(lang, trait, one) for trait, one in classifiers.items()}
+            del classifiers  # before the next language is trained
+        writer.json(_MANIFEST, {"edition": edition.plain(), "layout": vars(layout), "languages": described})
+        writer.json(_CHECKSUMS, dict(writer.checksums))
+
+
+def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """It had the lead alone, and no head."""
+    for entry in (entry for traits in manifest["languages"].values() for entry in traits.values()):
+        lead = {"bias": entry.pop("bias"), "blocks": entry.pop("blocks")}
+        entry |= {"config": entry["config"] | PLAIN, "integers": [], "members": [lead], "head": None}
+    return manifest | {"layout": {}}
 
 
 class Model:
@@ -77,11 +111,16 @@ class Model:
     def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
         self.path, self._archive = path, archive
         manifest = json.loads(archive.read(_MANIFEST))
-        self.edition, self.layout = Edition.from_plain(manifest["edition"]), Layout(**manifest.get("layout", {}))
+        if json.loads(archive.read(_FORMAT))["format_version"] == 1:
+            manifest = _from_format_1(manifest)
+        self.edition, self.layout = Edition.from_plain(manifest["edition"]), Layout(**manifest["layout"])
         self._languages: dict[str, dict[str, Any]] = manifest["languages"]
         self.classes: dict[str, dict[str, list[str]]] = {
             lang: {trait: entry["classes"] for trait, entry in traits.items()}
             for lang, traits in self._languages.items()
+        }
+        self.calibrated = {
+            (lang, trait) for lang, own in self._languages.items() for trait in own if own[trait]["config"]["calibrate"]
         }
         lists = [classes for traits in self.classes.values() for classes in traits.values() or [[]]]
         if not lists or any(len(set(own)) < max(len(own), 2) or set(map(type, own)) != {str} for own in lists):
@@ -130,16 +169,31 @@ class Model:
                 known[source] = self._vocabulary(part["vocabulary"], len(weights))
         return Member(recipe, blocks, bias)
 
+    def _head(self, name: str, members: int, classes: int) -> Head:
+        shares, knots = (
+            self._array(f"{name}.shares", np.float64, classes),
+            self._array(f"{name}.knots", np.float64, None),
+        )
+        if shares.min() <= 0 or knots[0] != 0 or (np.diff(knots) <= 0).any():
+            raise ValueError(f"{name} has impossible shares or amounts")
+        shape = len(knots), members + classes, members + classes
+        parameters = self._array(f"{name}.parameters", np.float64, *shape[:2])
+        return Head(shares, knots, parameters, self._array(f"{name}.spreads", np.float64, *shape))
+
     def _classifier(self, entry: Any, known: dict[Source, Vocabulary]) -> Classifier:
         config, classes = Config().updated(entry["config"], "its config"), tuple(entry["classes"])
-        lead = self._member(config.lead, entry, len(classes), known)
-        vocabularies = {source: known[source] for source in config.lead.sources}
-        return Classifier(config, classes, vocabularies, lead, tuple(entry.get("integers", ())))
+        pairs = zip(config.recipes, entry["members"], strict=True)
+        members = [self._member(recipe, own, len(classes), known) for recipe, own in pairs]
+        head = self._head(entry["head"], len(members), len(classes)) if config.calibrate else None
+        vocabularies = {source: known[source] for source in config.sources}
+        return Classifier(config, classes, vocabularies, members, head, tuple(entry["integers"]))
 
-    def load(self, lang: str) -> Profiler:
+    def load(self, lang: str, traits: Collection[str] = ()) -> dict[str, Classifier]:
+        """These traits of one language, or all."""
         known: dict[Source, Vocabulary] = {}
         with _checking(self.path):
-            return Profiler({trait: self._classifier(entry, known) for trait, entry in self._languages[lang].items()})
+            entries = self._languages[lang].items()
+            return {trait: self._classifier(entry, known) for trait, entry in entries if not traits or trait in traits}
 
 
 @contextmanager
@@ -152,11 +206,9 @@ def _checking(path: Path) -> Iterator[None]:
 
 def _verify(path: Path, archive: zipfile.ZipFile) -> None:
     try:
-        version = json.loads(archive.read(_FORMAT))["format_version"]
-        if version > FORMAT_VERSION:
-            raise DataError(
-                f"{path} has model format {version}, newer than this microtc reads ({FORMAT_VERSION}). Upgrade microtc."
-            )
+        versions = json.loads(archive.read(_FORMAT))
+        if versions["format_version"] > FORMAT_VERSION or versions.get("text_version", 1) > TEXT_VERSION:
+            raise DataError(f"{path} has a newer model format than this microtc reads. Upgrade microtc.")
         expected, actual = json.loads(archive.read(_CHECKSUMS)), {}
         for name in set(archive.namelist()) - {_CHECKSUMS}:
             with archive.open(name) as member:

@@ -4,10 +4,10 @@ import csv
 import json
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from microtc_cli.data import Answer, Label, Predictions
+from microtc_cli.data import Answer, Label, Predictions, Trait
 from microtc_cli.errors import DataError, UsageError, some
 from microtc_cli.files import replacing_text
 from microtc_cli.formats.columns import find_columns
@@ -58,9 +58,8 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
         )
 
 
-def write_run(path: Path, answers: Iterable[Answer], traits: Mapping[str, bool]) -> None:
-    """`traits` tells for each whether it has a column of probabilities."""
-    header = [name + end for name, has_one in traits.items() for end in ["", _PROBABILITY][: 1 + has_one]]
+def write_run(path: Path, answers: Iterable[Answer], traits: Iterable[Trait]) -> None:
+    header = [trait.name + end for trait in traits for end in ([""] if trait.numeric else ["", _PROBABILITY])]
 
     def cell(answer: Answer, column: str) -> Cell:
         return answer.labels.get(column, answer.probabilities.get(column.removesuffix(_PROBABILITY)))

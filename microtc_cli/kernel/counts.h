@@ -88,7 +88,7 @@ private:
     size_t distinct = 0;
 };
 
-using Batch = std::vector<const Tokens*>;
+using Batch = std::vector<Tokens*>;
 
 // Counts one tokenizer's terms in training texts. Not for several threads at once.
 class Counter {
@@ -96,7 +96,7 @@ public:
     explicit Counter(Window window) : window(window) { index.rebuild(nullptr, 0, room); }
 
     void add(const Batch& authors) {
-        for (const Tokens* author : authors) {
+        for (Tokens* author : authors) {
             require(author, "an author is missing");
             author->hashes(window, [&](const uint64_t* hashes, size_t count) {
                 if (terms.size() + count > room) index.rebuild(terms.data(), terms.size(), room *= 2);
@@ -193,7 +193,7 @@ public:
         Counts counts;
         counts.single = width;
         Tally tally;
-        for (const Tokens* author : authors) {
+        for (Tokens* author : authors) {
             require(author, "an author is missing");
             author->hashes(window, [&](const uint64_t* hashes, size_t count) {
                 tally.note(index, known, size_t(unknown) + 1, hashes, count, [&](uint64_t hash) {

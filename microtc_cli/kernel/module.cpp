@@ -24,11 +24,11 @@ void bind_text(py::module_& module) {
              py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>());
     py::class_<Window>(module, "Window").def(py::init<bool, size_t, size_t>());
     py::class_<Tokens>(module, "Tokens")
-        .def(py::init<const py::str&, const py::bytes&, const Normaliser&, bool>())
+        .def(py::init<const py::str&, const py::bytes&, const Normaliser&, bool>(), py::keep_alive<1, 4>())
         .def("codes", [](const Tokens& self) { return Array<uint32_t>(self.codes.size(), self.codes.data()); })
         .def("origins", [](const Tokens& self) { return to_array(self.origins); })
-        .def("word_spans", [](const Tokens& self) { return std::pair(to_array(self.word_starts), to_array(self.word_ends)); })
-        .def("windows", [](const Tokens& self, const Window& window) {
+        .def("word_spans", [](Tokens& self) { return self.cut(), std::pair(to_array(self.word_starts), to_array(self.word_ends)); })
+        .def("windows", [](Tokens& self, const Window& window) {
             std::vector<uint64_t> all;
             std::vector<int64_t> firsts;
             self.windows(window, [&](const uint64_t* hashes, size_t count, size_t first) {

@@ -23,29 +23,31 @@ struct Window {
     size_t size, step;
 };
 
+// Not for several threads at once.
 class Tokens {
 public:
     // `text` begins and ends with a BREAK, and has one between posts. With `traced`, every code knows its origin.
-    Tokens(const py::str& text, const py::bytes& marks, const Normaliser& options, bool traced) : traced(traced) {
+    Tokens(const py::str& text, const py::bytes& marks, const Normaliser& options, bool traced)
+        : options(options), traced(traced) {
         std::string_view marked = marks;
         with_code_points(text, [&](auto* source, size_t size) {
             if (size >= UINT32_MAX) throw std::bad_alloc();
-            normalise(source, size, marked, options);
-            if (options.squeeze) squeeze(options);
-            cut(options);
+            normalise(source, size, marked);
+            if (options.squeeze) squeeze();
         });
     }
 
     // Calls `use(hashes, count, first)` for stretches of windows, where `first` is the first window's first unit.
     template <class Use>
-    void windows(const Window& window, Use use) const {
+    void windows(const Window& window, Use use) {
+        cut();
         if (window.characters) windows(codes.data(), code_breaks, window, use);
         else windows(words.data(), word_breaks, window, use);
     }
 
     // The same in stretches of a few hundred, whatever the posts' lengths: `use(hashes, count)`.
     template <class Use>
-    void hashes(const Window& window, Use use) const {
+    void hashes(const Window& window, Use use) {
         uint64_t waiting[2 * STRETCH];
         size_t size = 0;
         windows(window, [&](const uint64_t* found, size_t count, size_t) {
@@ -55,60 +57,10 @@ public:
         use(waiting, size);
     }
 
-    Buffer<uint32_t> codes;
-    std::vector<uint32_t> origins, word_starts, word_ends;  // if traced
-
-private:
-    static constexpr size_t STRETCH = 128;
-
-    template <class Char>
-    void normalise(const Char* source, size_t size, std::string_view marks, const Normaliser& options) {
-        codes.reserve(size + 1);
-        if (traced) origins.resize(size + 1);
-        uint32_t *out = codes.data(), last = 0;
-        size_t count = 0, visible = 0;
-        const bool all_visible = marks.size() == size, traced = this->traced;
-        auto shape_of = options.shape_of.reader(), fold = options.fold.reader(), fold_in_item = options.fold_in_item.reader();
-        for (size_t i = 0; i < size; ++i) {
-            if (!all_visible && shape_of(source[i]) == INVISIBLE) continue;
-            require(visible < marks.size(), "the marks do not belong to the text");
-            uint8_t mark = marks[visible++];
-            uint32_t code = mark < IN_ITEM ? fold(source[i]) : options.replacements[mark];
-            if (!code) code = fold_in_item(source[i]);
-            if (code == DROP) continue;
-            if (code == BREAK && count > 1 && last == SPACE && out[count - 2] == BREAK) --count;  // an empty post
-            out[count] = code;
-            if (traced) origins[count] = i;
-            count += (code != SPACE) | (last != SPACE);
-            last = code;
-        }
-        codes.fit(count);
-        if (traced) origins.resize(count);
-    }
-
-    // Drops each character that repeats the one before. A letter with its marks, or an emoji, is one character.
-    void squeeze(const Normaliser& options) {
-        Attachment attached;
-        auto shape_of = options.shape_of.reader();
-        uint32_t* at = codes.data();
-        size_t kept = 0, start = 0, last_length = 0;
-        for (size_t end = 0; end <= codes.size(); ++end) {
-            if ((end < codes.size() && attached(shape_of(at[end]))) || end == 0) continue;
-            size_t length = end - start;
-            if (length != last_length || !std::equal(at + start, at + end, at + kept - length, std::equal_to{})) {
-                for (size_t i = start; i < end; ++i, ++kept) {
-                    at[kept] = at[i];
-                    if (traced) origins[kept] = origins[i];
-                }
-            }
-            start = end, last_length = length;
-        }
-        codes.fit(kept);
-        if (traced) origins.resize(kept);
-    }
-
-    // Finds the words, and where the posts end. Word ends are unpredictable, so they take no branch.
-    void cut(const Normaliser& options) {
+    // Finds the words, and where the posts end. It waits until they are needed, when a huge text may have been freed.
+    // Word ends are unpredictable, so they take no branch.
+    void cut() {
+        if (std::exchange(is_cut, true)) return;
         Attachment attached;
         auto shape_of = options.shape_of.reader();
         words.reserve(codes.size() + 1);
@@ -134,6 +86,58 @@ private:
         words.fit(count);
     }
 
+    Buffer<uint32_t> codes;
+    std::vector<uint32_t> origins, word_starts, word_ends;  // if traced
+
+private:
+    static constexpr size_t STRETCH = 128;
+
+    template <class Char>
+    void normalise(const Char* source, size_t size, std::string_view marks) {
+        codes.reserve(size + 1);
+        if (traced) origins.resize(size + 1);
+        uint32_t *out = codes.data(), last = 0;
+        size_t count = 0, visible = 0;
+        const bool all_visible = marks.size() == size, traced = this->traced;
+        auto shape_of = options.shape_of.reader(), fold = options.fold.reader(), fold_in_item = options.fold_in_item.reader();
+        for (size_t i = 0; i < size; ++i) {
+            if (!all_visible && shape_of(source[i]) == INVISIBLE) continue;
+            require(visible < marks.size(), "the marks do not belong to the text");
+            uint8_t mark = marks[visible++];
+            uint32_t code = mark < IN_ITEM ? fold(source[i]) : options.replacements[mark];
+            if (!code) code = fold_in_item(source[i]);
+            if (code == DROP) continue;
+            if (code == BREAK && count > 1 && last == SPACE && out[count - 2] == BREAK) --count;  // an empty post
+            out[count] = code;
+            if (traced) origins[count] = i;
+            count += (code != SPACE) | (last != SPACE);
+            last = code;
+        }
+        codes.fit(count);
+        if (traced) origins.resize(count);
+    }
+
+    // Drops each character that repeats the one before. A letter with its marks, or an emoji, is one character.
+    void squeeze() {
+        Attachment attached;
+        auto shape_of = options.shape_of.reader();
+        uint32_t* at = codes.data();
+        size_t kept = 0, start = 0, last_length = 0;
+        for (size_t end = 0; end <= codes.size(); ++end) {
+            if ((end < codes.size() && attached(shape_of(at[end]))) || end == 0) continue;
+            size_t length = end - start;
+            if (length != last_length || !std::equal(at + start, at + end, at + kept - length, std::equal_to{})) {
+                for (size_t i = start; i < end; ++i, ++kept) {
+                    at[kept] = at[i];
+                    if (traced) origins[kept] = origins[i];
+                }
+            }
+            start = end, last_length = length;
+        }
+        codes.fit(kept);
+        if (traced) origins.resize(kept);
+    }
+
     // The usual sizes are compiled one by one, with their keys as constants.
     template <size_t SIZE = 5, class Unit, class Use>
     static void windows(const Unit* units, const std::vector<uint32_t>& breaks, const Window& window, Use use) {
@@ -157,7 +161,8 @@ private:
         }
     }
 
-    bool traced;
+    const Normaliser& options;
+    bool traced, is_cut = false;
     Buffer<uint64_t> words;  // a BREAK is a word of its own
     std::vector<uint32_t> code_breaks, word_breaks;
 };

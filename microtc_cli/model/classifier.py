@@ -1,37 +1,66 @@
-"""Trained classifiers, and their scores for authors."""
+"""A trained classifier: members, and a head that weighs them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from microtc_cli.features.vocabulary import Source, Vocabulary, look_up
 from microtc_cli.features.weighting import Floats
-from microtc_cli.model.config import Config
-from microtc_cli.model.members import Member, by_class
+from microtc_cli.model.config import Config, Prior
+from microtc_cli.model.head import Evidence, Head, log_softmax
+from microtc_cli.model.members import Member, Scored, by_class
 from microtc_cli.text.tokens import Authors
+
+
+class Decisions(NamedTuple):
+    """By author and class."""
+
+    scores: Floats  # the highest is the answer
+    probabilities: Floats | None
+
+
+def as_evidence(scored: Sequence[Scored]) -> Evidence:
+    """From each member's scores, the lead's first."""
+    return Evidence(np.stack([by_class(one.scores).astype(np.float32) for one in scored], axis=2), scored[0].terms)
+
+
+def assumed_shares(head: Head, prior: Prior) -> Floats:
+    return head.shares if prior == Prior.TRAINING else np.full_like(head.shares, 1 / len(head.shares))
+
+
+def decide(evidence: Evidence, head: Head | None, shares: Prior | Floats) -> Decisions:
+    """With a head, a score is the log-probability less its mean over the classes. Without, it is the lead's own."""
+    if head is None:
+        return Decisions(evidence.scores[..., 0].astype(np.float64), None)
+    shares = assumed_shares(head, shares) if isinstance(shares, Prior) else shares
+    logs = log_softmax(head.log_probabilities(evidence) + np.log(shares / head.shares))
+    return Decisions(logs - logs.mean(1, keepdims=True), np.exp(logs))
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    config: Config
+    config: Config  # as it was trained: without any member that had to be left out
     classes: tuple[str, ...]
     vocabularies: Mapping[Source, Vocabulary]
-    lead: Member
+    members: Sequence[Member]  # the lead first
+    head: Head | None
     integers: tuple[int, ...] = ()  # the classes again, if the API was given them as integers
 
+    def decide(self, authors: Authors) -> Decisions:
+        return decide(gather(authors, {"": self})[""], self.head, self.config.prior)
 
-class Profiler:
-    """The classifiers of one language. Normalises and looks up once for all the traits that can share it."""
 
-    def __init__(self, classifiers: Mapping[str, Classifier]) -> None:
-        self.classifiers = classifiers
-
-    def decide(self, authors: Authors) -> Iterator[dict[str, Floats]]:
-        vocabularies = {source: own for one in self.classifiers.values() for source, own in one.vocabularies.items()}
-        for counts in look_up(authors, vocabularies):
-            rows = np.arange(len(next(iter(counts.values()))))
-            for values in zip(
-                *(by_class(one.lead.score(counts, rows)) for one in self.classifiers.values()), strict=True
-            ):
-                yield dict(zip(self.classifiers, values, strict=True))
+def gather(authors: Authors, classifiers: Mapping[str, Classifier]) -> dict[str, Evidence]:
+    """For the classifiers of one language. It normalises and looks up once for all that can share it."""
+    vocabularies = {source: own for one in classifiers.values() for source, own in one.vocabularies.items()}
+    found = {
+        trait: [Evidence(np.empty((0, len(one.classes), len(one.members)), np.float32), np.empty(0))]
+        for trait, one in classifiers.items()
+    }
+    for counts in look_up(authors, vocabularies):
+        rows = np.arange(len(next(iter(counts.values()))))
+        for trait, one in classifiers.items():
+            found[trait].append(as_evidence([member.score(counts, rows) for member in one.members]))
+    return {trait: Evidence(*map(np.concatenate, zip(*parts, strict=True))) for trait, parts in found.items()}

@@ -1,16 +1,51 @@
 """The settings of one classifier."""
 
+import json
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Self
+from enum import StrEnum
+from typing import Any, NamedTuple, Self
 
 from microtc_cli.errors import DataError
 from microtc_cli.features.vocabulary import Source
 from microtc_cli.features.weighting import Scheme, Weighting
-from microtc_cli.model.members import Recipe
+from microtc_cli.model.members import Learner, Recipe
 from microtc_cli.text.normalise import Handling, Normalisation
 from microtc_cli.text.tokens import Tokenizer
+
+
+class Prior(StrEnum):
+    TRAINING = "training"
+    EQUAL = "equal"
+
+
+_PRESENCE = Weighting(Scheme.ENTROPY, 0)  # of which only the local value counts: 1 wherever a term is used
+KINDS = {
+    "svm": (Learner.SVM, Weighting(Scheme.IDF)),
+    "blend": (Learner.SVM, Weighting(Scheme.BLEND, 2)),
+    "entropy": (Learner.SVM, Weighting(Scheme.ENTROPY, 3)),
+    "bayes": (Learner.BAYES, _PRESENCE),
+    "votes": (Learner.VOTES, _PRESENCE),
+}
+_MEMBER_COST = 3.0
+
+
+class Seat(NamedTuple):
+    """A member of the committee, as a config names it."""
+
+    kind: str
+    tokenizer: Tokenizer
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.tokenizer}"
+
+
+def _committee(value: Any) -> tuple[Seat, ...]:
+    if not isinstance(value, list):
+        raise ValueError
+    seats = {Seat(kind, Tokenizer.parse(name)) for kind, name in map(str.split, value)}
+    return tuple(sorted(seats, key=lambda seat: (list(KINDS).index(seat.kind), seat.tokenizer)))
 
 
 def _switch(value: Any) -> bool:
@@ -46,10 +81,16 @@ KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {
         for key, default in asdict(Normalisation()).items()
     },
     "tokenizers": (_tokenizers, 'a list of wordN, charQ or skipN-G, such as ["word1", "char4", "skip2-1"]'),
-    "weighting": (Weighting.parse, '"freq", "tfidf", "entropy+B" or "blend+B", such as "entropy+10"'),
+    "weighting": (Weighting.parse, '"freq", "tfidf", "idf", "entropy+B" or "blend+B", such as "entropy+10"'),
     "min_authors": (_min_authors, "a whole number, 1 or more, without quotes"),
     "cost": (_cost, "a number above 0, without quotes"),
+    "committee": (_committee, f'a list such as ["svm word1", "bayes char4"], of the kinds {", ".join(KINDS)}'),
+    "calibrate": (_switch, "true or false, without quotes"),
+    "prior": (Prior, '"training" or "equal"'),
 }
+
+# The SVM's own answer, as in the paper. It is what a model or a journal from before these keys means.
+PLAIN = {"committee": [], "calibrate": False, "prior": "training"}
 
 
 def parse_value(key: str, value: Any, where: object) -> Any:
@@ -71,11 +112,39 @@ class Config:
     weighting: Weighting = field(default=Weighting(Scheme.BLEND, 2))
     min_authors: int = 2
     cost: float = 3.0
+    committee: tuple[Seat, ...] = _committee(
+        ["svm word1", "svm word2", "svm char2", "svm char3", "bayes word1", "bayes word2", "bayes char4", "votes word1"]
+    )
+    calibrate: bool = True
+    prior: Prior = Prior.TRAINING
 
     @property
     def lead(self) -> Recipe:
         sources = tuple(Source(self.text, tokenizer, self.min_authors) for tokenizer in self.tokenizers)
-        return Recipe(sources, self.weighting, self.cost)
+        return Recipe(Learner.SVM, sources, self.weighting, self.min_authors, self.cost, is_lead=True)
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        """Of the lead, and of each member."""
+        recipes = [self.lead]
+        for kind, tokenizer in self.committee:
+            (learner, weighting), source = KINDS[kind], Source(self.text, tokenizer, self.min_authors)
+            recipes.append(Recipe(learner, (source,), weighting, max(self.min_authors, 2), _MEMBER_COST))
+        return recipes
+
+    @property
+    def svms(self) -> list[bool]:
+        """Which of the lead and the members are SVMs."""
+        return [True, *(KINDS[seat.kind][0] == Learner.SVM for seat in self.committee)]
+
+    @property
+    def sources(self) -> list[Source]:
+        return list(dict.fromkeys(source for recipe in self.recipes for source in recipe.sources))
+
+    @property
+    def plain(self) -> Self:
+        """The lead alone, with its own answers."""
+        return self.updated(PLAIN, "")
 
     def get(self, key: str) -> Any:
         return getattr(self.text if key in _TEXT_KEYS else self, key)
@@ -86,13 +155,30 @@ class Config:
         return replace(self, **{key: value})
 
     def updated(self, table: Mapping[str, Any], where: object) -> Self:
-        """This config with the keys of a TOML or JSON table, checked."""
+        """This config with the keys of a TOML or JSON table, checked.
+
+        A table that says how the lead counts or weighs, or that wants no head, means just that classifier.
+        """
         config = self
         for key, value in table.items():
             config = config.with_value(key, parse_value(key, value, where))
+        if "committee" not in table and ("tokenizers" in table or "weighting" in table or not config.calibrate):
+            config = replace(config, committee=())
+        if not config.calibrate and (config.committee or config.prior != Prior.TRAINING):
+            raise DataError(f"{where}: a committee and a prior both need calibrate = true. Change one of them.")
         return config
 
     def table(self) -> dict[str, Any]:
         """Every key, as plain data."""
-        plain = {key: str(value) if isinstance(value := self.get(key), Handling | Weighting) else value for key in KEYS}
-        return plain | {"tokenizers": [str(tokenizer) for tokenizer in self.tokenizers]}
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return list(map(str, value))
+            return str(value) if isinstance(value, StrEnum | Weighting) else value
+
+        return {key: plain(self.get(key)) for key in KEYS}
+
+    def changes(self, before: "Config") -> list[str]:
+        """The keys in which this differs, as TOML."""
+        old = before.table()
+        return [f"{key} = {json.dumps(value)}" for key, value in self.table().items() if value != old[key]]

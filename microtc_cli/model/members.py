@@ -2,27 +2,37 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from microtc_cli.errors import DataError
 from microtc_cli.features.vocabulary import Source
-from microtc_cli.features.weighting import Floats, Indices, Values, Weighting, column_sizes
+from microtc_cli.features.weighting import Floats, Indices, Values, Weighting, column_sizes, presence
 from microtc_cli.kernel import Counts
 from microtc_cli.model import svm
 from microtc_cli.model.target import Target
 
-NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter tokens."
+# A head needs only the rough shape of a member's scores, so members stop sooner than a lead.
+_MEMBER_TOLERANCE = 0.3
+
+
+class Learner(StrEnum):
+    SVM = "svm"
+    BAYES = "bayes"
+    VOTES = "votes"
 
 
 @dataclass(frozen=True)
 class Recipe:
     """All that a member depends on, beside the authors."""
 
+    learner: Learner
     sources: tuple[Source, ...]
     weighting: Weighting
+    min_authors: int
     cost: float
+    is_lead: bool = False
 
 
 class Block(NamedTuple):
@@ -32,19 +42,31 @@ class Block(NamedTuple):
     coefficients: Values  # by output too
 
 
+class Scored(NamedTuple):
+    """A member's view of some authors."""
+
+    scores: Floats  # by author and output
+    factors: Floats  # by block and author: what the block's sum was multiplied by
+    terms: Floats  # by author: how many of their terms count
+
+
 @dataclass(frozen=True, eq=False)
 class Member:
     recipe: Recipe
     blocks: Sequence[Block]  # in the order of the sources
     bias: Floats
 
-    def score(self, counts: Mapping[Source, Counts], rows: Indices) -> Floats:
-        """Scores by author and output. Every score, in folds or from a model file, comes from here."""
-        weighting = self.recipe.weighting
-        pairs = zip(self.recipe.sources, self.blocks, strict=True)
+    def score(self, counts: Mapping[Source, Counts], rows: Indices) -> Scored:
+        """Every score, in folds or from a model file, comes from here."""
+        weighting, pairs = self.recipe.weighting, zip(self.recipe.sources, self.blocks, strict=True)
         found = np.array([weighting.view(counts[source], rows).project(*block) for source, block in pairs], np.float64)
-        squares, sums = found[..., 1], found[..., 2:]
-        return np.asarray((weighting.scales(squares)[..., None] * sums).sum(0) + self.bias)
+        terms, squares, sums = found[..., 0], found[..., 1], found[..., 2:]
+        if self.recipe.learner == Learner.SVM:
+            factors = weighting.scales(squares)
+        else:
+            sizes = terms if self.recipe.learner == Learner.BAYES else np.sqrt(abs(by_class(sums)).sum(-1))
+            factors = 1 / np.where(sizes > 0, sizes, 1)
+        return Scored((factors[..., None] * sums).sum(0) + self.bias, factors, terms.sum(0))
 
 
 def by_class(scores: Floats) -> Floats:
@@ -57,21 +79,45 @@ def weigh(recipe: Recipe, counts: Mapping[Source, Counts], target: Target) -> sv
     weighting, views, weights, squares = recipe.weighting, [], [], []
     for source in recipe.sources:
         views.append(weighting.view(counts[source], target.rows))
-        weights.append(weighting.fit(counts[source], target.rows, target.values, source.min_authors))
+        weights.append(weighting.fit(counts[source], target.rows, target.values, recipe.min_authors))
         squares.append(views[-1].project(weights[-1], np.empty((len(weights[-1]), 0), np.float32))[:, 1])
     return list(zip(views, weights, weighting.scales(np.array(squares, np.float64)).astype(np.float32), strict=True))
 
 
-def fit_member(
-    recipe: Recipe, counts: Mapping[Source, Counts], target: Target, seed: int, saved_lead: bool = False
-) -> Member:
-    if not any(counts[source].width for source in recipe.sources):
-        raise DataError(NO_TERMS)
+def _fit_svm(recipe: Recipe, counts: Mapping[Source, Counts], target: Target, seed: int, saved: bool) -> Member:
     parts = weigh(recipe, counts, target)
     problem = parts, target.values, len(target.classes), recipe.cost, seed
-    solution = svm.liblinear(*problem) if saved_lead else svm.descend(*problem, svm.TOLERANCE)
+    if saved and recipe.is_lead:
+        solution = svm.liblinear(*problem)
+    else:
+        solution = svm.descend(*problem, svm.TOLERANCE if recipe.is_lead else _MEMBER_TOLERANCE)
     *pieces, bias = np.split(solution, np.cumsum([len(weights) for _, weights, _ in parts]))
     for source, piece in zip(recipe.sources, pieces, strict=True):
-        piece /= np.sqrt(column_sizes(counts[source]))[:, None]
+        if len(counts[source].shared_sizes()):
+            piece /= np.sqrt(column_sizes(counts[source]))[:, None]
     blocks = [Block(weights, piece) for (_, weights, _), piece in zip(parts, pieces, strict=True)]
     return Member(recipe, blocks, bias[0].astype(np.float64))
+
+
+def _fit_by_counting(recipe: Recipe, counts: Counts, target: Target) -> Member:
+    classes = len(target.classes)
+    users = np.ascontiguousarray(presence(counts, target.rows).class_sums(target.values, classes).T)
+    kept = users.sum(0) >= recipe.min_authors
+    users += 1
+    if recipe.learner == Learner.BAYES:
+        table = np.log(users / np.maximum((users * kept).sum(1, keepdims=True, dtype=np.float64), 1).astype(np.float32))
+        table -= table.mean(0)
+    else:
+        shares = users / users.sum(0)
+        table = (shares - 1 / classes) * (shares * np.log2(shares * classes)).sum(0) ** 2
+    outputs = svm.outputs(classes)
+    return Member(recipe, [Block(kept.astype(np.float32), np.ascontiguousarray(table[:outputs].T))], np.zeros(outputs))
+
+
+def fit_member(
+    recipe: Recipe, counts: Mapping[Source, Counts], target: Target, seed: int, saved: bool = False
+) -> Member:
+    """liblinear fits a lead that is to be `saved`."""
+    if recipe.learner == Learner.SVM:
+        return _fit_svm(recipe, counts, target, seed, saved)
+    return _fit_by_counting(recipe, counts[recipe.sources[0]], target)

@@ -1,9 +1,7 @@
 """The same workers on an existing Dask cluster. Needs the `cluster` extra."""
 
-import logging
 import secrets
-import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,9 +13,12 @@ from microtc_cli.search.sample import Sample
 from microtc_cli.search.trial import Job, Outcome
 from microtc_cli.search.workers import Finished, forget, run_job
 
-log = logging.getLogger(__name__)
+_CONNECT_SECONDS, _SEND_SECONDS = 10, 2
 
-_CONNECT_SECONDS, _NO_WORKER_SECONDS = 10, 60
+
+def fitted_cache(wanted: int, memory_limit: int | None) -> int:
+    """Dask pauses a worker at 80% of its limit, and the program, the texts and the running trial need room too."""
+    return min(wanted, max(memory_limit - 2**29, 0) // 4) if memory_limit else wanted
 
 
 async def _fetch(future: Any) -> Any:
@@ -39,46 +40,56 @@ class ClusterPool:
         self._busy: dict[Hashable, Any] = {}
 
     def workers(self) -> Sequence[Hashable]:
-        give_up = time.monotonic() + _NO_WORKER_SECONDS
-        while not (alive := self._alive()):
-            log.warning(f"The cluster at {self._address} has no workers. Waiting {_NO_WORKER_SECONDS} s for one.")
-            if time.monotonic() > give_up:
-                raise DataError(f"The cluster at {self._address} has no workers. Start some, and search again.")
-            time.sleep(0.5)
-        return alive
+        """A worker that has paused for memory would never start a job, so it counts as absent."""
+        return sorted(address for address, (status, _) in self._states().items() if status == "running")
 
-    def _alive(self) -> list[str]:
+    def _states(self) -> dict[str, tuple[str, int | None]]:
+        """Each worker's status and memory limit."""
         with suppress(OSError, AttributeError):
             if self._client.status == "running":
-                return sorted(self._client.nthreads())
+                workers = self._client.sync(self._client.scheduler.identity, n_workers=-1)["workers"]
+                return {address: (own["status"], own["memory_limit"]) for address, own in workers.items()}
         raise DataError(f"Lost the Dask scheduler at {self._address}. The same command resumes the search.")
 
     def send(self, worker: Hashable, sample: Sample, job: Job) -> None:
         self._busy[worker] = None
         try:
-            data = None
+            data, cache_bytes = None, self._cache_bytes
             if self._holds.get(worker) is not sample:
-                data = self._client.scatter(sample, workers=[worker], hash=False, timeout=_CONNECT_SECONDS)
-            arguments = self._search, __version__, data, self._cache_bytes, job
+                cache_bytes = fitted_cache(cache_bytes, self._states().get(str(worker), ("", None))[1])
+                data = self._client.scatter(sample, workers=[worker], hash=False, timeout=_SEND_SECONDS)
+            arguments = self._search, __version__, data, cache_bytes, job
             self._busy[worker] = self._client.submit(run_job, *arguments, workers=[worker], pure=False)
             self._holds[worker] = sample
         except Exception as error:
-            if worker in self._alive() and not isinstance(error, OSError):  # else `receive` reports a death
+            if worker in self.workers() and not isinstance(error, OSError):  # else `receive` reports a death
                 raise _unfit(worker, error) from None
 
     def receive(self) -> Finished:
         if all(self._busy.values()):
             with suppress(TimeoutError, distributed.client.FuturesCancelledError):
-                distributed.wait(list(self._busy.values()), timeout=1, return_when="FIRST_COMPLETED")
-        alive, finished = self._alive(), []
+                distributed.wait(list(self._busy.values()), timeout=0.5, return_when="FIRST_COMPLETED")
+        ready, finished = self.workers(), []
         for worker, future in list(self._busy.items()):
-            if future and not future.done() and worker in alive:
+            if future and not future.done() and worker in ready:
                 continue
-            del self._busy[worker]
             if (outcome := self._outcome(worker, future)) is None:
-                self._holds.pop(worker, None)
+                self.abandon(worker)
+                self._forget([worker])  # a paused worker may then come back
+            self._busy.pop(worker, None)
             finished.append((worker, outcome))
         return finished
+
+    def abandon(self, worker: Hashable) -> None:
+        """Dask cannot stop a running task, but nothing waits for it."""
+        self._holds.pop(worker, None)
+        if future := self._busy.pop(worker):
+            future.cancel()
+
+    def _forget(self, workers: Iterable[Hashable]) -> None:
+        with suppress(DataError, OSError):
+            if present := list(self._states().keys() & set(workers)):
+                self._client.run(forget, self._search, workers=present, on_error="ignore", callback_timeout=1)
 
     def _outcome(self, worker: Hashable, future: Any) -> Outcome | None:
         if not future or future.status not in ("finished", "error"):
@@ -93,6 +104,6 @@ class ClusterPool:
         return outcome
 
     def close(self) -> None:
-        with suppress(DataError, OSError):
-            self._client.run(forget, self._search, workers=self._alive(), on_error="ignore")
+        with suppress(DataError):
+            self._forget(self._states())
         self._client.close()

@@ -1,101 +1,173 @@
 """The search for one trait: which jobs come next, and who wins.
 
-The best of many noisy scores flatters itself. So outside the paper's protocol the default holds the title, and a
-challenger takes it only by a clear lead on fresh folds.
+The best of many noisy scores flatters itself. So outside the paper's protocol a config holds the title: the one in the
+output file, or else the default. A challenger takes it only by a clear lead, as a whole model, on fresh folds.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
-from microtc_cli.evaluation.metrics import METRICS, confusion
-from microtc_cli.model.config import Config
+from microtc_cli.evaluation.estimates import UNEQUAL
+from microtc_cli.features.weighting import Floats
+from microtc_cli.model.config import Config, Prior, parse_value
+from microtc_cli.search.committee import MOST_WORK, work
 from microtc_cli.search.sample import Sample
+from microtc_cli.search.space import Space
 from microtc_cli.search.strategy import Strategy
 from microtc_cli.search.trial import Job, Outcome, Stage
 
-_CHALLENGERS = 3
-_CLEAR_LEAD = 1.645  # standard errors: one-sided, at 5%
 _HOPELESS = 0.75  # over the root of a fold's authors: at least 1.5 standard errors of an accuracy
+_CLEAR_LEAD = 1.645  # standard errors: one-sided, at 5%
+_CLEAR_LOSS_LEAD = {"default": 1.0, "file": 2.5}  # the same for the log-loss, by whose the title is
+_LEAST_LOSS_LEAD = 0.002
+_FEWEST_FOR_LOSS = 500  # authors. With fewer, members picked for their loss keep that luck on fresh folds
 
 
 @dataclass(frozen=True)
-class Winner:
-    lang: str
-    trait: str
+class Verdict:
     config: Config
     reason: str
-    trials: int
-    score: float | None
-    validation: float | None
-    default_validation: float | None
-
-
-def lead_error(sample: Sample, trait: str, challenger: Outcome, holder: Outcome) -> float:
-    """The standard error of the difference of two re-scored configs, by a paired bootstrap over authors."""
-    truth, metric = sample.targets[trait].values, METRICS[sample.metric]
-    pair = np.array(challenger.predictions), np.array(holder.predictions)
-    draws = np.random.default_rng(sample.seed).integers(len(truth), size=(400, len(truth)))
-    scores = [[metric(confusion(truth[draw], one[:, draw], truth.max() + 1)) for one in pair] for draw in draws]
-    return float(np.diff(scores).std())
 
 
 class Contest:
-    def __init__(self, sample: Sample, trait: str, strategy: Strategy, holder: Config | None) -> None:
-        self.sample, self.trait, self.strategy, self._holder = sample, trait, strategy, holder
+    def __init__(self, sample: Sample, trait: str, space: Space, strategy: Strategy, written: Config | None) -> None:
+        """`written` is what the output file says, or the default. The paper's protocol has no title holder."""
+        self.sample, self.trait, self.strategy, self._space = sample, trait, strategy, space
+        self.default = space.nearest(Config())
+        self.holder = written and space.nearest(written, space.named)
         self.outcomes: dict[Stage, dict[Config, Outcome]] = {stage: {} for stage in Stage}
+        self._resampled: dict[Config, Floats] = {}  # of the finals
+        sizes = sample.targets[trait].sizes
+        self._by_class = sample.metric != "accuracy"
+        # A lead's own answers favour the large classes, which would make all leads look alike.
+        self._balanced = bool(
+            written and self._by_class and sizes.max() >= UNEQUAL * sizes.min() and self.default.calibrate
+        )
+        own_limit = not space.named & {"tokenizers", "committee"}
+        self._most_work = max(MOST_WORK, work(self.holder)) if self.holder and own_limit else math.inf
 
     def record(self, job: Job, outcome: Outcome) -> None:
-        self.outcomes[job.stage][job.config] = outcome
+        config = job.config.plain if job.stage == Stage.SEARCH else job.config
+        self.outcomes[job.stage][config] = outcome
         if job.stage == Stage.SEARCH:
-            self.strategy.tell(job.config, None if outcome.pruned else outcome.score)
-
-    def score(self, config: Config | None, stage: Stage = Stage.SEARCH) -> float | None:
-        outcome = self.outcomes[stage].get(config) if config else None
-        return outcome.score if outcome else None
+            self.strategy.tell(config, None if outcome.pruned else outcome.score)
 
     def next_round(self) -> list[Job]:
         """The cutoff is set here, between rounds, so that the order in which trials finish cannot move it."""
-        cutoff = 0.0
-        if self._holder and (ranked := self.strategy.ranked()):
+        leads, cutoff = self.strategy.ask(), 0.0
+        if self._balanced:
+            return [Job(self.trait, replace(lead, calibrate=True, prior=Prior.EQUAL)) for lead in leads]
+        if self.holder and (ranked := self.strategy.ranked()):
             margin = _HOPELESS / math.sqrt(np.count_nonzero(self.sample.folds[0] == 0))
             cutoff = (self.outcomes[Stage.SEARCH][ranked[0]].first_fold or 0) - margin
-        return [Job(self.trait, config, cutoff=cutoff) for config in self.strategy.ask()]
+        return [Job(self.trait, lead, cutoff=cutoff) for lead in leads]
 
-    def _challengers(self) -> list[Config]:
-        held = self.score(self._holder)
-        ranked = [] if held is None else self.strategy.ranked()
-        return [config for config in ranked if (self.score(config) or 0) > (held or 0)][:_CHALLENGERS]
+    def _models(self) -> list[Config]:
+        """The holder, the default, and the best lead in the default's place, each with the committee that it has."""
+        if not self.holder or self.strategy.is_single:
+            return [self.holder] if self.holder else []
+        around = {"committee": self.default.committee, "calibrate": self.default.calibrate, "prior": self.default.prior}
+        leads = (replace(lead, **around) for lead in self.strategy.ranked())  # type: ignore[arg-type]
+        fit = self.default.plain in self.strategy.ranked()  # if the default cannot be trained, any lead will do
+        best = [config for config in leads if work(config) <= self._most_work or not fit][:1]
+        return list(dict.fromkeys([self.holder, self.default, *best]))
 
-    def rescoring(self) -> list[Job]:
-        if not self._holder or not (challengers := self._challengers()):
+    def _pooled(self, config: Config) -> Config:
+        return replace(config, committee=self._space.pools.get("committee", ()), calibrate=True, prior=Prior.TRAINING)
+
+    def choosing_committees(self) -> list[Job]:
+        if self.strategy.is_single or not self._space.pools.get("committee"):
             return []
-        return [Job(self.trait, config, Stage.RESCORE) for config in [self._holder, *challengers]]
+        most = None if math.isinf(self._most_work) else self._most_work
+        return [
+            Job(self.trait, pool, Stage.COMMITTEE, most_work=most)
+            for pool in dict.fromkeys(map(self._pooled, self._models()))
+        ]
+
+    def _finalists(self) -> list[Config]:
+        """The holder first."""
+        finalists, choices = [], self._space.choices
+        for config in self._models():
+            committees = [config.committee, *choices.get("committee", ())]
+            if (chosen := self.outcomes[Stage.COMMITTEE].get(self._pooled(config))) and chosen.committee is not None:
+                committees.append(parse_value("committee", chosen.committee, "the journal"))
+            choose_prior = self._by_class or "prior" in self._space.named
+            priors = [config.prior, *choices["prior"]] if choose_prior else [(self.holder or config).prior]
+            for committee, prior in product(committees, priors):
+                variant = replace(config, committee=committee, prior=prior)
+                if variant != config and True in choices["calibrate"]:
+                    finalists.append(replace(variant, calibrate=True))
+                elif variant == config:
+                    finalists.append(config)
+            if "calibrate" in self._space.named:
+                finalists += [replace(config, calibrate=True) if on else config.plain for on in choices["calibrate"]]
+        return list(dict.fromkeys(finalists))
+
+    def finals(self) -> list[Job]:
+        finalists = self._finalists()
+        return [Job(self.trait, config, Stage.FINAL) for config in finalists if len(finalists) > 1]
 
     def validating(self) -> list[Job]:
-        if not self.sample.held_out_texts or not self.strategy.ranked():
+        if not (verdict := self.verdict()) or not len(self.sample.held_out_targets[self.trait]):
             return []
-        return [Job(self.trait, config, Stage.VALIDATE) for config in dict.fromkeys([self._choose()[0], Config()])]
+        return [Job(self.trait, config, Stage.VALIDATE) for config in dict.fromkeys([verdict.config, self.reference])]
 
-    def _choose(self) -> tuple[Config, str]:
-        best, holder = self.strategy.ranked()[0], self._holder
-        if not holder or (held := self.score(holder)) is None:
-            return best, "best cross-validation score"
-        name = "the default" if holder == Config() else "the config nearest to the default"
-        fresh = {config: one for config, one in self.outcomes[Stage.RESCORE].items() if one.score is not None}
-        if holder in fresh and (rescored := [config for config in self._challengers() if config in fresh]):
-            leads = {config: (fresh[config].score or 0) - (fresh[holder].score or 0) for config in rescored}
-            for config in sorted(rescored, key=lambda config: -leads[config]):
-                if leads[config] > _CLEAR_LEAD * lead_error(self.sample, self.trait, fresh[config], fresh[holder]):
-                    return config, f"beat {name} by {leads[config]:.4f} on fresh folds"
-        elif (self.score(best) or 0) - held > 1 / math.sqrt(len(self.sample.texts)):
-            return best, f"far ahead of {name}, but not re-scored"
-        return holder, f"no challenger clearly beat {name}"
+    @property
+    def reference(self) -> Config:
+        """What the winner is shown beside."""
+        return Config() if self.holder else Config().plain
 
-    def winner(self) -> Winner | None:
+    def _beats(self, challenger: Config, holder: Config) -> str | None:
+        """In what the challenger is clearly better, if anything."""
+        ours, theirs = self.outcomes[Stage.FINAL][challenger], self.outcomes[Stage.FINAL][holder]
+        truth = self.sample.targets[self.trait].values
+        for config, outcome in [(challenger, ours), (holder, theirs)]:
+            if config not in self._resampled:
+                self._resampled[config] = self.sample.resampled_scores(truth, np.array(outcome.predictions))
+        lead, error = (
+            (ours.score or 0) - (theirs.score or 0),
+            (self._resampled[challenger] - self._resampled[holder]).std(),
+        )
+        if lead > _CLEAR_LEAD * error:
+            return self.sample.metric
+        if not ours.losses or not theirs.losses or challenger.prior != holder.prior or len(truth) < _FEWEST_FOR_LOSS:
+            return None
+        gains = np.subtract(theirs.losses, ours.losses)
+        needed = _CLEAR_LOSS_LEAD["default" if holder == self.default else "file"] * gains.std() / math.sqrt(len(gains))
+        return "log-loss" if gains.mean() > max(needed, _LEAST_LOSS_LEAD) and lead >= -error else None
+
+    def verdict(self) -> Verdict | None:
+        """None if the search never got to this trait, or every trial failed."""
         if not self.strategy.ranked():
             return None
-        config, reason = self._choose()
-        scores = self.score(config), self.score(config, Stage.VALIDATE), self.score(Config(), Stage.VALIDATE)
-        return Winner(self.sample.lang, self.trait, config, reason, len(self.outcomes[Stage.SEARCH]), *scores)
+        if not self.holder:
+            return Verdict(self.strategy.ranked()[0], "the best trial wins")
+        finals = {config: one for config in self._finalists() if (one := self.outcomes[Stage.FINAL].get(config))}
+        scored = [config for config, one in finals.items() if one.score is not None]
+        if self.holder in finals and self.holder not in scored and not finals[self.holder].retry and scored:
+            return Verdict(
+                max(scored, key=lambda config: finals[config].score or 0), "the title holder cannot be trained"
+            )
+        if self.holder not in scored or len(scored) == 1:
+            return Verdict(self.holder, f"no challenger was compared with {self._name(self.holder)}")
+
+        def merit(config: Config) -> tuple[float, float]:  # the log-loss is the steadier guide, where it is comparable
+            return (0 if self._by_class else -float(np.mean(finals[config].losses or math.inf))), finals[
+                config
+            ].score or 0
+
+        ranked, winner = sorted(scored, key=merit, reverse=True), self.holder
+        for _ in ranked:  # until nobody beats the winner, so that the same command leaves it in place
+            winner = next((one for one in ranked if self._beats(one, winner)), winner)
+        for beaten in (self.holder, self.default):
+            if beaten in scored and (measure := self._beats(winner, beaten)):
+                return Verdict(winner, f"clearly beat {self._name(beaten)} in {measure}, on fresh folds")
+        return Verdict(self.holder, f"no challenger clearly beat {self._name(self.holder)}")
+
+    def _name(self, config: Config) -> str:
+        if config == Config():
+            return "the default"
+        return "the config nearest to the default" if config == self.default else "the file's settings"

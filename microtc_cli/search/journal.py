@@ -13,17 +13,19 @@ from typing import Any, BinaryIO
 from filelock import FileLock, Timeout
 
 from microtc_cli.errors import DataError
-from microtc_cli.model.config import Config
+from microtc_cli.model.config import PLAIN, Config
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.trial import Job, Outcome, Stage
+from microtc_cli.text import TEXT_VERSION
 
 log = logging.getLogger(__name__)
+
+JOURNAL_VERSION = 2
 
 _SETUP = {
     "data": "other data",
     "folds": "other folds (--seed, --folds or --fraction)",
     "metric": "another metric (--score)",
-    "format": "another format version",
 }
 
 
@@ -35,11 +37,23 @@ def _is_trial(entry: Any) -> bool:
     return isinstance(entry, dict) and {"lang", "trait", "config", "score", "seconds"} <= entry.keys()
 
 
+def _from_format_1(entry: dict[str, Any]) -> dict[str, Any]:
+    """Its configs were leads alone. Those that it re-scored are finals of plain configs, which nothing asks for."""
+    stage = "rescore" if entry.get("rescored") else Stage.SEARCH
+    return entry | {"config": {**entry["config"], **PLAIN}, "stage": stage}
+
+
+def _foreign(entry: dict[str, Any], sample: Sample) -> str | None:
+    if entry.get("format") not in range(1, JOURNAL_VERSION + 1):
+        return "another format version"
+    return next((text for key, text in _SETUP.items() if entry.get(key) != sample.setup[key]), None)
+
+
 class Journal:
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self._path, self._file = path, file
         self._entries: list[dict[str, Any]] = []
-        self._known: dict[tuple[str, str, Config, Stage], Outcome] = {}
+        self._known: dict[tuple[str, str, Config, str], Outcome] = {}
         file.seek(0)
         for number, line in enumerate(file.readlines(), 1):
             try:
@@ -62,12 +76,14 @@ class Journal:
         for entry in self._entries:
             if entry["lang"] != sample.lang or entry["trait"] not in sample.targets:
                 continue
-            if cause := next((text for key, text in _SETUP.items() if entry.get(key) != sample.setup[key]), None):
+            if cause := _foreign(entry, sample):
                 foreign[cause] += 1
                 continue
-            stage = Stage.RESCORE if entry.get("rescored") else Stage.SEARCH
+            entry = _from_format_1(entry) if entry["format"] == 1 else entry
             outcome = Outcome(**{field.name: entry[field.name] for field in fields(Outcome) if field.name in entry})
-            self._known[sample.lang, entry["trait"], Config().updated(entry["config"], self._path), stage] = outcome
+            self._known[sample.lang, entry["trait"], Config().updated(entry["config"], self._path), entry["stage"]] = (
+                outcome
+            )
         for cause, count in foreign.items():
             log.warning(
                 f"{self._path} has {count} {sample.lang} trial(s) made with {cause}. They are not used. To resume "
@@ -82,12 +98,10 @@ class Journal:
         return None if known and (known.pruned or known.retry) else known
 
     def add(self, sample: Sample, job: Job, outcome: Outcome) -> None:
-        if job.stage == Stage.VALIDATE:
-            return
         entry: dict[str, object] = {"lang": sample.lang, "trait": job.trait, "config": job.config.table()}
         entry["score"] = outcome.score
         entry |= {key: value for key, value in asdict(outcome).items() if value is not None and value is not False}
-        entry |= {**({"rescored": True} if job.stage == Stage.RESCORE else {}), **sample.setup}
+        entry |= {"stage": job.stage, **sample.setup, "format": JOURNAL_VERSION, "text": TEXT_VERSION}
         self._file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
         self._file.flush()
         os.fsync(self._file.fileno())

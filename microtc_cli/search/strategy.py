@@ -10,7 +10,7 @@ class Strategy:
     """Proposes one round at a time. What it proposes depends on the seed and on scores, never on their timing."""
 
     def __init__(self, space: Space, samples: int, seed: int, max_trials: int | None, first: Config | None) -> None:
-        self._space, self._samples, self._max_trials, self._first = space, samples, max_trials, first
+        self._space, self._samples, self.max_trials, self._first = space, samples, max_trials, first
         self._generator = random.Random(seed)
         self._scores: dict[Config, float | None] = {}  # in the order asked, which settles ties
         self._climbed_from: Config | None = None
@@ -20,6 +20,11 @@ class Strategy:
     @property
     def all_told(self) -> bool:
         return self._told == len(self._scores)
+
+    @property
+    def is_single(self) -> bool:
+        """Whether the search is limited to its first trial."""
+        return self.max_trials == 1
 
     def ranked(self) -> list[Config]:
         scores = {config: score for config, score in self._scores.items() if score is not None}
@@ -49,7 +54,7 @@ class Strategy:
 
     def ask(self) -> list[Config]:
         """The next round, once the last one has been told. Empty when the search is over."""
-        room = None if self._max_trials is None else self._max_trials - len(self._scores)
+        room = None if self.max_trials is None else self.max_trials - len(self._scores)
         fresh = [config for config in self._next_round() if config not in self._scores][:room]
         self._scores.update(dict.fromkeys(fresh))
         return fresh

@@ -1,20 +1,140 @@
-"""What a search prints at its end."""
+"""What a search found, and how it is printed."""
 
-import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
+import numpy as np
+
+from microtc_cli.evaluation.metrics import wilson_interval
+from microtc_cli.evaluation.results import Interval
 from microtc_cli.model.config import Config
-from microtc_cli.search.contest import Winner
+from microtc_cli.search.contest import Contest, Verdict
+from microtc_cli.search.trial import Outcome, Stage
 from microtc_cli.tabular import table
 
+_SHOWN = 3
+_FEWEST_TRIALS = 10  # to say which settings mattered
+_JOBS = {
+    Stage.SEARCH: "trials",
+    Stage.COMMITTEE: "committee choices",
+    Stage.FINAL: "finals",
+    Stage.VALIDATE: "validations",
+}
 
-def summarise(winners: Sequence[Winner], metric: str, seed: int) -> str:
-    rows = [(one.lang, one.trait, one.trials, one.score, one.validation, one.default_validation) for one in winners]
-    header = "lang", "trait", "trials", "cross-validation", "validation", "default's validation"
-    lines = [f"Winners by {metric}, seed {seed}", table(header, rows), ""]
-    default = Config().table()
-    for winner in winners:
-        changes = [(key, value) for key, value in winner.config.table().items() if value != default[key]]
-        lines.append(f"{winner.lang} {winner.trait}: {winner.reason}" + "; differs from the default in" * bool(changes))
-        lines += [f"  {key} = {json.dumps(value)}" for key, value in changes]
-    return "\n".join(lines)
+
+@dataclass(frozen=True)
+class Validation:
+    """On authors who played no part in the choice."""
+
+    authors: int
+    score: float
+    interval: Interval
+    reference: float | None  # the default's score
+    majority: float
+
+
+@dataclass(frozen=True)
+class Effect:
+    setting: str
+    best: str
+    worst: str
+    size: float
+
+
+@dataclass(frozen=True)
+class Finding:
+    lang: str
+    trait: str
+    verdict: Verdict
+    trials: int
+    validation: Validation | None
+    best_trials: Sequence[tuple[Config, float]]  # each with how far it is behind the best
+    effects: Sequence[Effect]
+
+
+def _validation(contest: Contest, winner: Config) -> Validation | None:
+    sample, done = contest.sample, contest.outcomes[Stage.VALIDATE]
+    if winner not in done or (score := done[winner].score) is None:
+        return None
+    truth = sample.held_out_targets[contest.trait].values
+    low, high = np.quantile(sample.resampled_scores(truth, np.array(done[winner].predictions)), [0.025, 0.975])
+    interval = wilson_interval(round(score * len(truth)), len(truth)) if sample.metric == "accuracy" else (low, high)
+    majority = sample.score(truth, np.full_like(truth, np.bincount(truth).argmax()))
+    return Validation(
+        len(truth), score, interval, done[contest.reference].score if contest.reference in done else None, majority
+    )
+
+
+def _settings(config: Config, tokenizers: Sequence[str]) -> dict[str, str]:
+    plain = config.table()
+    own = plain.pop("tokenizers")
+    return {key: str(value).lower() for key, value in plain.items()} | {
+        name: "on" if name in own else "off" for name in tokenizers
+    }
+
+
+def effects(trials: Mapping[Config, Outcome]) -> list[Effect]:
+    """By a ridge regression of the first fold's score, which pruned trials have too, on the settings."""
+    scores = {config: one.first_fold for config, one in trials.items() if one.first_fold is not None}
+    if len(scores) < _FEWEST_TRIALS:
+        return []
+    tokenizers = sorted({str(tokenizer) for config in scores for tokenizer in config.tokenizers})
+    settings = [_settings(config, tokenizers) for config in scores]
+    levels = sorted({level for own in settings for level in own.items()})
+    design, target = (
+        np.array([[own[key] == value for key, value in levels] for own in settings], float),
+        np.array([*scores.values()]),
+    )
+    design -= design.mean(0)
+    weights = np.linalg.solve(design.T @ design + np.eye(len(levels)), design.T @ (target - target.mean())).round(6)
+    found = []
+    for key in settings[0]:
+        own = {value: float(weight) for (name, value), weight in zip(levels, weights, strict=True) if name == key}
+        best, worst = max(own, key=own.__getitem__), min(own, key=own.__getitem__)
+        found.append(Effect(key, best, worst, own[best] - own[worst]))
+    return sorted((one for one in found if one.size >= 0.001), key=lambda one: -one.size)[:_SHOWN]
+
+
+def finding(contest: Contest) -> Finding | None:
+    if not (verdict := contest.verdict()):
+        return None
+    trials, ranked = contest.outcomes[Stage.SEARCH], contest.strategy.ranked()[:_SHOWN]
+    best = [(config, (trials[ranked[0]].score or 0) - (trials[config].score or 0)) for config in ranked]
+    validation = _validation(contest, verdict.config)
+    return Finding(contest.sample.lang, contest.trait, verdict, len(trials), validation, best, effects(trials))
+
+
+def failures(contest: Contest) -> Iterator[tuple[str, bool]]:
+    """A line for each kind of job and cause, and whether that leaves the search only partly done."""
+    for stage, outcomes in contest.outcomes.items():
+        for (cause, retry), count in Counter((one.error, one.retry) for one in outcomes.values() if one.error).items():
+            share = f"all {count}" if count == len(outcomes) else f"{count} of {len(outcomes)}"
+            line = f"{contest.sample.lang} {contest.trait}: {share} {_JOBS[stage]} failed. {cause}"
+            yield line, retry or count == len(outcomes)
+
+
+def _details(found: Finding) -> Iterator[str]:
+    changes = found.verdict.config.changes(Config())
+    yield f"\n{found.lang} {found.trait}: {found.verdict.reason}" + "; differs from the default in" * bool(changes)
+    yield from (f"  {change}" for change in changes)
+    if len(found.best_trials) > 1:
+        yield "  Best trials of a lead alone, with the points behind the first:"
+        for config, behind in found.best_trials:
+            yield f"    {100 * behind:.1f}  {', '.join(config.changes(Config().plain)) or 'the default lead'}"
+    if found.effects:
+        parts = (f"{one.setting} ({one.best} over {one.worst}, {100 * one.size:.1f})" for one in found.effects)
+        yield f"  Mattered most, in points: {', '.join(parts)}"
+
+
+def summarise(findings: Sequence[Finding], metric: str, seed: int) -> str:
+    rows: list[list[object]] = []
+    for one in findings:
+        rows.append([one.lang, one.trait, one.trials, *[None] * 5])
+        if own := one.validation:
+            rows[-1][3:] = own.authors, own.score, "{:.4f}-{:.4f}".format(*own.interval), own.reference, own.majority
+    header = "lang", "trait", "trials", "authors", "winner", "95% interval", "default", "majority"
+    lines = [f"{metric.capitalize()} on authors who played no part in the choice, seed {seed}", table(header, rows)]
+    if not all(one.validation for one in findings):
+        lines.append("A dash: no authors were held out (--fraction), or their validation did not finish.")
+    return "\n".join([*lines, *(line for one in findings for line in _details(one))])

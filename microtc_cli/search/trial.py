@@ -1,30 +1,28 @@
-"""Scoring one config on one sample."""
+"""The jobs of a search, and how a worker does them."""
 
 import time
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
 from cachetools import LRUCache
 
 from microtc_cli.errors import DataError
-from microtc_cli.evaluation.metrics import METRICS, confusion
-from microtc_cli.features.counts import Counted, count
-from microtc_cli.features.vocabulary import Source
-from microtc_cli.features.weighting import Floats, Indices
-from microtc_cli.kernel import Counts
-from microtc_cli.model.classifier import Profiler
+from microtc_cli.features.counts import Counted
+from microtc_cli.features.weighting import Indices
+from microtc_cli.model.classifier import as_evidence
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
-from microtc_cli.model.members import NO_TERMS, by_class, fit_member
+from microtc_cli.model.material import Material
+from microtc_cli.model.trainer import NO_TERMS, Trainer
+from microtc_cli.search.committee import choose_committee
 from microtc_cli.search.sample import Sample
-from microtc_cli.text.items import Marked, mark
 
 
 class Stage(StrEnum):
-    SEARCH = "search"
-    RESCORE = "rescore"  # on fresh folds
+    SEARCH = "search"  # a lead, on the search's folds
+    COMMITTEE = "committee"  # the choice of members from the config's
+    FINAL = "final"  # a whole model, on fresh folds
     VALIDATE = "validate"  # on the held-out authors
 
 
@@ -34,6 +32,7 @@ class Job:
     config: Config
     stage: Stage = Stage.SEARCH
     cutoff: float = 0.0  # a first fold that scores less ends the trial
+    most_work: float | None = None  # for a committee
 
 
 @dataclass(frozen=True)
@@ -44,20 +43,17 @@ class Outcome:
     pruned: bool = False
     error: str | None = None
     retry: bool = False  # the machine may be to blame, so a resumed search runs the trial again
-    predictions: list[list[int]] | None = None  # when re-scored: each author's class, for each set of folds
+    predictions: list[list[int]] | None = None  # of a final or a validation: each author's class, for each set of folds
+    losses: list[float] | None = None  # of a calibrated final: each author's mean log-loss
+    committee: list[str] | None = None  # the members chosen
 
 
-def _confusion(truth: Indices, predicted: Indices) -> Indices:
-    return confusion(truth, predicted, 1 + max(truth.max(), predicted.max()))
-
-
-def validation_matrix(sample: Sample, trait: str, config: Config) -> Indices:
+def validation_answers(sample: Sample, trait: str, config: Config) -> Indices:
     """Trains on the sample and predicts the held-out authors, as the commands would."""
     known, unseen = sample.targets[trait], sample.held_out_targets[trait]
     labels = {trait: [known.classes[value] for value in known.values]}
-    profiler = Profiler(fit([sample.texts[row] for row in known.rows], labels, {trait: config}, sample.seed))
-    found = profiler.decide(sample.held_out_texts[row] for row in unseen.rows)
-    return _confusion(unseen.values, np.array([values[trait].argmax() for values in found]))
+    classifier = fit([sample.texts[row] for row in known.rows], labels, {trait: config}, sample.seed)[trait].classifier
+    return np.asarray(classifier.decide(sample.held_out_texts[row] for row in unseen.rows).scores.argmax(1))
 
 
 class Scorer:
@@ -65,59 +61,69 @@ class Scorer:
 
     def __init__(self, sample: Sample, cache_bytes: int) -> None:
         self._sample = sample
-        self._cache: LRUCache[Source, Counted] = LRUCache(cache_bytes, getsizeof=lambda value: value.nbytes)
+        cache: LRUCache[object, Counted] = LRUCache(cache_bytes, getsizeof=lambda counted: counted.nbytes)
+        self._material = Material(sample.texts, cache=cache)
+        self._finals: LRUCache[tuple[str, int], Trainer] = LRUCache(32)  # finalists share most of their members
 
-    @cached_property
-    def _fully_marked(self) -> list[Marked]:
-        return [mark(texts) for texts in self._sample.texts]
+    def trainer(self, trait: str, repeat: int) -> Trainer:
+        target = self._sample.targets[trait]
+        return Trainer(self._material, target, self._sample.seed, self._sample.folds[repeat, target.rows])
 
-    def counts(self, config: Config) -> dict[Source, Counts]:
-        keys = {source: source._replace(min_authors=1) for source in config.lead.sources}
-        found = {key: self._cache[key] for key in keys.values() if key in self._cache}
-        if missing := set(keys.values()) - found.keys():
-            for key, counted in count(self._fully_marked, missing).items():
-                found[key] = counted.without_own_terms()
-                if found[key].nbytes <= self._cache.maxsize:
-                    self._cache[key] = found[key]
-        return {source: found[key].counts for source, key in keys.items()}
-
-    def decide(self, job: Job, counts: dict[Source, Counts], repeat: int, fold: int) -> Floats:
-        """Trains outside the fold, and scores the authors in it."""
-        target = self._sample.targets[job.trait]
-        inside = self._sample.folds[repeat, target.rows] == fold
-        member = fit_member(job.config.lead, counts, target[~inside], self._sample.seed)
-        if not any(block.weights.any() for block in member.blocks) and target[~inside].sizes.all():
+    def _trial(self, job: Job) -> Outcome:
+        trainer, lead = self.trainer(job.trait, 0), job.config.lead
+        truth, first = trainer.target.values, trainer.folds == trainer.folds.min()
+        if job.config.calibrate:  # the head needs every fold, so nothing is pruned
+            answers = trainer.estimate(job.config).scores.argmax(1)
+            return Outcome(
+                self._sample.score(truth, answers), first_fold=self._sample.score(truth[first], answers[first])
+            )
+        evidence = as_evidence([trainer.held_out(lead, (int(trainer.folds.min()),), False)])
+        if (early := self._sample.score(truth[first], evidence.scores[..., 0].argmax(1))) < job.cutoff:
+            return Outcome(early, first_fold=early, pruned=True)
+        evidence = trainer.out_of_fold([lead], False)
+        if not evidence.terms.any():
             raise DataError(NO_TERMS)
-        return by_class(member.score(counts, target[inside].rows))
+        return Outcome(self._sample.score(truth, evidence.scores[..., 0].argmax(1)), first_fold=early)
 
-    def _metric(self, truth: Indices, predicted: Indices) -> float:
-        return METRICS[self._sample.metric](_confusion(truth, predicted))
+    def _committee(self, job: Job) -> Outcome:
+        chosen = choose_committee(self.trainer(job.trait, 0), job.config, job.most_work or np.inf)
+        return Outcome(0.0, committee=list(map(str, chosen.committee)))
 
-    def _cross_validate(self, job: Job) -> Outcome:
-        target, counts = self._sample.targets[job.trait], self.counts(job.config)
-        folds, truth = self._sample.folds[:, target.rows], target.values
-        repeats = [0] if job.stage == Stage.SEARCH else list(range(1, len(folds)))
-        predicted, first = np.empty_like(folds), None
-        for repeat in repeats:
-            for fold in np.unique(folds[repeat]):
-                inside = folds[repeat] == fold
-                predicted[repeat, inside] = self.decide(job, counts, repeat, fold).argmax(1)
-                if (repeat, fold) == (0, 0) and (
-                    first := self._metric(truth[inside], predicted[0, inside])
-                ) < job.cutoff:
-                    return Outcome(first, first_fold=first, pruned=True)
-        predictions = None if job.stage == Stage.SEARCH else predicted[repeats].tolist()
-        return Outcome(self._metric(truth, predicted[repeats]), first_fold=first, predictions=predictions)
+    def _final(self, job: Job) -> Outcome:
+        truth, answers, losses = self._sample.targets[job.trait].values, [], []
+        for repeat in self._sample.fresh_repeats:
+            if (job.trait, repeat) not in self._finals:
+                self._finals[job.trait, repeat] = self.trainer(job.trait, repeat)
+            scores, probabilities = self._finals[job.trait, repeat].estimate(job.config)
+            answers.append(scores.argmax(1))
+            if probabilities is not None:
+                losses.append(-np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-9)))
+        mean_losses = np.mean(losses, 0).round(4).tolist() if losses else None
+        return Outcome(
+            self._sample.score(truth, np.array(answers)), predictions=np.array(answers).tolist(), losses=mean_losses
+        )
 
     def _validate(self, job: Job) -> Outcome:
-        return Outcome(METRICS[self._sample.metric](validation_matrix(self._sample, job.trait, job.config)))
+        answers = validation_answers(self._sample, job.trait, job.config)
+        truth = self._sample.held_out_targets[job.trait].values
+        return Outcome(self._sample.score(truth, answers), predictions=[answers.tolist()])
 
     def score(self, job: Job) -> Outcome:
         start = time.perf_counter()
+        steps = {Stage.SEARCH: self._trial, Stage.COMMITTEE: self._committee, Stage.FINAL: self._final}
         try:
-            outcome = self._validate(job) if job.stage == Stage.VALIDATE else self._cross_validate(job)
+            if job.stage == Stage.VALIDATE:
+                outcome = self._validate(job)
+            else:
+                with self._material.holding(job.config.sources):
+                    outcome = steps[job.stage](job)
         except DataError as error:
             outcome = Outcome(None, error=str(error))
-        except Exception as error:  # out of memory, say: one config must not end the search
-            outcome = Outcome(None, error=repr(error), retry=True)
+        except Exception as error:  # one config must not end the search
+            cause = (
+                "Out of memory. Try fewer --jobs, or a smaller --cache-mb."
+                if isinstance(error, MemoryError)
+                else repr(error)
+            )
+            outcome = Outcome(None, error=cause, retry=True)
         return replace(outcome, seconds=round(time.perf_counter() - start, 4))

@@ -24,6 +24,9 @@ class Pool(Protocol):
     def receive(self) -> Finished:
         """Waits a second at most."""
 
+    def abandon(self, worker: Hashable) -> None:
+        """Gives up its running job."""
+
     def close(self) -> None: ...
 
 
@@ -70,14 +73,15 @@ class LocalPool:
             worker = self._busy.pop(future)
             outcome = None if isinstance(future.exception(), BrokenExecutor | MemoryError) else future.result()
             if outcome is None:
-                self._stop(worker)
+                self.abandon(worker)
             finished.append((worker, outcome))
         return finished
 
-    def _stop(self, worker: Hashable) -> None:
+    def abandon(self, worker: Hashable) -> None:
+        self._busy = {future: own for future, own in self._busy.items() if own != worker}
         self._holds.pop(worker, None)
         self._running.pop(worker).close()
 
     def close(self) -> None:
         for worker in list(self._running):
-            self._stop(worker)
+            self.abandon(worker)

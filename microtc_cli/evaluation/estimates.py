@@ -1,0 +1,47 @@
+"""What to expect of a model, from answers for authors that it had not seen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from microtc_cli.data import Task
+from microtc_cli.evaluation import metrics
+from microtc_cli.evaluation.results import Interval
+from microtc_cli.tabular import printable, table
+
+UNEQUAL = 1.5  # the largest class over the smallest
+
+
+@dataclass(frozen=True)
+class Estimate:
+    authors: int
+    accuracy: float
+    interval: Interval
+    majority: float
+    recalls: Mapping[str, float]  # by class, where the classes are unequal
+
+
+def estimate_classes(classes: Sequence[str], truth: metrics.Ints, answers: metrics.Ints) -> Estimate:
+    matrix = metrics.confusion(truth, answers, len(classes))
+    sizes, recalls = matrix.sum(1), dict(zip(classes, metrics.recall(matrix).tolist(), strict=True))
+    interval, unequal = metrics.wilson_interval(int(matrix.trace()), len(truth)), sizes.max() >= UNEQUAL * sizes.min()
+    return Estimate(
+        len(truth), metrics.accuracy(matrix), interval, sizes.max() / len(truth), recalls if unequal else {}
+    )
+
+
+def describe(estimates: Mapping[Task, Estimate]) -> str:
+    rows = [
+        [*task, one.authors, one.accuracy, "{:.4f}-{:.4f}".format(*one.interval), one.majority]
+        for task, one in estimates.items()
+    ]
+    lines = [
+        "Expected on new authors like these, by cross-validation:",
+        table(["lang", "trait", "authors", "accuracy", "95% interval", "majority"], rows),
+    ]
+    for (lang, trait), one in estimates.items():
+        if one.recalls:
+            recalls = ", ".join(f"{label} {recall:.2f}" for label, recall in one.recalls.items())
+            lines.append(printable(f"{lang} {trait} has unequal classes. Recall: {recalls}"))
+    if any(min(one.recalls.values(), default=1) < 0.5 for one in estimates.values()):
+        lines.append("To find more of the small classes, at a cost in accuracy, use `predict --prior equal`.")
+    return "\n".join(lines)

@@ -1,0 +1,121 @@
+"""One language's training authors, counted when first needed, and excerpts that teach a head about little text."""
+
+import random
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import Cache
+
+from microtc_cli.data import Posts
+from microtc_cli.features.counts import Counted, count
+from microtc_cli.features.vocabulary import Source, Vocabulary
+from microtc_cli.features.weighting import Indices
+from microtc_cli.kernel import Counts
+from microtc_cli.model.folds import content, first_twins
+from microtc_cli.progress import progress
+from microtc_cli.text.items import Marked, mark
+from microtc_cli.text.tokens import batches
+
+_EXCERPT_CHARACTERS = (100, 400, 1600, 6400, 25600)  # each only from an author with 2.5 times as many
+
+
+def _excerpt(posts: Sequence[str], size: int) -> list[str]:
+    """Whole posts, unless one is far too long."""
+    chosen, missing = [], 0.7 * size
+    for post in posts:
+        chosen.append(post if len(post) <= missing + size else post[: round(missing + 0.3 * size)])
+        if (missing := missing - len(chosen[-1])) <= 0:
+            break
+    return chosen
+
+
+class Excerpts(NamedTuple):
+    texts: list[Posts]
+    owners: Indices
+
+
+def excerpts_of(texts: Sequence[Posts]) -> Excerpts:
+    """They depend on each author's text alone."""
+    found: list[Posts] = []
+    owners = []
+    for row, posts in enumerate(map(content, texts)):
+        total = sum(map(len, posts))
+        if sizes := [size for size in _EXCERPT_CHARACTERS if size * 2.5 <= total]:
+            shuffled = random.Random(total).sample(posts, len(posts))
+            for size in sizes:
+                found.append(_excerpt(shuffled, size))
+                shuffled = shuffled[len(found[-1]) :] + shuffled[: len(found[-1])]  # the next begins with other posts
+                owners.append(row)
+    return Excerpts(found, np.array(owners, np.intp))
+
+
+class Material:
+    """With a `cache` it serves a search: counts hold for any `min_authors`, and no model can be saved from them."""
+
+    def __init__(self, texts: Sequence[Posts], lang: str = "", cache: Cache[object, Counted] | None = None) -> None:
+        self.texts, self._lang, self._for_search = texts, lang, cache is not None
+        self._cache, self._held = cache, dict[object, Counted]()
+        self._lock = threading.RLock()
+
+    @cached_property
+    def twins(self) -> Indices:
+        return first_twins(self.texts)
+
+    @cached_property
+    def excerpts(self) -> Excerpts:
+        return excerpts_of(self.texts)
+
+    @cached_property
+    def _marked(self) -> list[Marked]:
+        return [mark(posts) for posts in self.texts]
+
+    def _key(self, source: Source) -> Source:
+        return source._replace(min_authors=1) if self._for_search else source
+
+    @contextmanager
+    def holding(self, sources: Collection[Source]) -> Iterator[None]:
+        """Counts these for one job of a search. After it, only what fits the cache is kept."""
+        try:
+            self.counts(sources)
+            yield
+        finally:
+            while self._held and self._cache is not None:
+                key, counted = self._held.popitem()
+                if counted.nbytes <= self._cache.maxsize:
+                    self._cache[key] = counted
+
+    def _has(self, key: object) -> bool:
+        if self._cache is not None and key in self._cache:
+            self._held[key] = self._cache.pop(key)
+        return key in self._held
+
+    def _counted(self, sources: Collection[Source]) -> dict[Source, Counted]:
+        with self._lock:
+            if missing := {key for key in map(self._key, sources) if not self._has(key)}:
+                authors = self._marked if self._for_search else progress(self.texts, f"count {self._lang}")
+                for key, counted in count(authors, missing).items():
+                    self._held[key] = counted.without_own_terms() if self._for_search else counted
+            return {source: self._held[self._key(source)] for source in sources}
+
+    def counts(self, sources: Collection[Source]) -> Mapping[Source, Counts]:
+        """Sources that are asked for together are counted in one pass over the text."""
+        return {source: own.counts for source, own in self._counted(sources).items()}
+
+    def vocabularies(self, sources: Collection[Source]) -> Mapping[Source, Vocabulary]:
+        return {source: own.vocabulary for source, own in self._counted(sources).items()}
+
+    def excerpt_counts(self, sources: Collection[Source]) -> Mapping[Source, Counts]:
+        with self._lock:
+            keys = {source: ("excerpts", self._key(source)) for source in sources}
+            missing = [source for source, key in keys.items() if not self._has(key)]
+            for options in {source.text for source in missing}:
+                tokens = [one for batch in batches(self.excerpts.texts, [options]) for one in batch[options]]
+                for source, vocabulary in self.vocabularies([one for one in missing if one.text == options]).items():
+                    self._held[keys[source]] = Counted(
+                        vocabulary.lookup.count(tokens, source.tokenizer.window), vocabulary
+                    )
+            return {source: self._held[key].counts for source, key in keys.items()}

@@ -1,0 +1,36 @@
+"""A config with each setting or member changed in turn."""
+
+from dataclasses import asdict, replace
+
+from microtc_cli.features.weighting import Weighting
+from microtc_cli.model.config import Config, Prior
+from microtc_cli.text.normalise import Handling
+
+_WEIGHTINGS = [Weighting.parse(name) for name in ("tfidf", "idf", "entropy+10", "blend+2")]
+
+
+def ablations(config: Config) -> dict[str, Config]:
+    """By a name that says what was changed."""
+    choices = {
+        key: (False, True) if isinstance(value, bool) else tuple(Handling) for key, value in asdict(config.text).items()
+    }
+    others = {
+        "weighting": _WEIGHTINGS,
+        "min_authors": [1, 2, 5],
+        "cost": [float(f"{config.cost / 3:.3g}"), float(f"{config.cost * 3:.3g}")],
+        "prior": list(Prior) if config.calibrate else [],
+    }
+    changed = [config.with_value(key, value) for key, values in (choices | others).items() for value in values]  # type: ignore[attr-defined]
+    found = {one.changes(config)[0].replace(" ", "").replace('"', ""): one for one in changed if one != config}
+    for tokenizer in config.tokenizers if len(config.tokenizers) > 1 else ():
+        found[f"no {tokenizer}"] = replace(
+            config, tokenizers=tuple(one for one in config.tokenizers if one != tokenizer)
+        )
+    for seat in config.committee:
+        found[f"no {seat}"] = replace(config, committee=tuple(one for one in config.committee if one != seat))
+    if len(config.committee) > 1:
+        found["no committee"] = replace(config, committee=())
+    found[f"calibrate={str(not config.calibrate).lower()}"] = (
+        config.plain if config.calibrate else replace(config, calibrate=True)
+    )
+    return found
