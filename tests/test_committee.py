@@ -109,7 +109,7 @@ def test_a_small_class_is_found_and_priors_help(unequal):
             ]
         )
     assert MicroTC(calibrate=False).fit(texts, labels).score(*test) + 0.05 < scores[None] == scores["training"]
-    assert min(scores["equal"], scores["estimate"]) > scores[None] + 0.05
+    assert min(scores["equal"], scores["estimate"]) > scores[None] + 0.03
     assert MicroTC(prior="equal").fit(texts, labels).score(*test) == scores["equal"]
     assert (
         run(

@@ -18,6 +18,7 @@ from corpora import invent, run, write_corpus
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from test_committee import talkers
 from test_text import NAMES, OPTIONS, PIECES
 
 from microtc_cli import kernel
@@ -26,7 +27,7 @@ from microtc_cli.features.counts import count
 from microtc_cli.features.vocabulary import Source, look_up
 from microtc_cli.model import svm
 from microtc_cli.model.config import Config
-from microtc_cli.model.members import weigh
+from microtc_cli.model.members import Purpose, fit_member, weigh
 from microtc_cli.model.target import Target
 from microtc_cli.text.items import mark
 from microtc_cli.text.normalise import Normalisation, normaliser
@@ -92,10 +93,23 @@ def test_the_solver_agrees_with_liblinear(weighting, classes):
         Target.of([own for [own] in labels]),
     )
     parts = weigh(recipe, {source: own.counts for source, own in count(texts, recipe.sources).items()}, target)
-    theirs = svm.liblinear(parts, target.values, classes, recipe.cost, 0)
-    usual, exact = (svm.descend(parts, target.values, classes, recipe.cost, 0, tolerance) for tolerance in (0.1, 1e-4))
+    theirs = svm.liblinear(parts, target.values, classes, recipe.cost, 0, 0.1)
+    usual, exact = (svm.descend(parts, target.values, classes, recipe.cost, 0, tolerance) for tolerance in (0.01, 1e-5))
     assert np.linalg.norm(theirs - exact) < 0.04 * np.linalg.norm(exact)
     assert np.linalg.norm(usual - exact) < 0.04 * np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize("purpose", [Purpose.FOLD, Purpose.UNDER_HEAD])
+def test_stopping_early_on_many_authors_keeps_the_scores(purpose):
+    texts, labels = talkers({"a": 1200, "b": 600, "c": 400}, posts=5)
+    recipe, target, rows = Config().lead, Target.of(labels), np.arange(0, 2200, 10)
+    counts = {source: own.counts for source, own in count(texts, recipe.sources).items()}
+    training = target[target.rows % 10 > 0]
+    hasty, exact = (
+        fit_member(recipe, counts, training, 0, own).score(counts, rows).scores for own in (purpose, Purpose.ALONE)
+    )
+    assert abs((hasty - exact).mean(0)).max() < 0.08 * exact.std(0).mean()
+    assert (hasty - exact).std() < 0.08 * exact.std(0).mean()
 
 
 SMALL = arrays.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=4)

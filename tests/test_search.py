@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections import Counter
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +14,9 @@ from test_committee import talkers, write_table
 from microtc_cli import MicroTC, read
 from microtc_cli.data import Dataset
 from microtc_cli.formats.configfile import ConfigFile, read_toml
-from microtc_cli.model import svm
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
-from microtc_cli.model.members import by_class
+from microtc_cli.model.members import by_class, fit_member
 from microtc_cli.search.committee import MOST_WORK, choose_committee, work
 from microtc_cli.search.contest import Contest
 from microtc_cli.search.sample import Sample
@@ -98,7 +96,7 @@ def test_splits_are_stratified():
 @pytest.mark.parametrize("min_authors", [1, 3])
 @pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
 def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting, min_authors):
-    monkeypatch.setattr(svm, "liblinear", partial(svm.descend, tolerance=svm.TOLERANCE))
+    monkeypatch.setattr("microtc_cli.model.trainer.fit_member", lambda *given: fit_member(*given[:4]))  # one solver
     authors = invent(each=30, signal=0.3)
     authors[:3] = [([], authors[0][1]), authors[3], (["word " * 300], authors[0][1])]
     sample = sample_of(sorted(authors, key=lambda author: sorted(author[0])))

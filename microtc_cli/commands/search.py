@@ -130,7 +130,7 @@ def _write_winners(output: Path, file: ConfigFile, contests: Sequence[Contest]) 
 
 
 def _problems(contests: Sequence[Contest]) -> list[str]:
-    problems = []
+    problems: list[str] = []
     for contest in contests:
         for line, serious in failures(contest):
             (problems.append if serious else log.warning)(line)

@@ -33,24 +33,27 @@ struct Vectors {
         Node* next = nodes.data();
         for (size_t i = 0; i < rows; ++i) {
             int32_t offset = first;
+            float square = constant * constant;
             for (const auto& [view, weights, scales] : parts) {
                 const Counts& counts = view->counts;
                 view->entries(i, [&, weight = weights.data(), scale = scales.data()[i]](uint32_t column, float local) {
                     float value = local * weight[column] * scale;
-                    *next = {int32_t(offset + column), column < counts.single ? value : value * std::sqrt(counts.size(column))};
-                    next += value != 0;
+                    if (column >= counts.single) value *= std::sqrt(counts.size(column));
+                    *next = {int32_t(offset + column), value};
+                    next += value != 0, square += value * value;
                 });
                 offset += counts.width();
             }
             *next++ = {offset, constant};
             if (first) *next++ = {-1, 0};
-            starts.push_back(next - nodes.data());
+            starts.push_back(next - nodes.data()), squares.push_back(square);
         }
     }
     size_t rows() const { return starts.size() - 1; }
 
     Buffer<Node> nodes;
     std::vector<size_t> starts{0};
+    std::vector<float> squares;  // each row's squared length
     size_t width = 0;  // with the constant
 };
 
@@ -73,14 +76,19 @@ public:
         std::fill_n(active, outputs, true);
         room.grow(problem.width * lanes + 16);
         weights = room.data() + -reinterpret_cast<uintptr_t>(room.data()) % 64 / 4;  // no term spans two cache lines
-        duals.resize(problem.rows() * outputs), squares.resize(problem.rows(), -1), order.resize(problem.rows());
+        duals.resize(problem.rows() * outputs), order.resize(problem.rows());
         std::iota(order.begin(), order.end(), 0);
     }
 
-    // One pass. Says whether any output's gradients still spread wider than the tolerance.
+    // One pass. Says whether any output's gradients still have a root mean square above the tolerance.
     bool sweep(float tolerance) {
-        for (size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[nth_random(draws++) % i]);
-        return lanes == 1 ? pass<1>(tolerance) : lanes == 4 ? pass<4>(tolerance) : pass<8>(tolerance);
+        shuffle();
+        float squares[MOST_OUTPUTS] = {};
+        by_lanes([&](auto lanes) {
+            for (uint32_t row : order) step<lanes>(row, squares);
+        });
+        for (size_t k = 0; k < outputs; ++k) active[k] &= squares[k] > tolerance * tolerance * order.size();
+        return std::count(active, active + outputs, true);
     }
 
     Values solution() const {
@@ -94,50 +102,64 @@ public:
 
 private:
     template <size_t LANES>
-    bool pass(float tolerance) {
-        constexpr size_t WIDE = LANES == 1 ? 1 : 4, PIECES = LANES / WIDE;  // 128 bits, which every processor has
+    struct Lanes {
+        static constexpr size_t WIDE = LANES == 1 ? 1 : 4, PIECES = LANES / WIDE;  // 128 bits, which every processor has
         typedef float Piece __attribute__((vector_size(4 * WIDE), may_alias));
-        Piece* all = reinterpret_cast<Piece*>(weights);
-        float highest[LANES] = {}, lowest[LANES] = {};
-        for (uint32_t row : order) {
-            const auto *begin = &problem.nodes[problem.starts[row]], *end = &problem.nodes[problem.starts[row + 1]];
-            if (squares[row] < 0) {
-                squares[row] = std::accumulate(begin, end, 0.0, [](double sum, auto node) { return sum + node.value * node.value; });
-            }
-            Piece sums[PIECES] = {}, more[PIECES] = {}, steps[PIECES] = {};  // two sums, to halve the wait for each
-            const auto* node = begin;
-            for (; node + 1 < end; node += 2) {
-                if (LANES > 1 && node + AHEAD + 1 < end) fetch(all + node[AHEAD].index * PIECES), fetch(all + node[AHEAD + 1].index * PIECES);
-                for (size_t p = 0; p < PIECES; ++p) {
-                    sums[p] += all[node[0].index * PIECES + p] * node[0].value;
-                    more[p] += all[node[1].index * PIECES + p] * node[1].value;
-                }
-            }
-            for (size_t p = 0; p < PIECES && node < end; ++p) sums[p] += all[node->index * PIECES + p] * node->value;
+    };
 
-            bool moved = false;
-            for (size_t k = 0; k < outputs && k < LANES; ++k) {
-                if (!active[k]) continue;
-                float target = targets.data()[row * outputs + k], &dual = duals[row * outputs + k];  // signed as the target
-                float gradient = sums[k / WIDE][k % WIDE] + more[k / WIDE][k % WIDE] - target + damping * dual;
-                float better = dual - gradient / (squares[row] + damping);
-                if (!regression) {
-                    gradient *= target;
-                    if (better * target < 0) better = 0;
-                    if (dual == 0 && gradient > 0) gradient = 0;
-                }
-                highest[k] = std::max(highest[k], gradient), lowest[k] = std::min(lowest[k], gradient);
-                moved |= better != dual;
-                steps[k / WIDE][k % WIDE] = better - dual;
-                dual = better;
-            }
-            for (node = begin; moved && node < end; ++node) {
-                auto [index, value] = *node;
-                for (size_t p = 0; p < PIECES; ++p) all[index * PIECES + p] += steps[p] * value;
-            }
+    template <class Use>
+    void by_lanes(Use use) const {
+        if (lanes == 1) use(std::integral_constant<size_t, 1>());
+        else if (lanes == 4) use(std::integral_constant<size_t, 4>());
+        else use(std::integral_constant<size_t, 8>());
+    }
+
+    void shuffle() {
+        for (size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[nth_random(draws++) % i]);
+    }
+
+    // Of the dual, for this row's variables. They are signed as their targets.
+    template <size_t LANES>
+    std::array<float, LANES> gradients(size_t row) const {
+        using L = Lanes<LANES>;
+        const auto* all = reinterpret_cast<const typename L::Piece*>(weights);
+        const auto *node = &problem.nodes[problem.starts[row]], *end = &problem.nodes[problem.starts[row + 1]];
+        typename L::Piece sums[2][L::PIECES] = {};  // two, to halve the wait for each
+        auto add = [&](size_t half) {
+            if (LANES > 1 && node + AHEAD < end) fetch(all + node[AHEAD].index * L::PIECES);
+            for (size_t p = 0; p < L::PIECES; ++p) sums[half][p] += all[node->index * L::PIECES + p] * node->value;
+            ++node;
+        };
+        while (node + 1 < end) add(0), add(1);
+        if (node < end) add(0);
+        std::array<float, LANES> found{};
+        for (size_t k = 0; k < outputs && k < LANES; ++k) {
+            float score = sums[0][k / L::WIDE][k % L::WIDE] + sums[1][k / L::WIDE][k % L::WIDE];
+            found[k] = score - targets.data()[row * outputs + k] + damping * duals[row * outputs + k];
         }
-        for (size_t k = 0; k < LANES; ++k) active[k] &= highest[k] - lowest[k] > tolerance;
-        return std::count(active, active + outputs, true);
+        return found;
+    }
+
+    template <size_t LANES>
+    void step(size_t row, float* squares) {
+        using L = Lanes<LANES>;
+        typename L::Piece steps[L::PIECES] = {}, *all = reinterpret_cast<typename L::Piece*>(weights);
+        auto found = gradients<LANES>(row);
+        bool moved = false;
+        for (size_t k = 0; k < outputs && k < LANES; ++k) {
+            if (!active[k]) continue;
+            float &dual = duals[row * outputs + k], curvature = problem.squares[row] + damping;
+            float better = dual - found[k] / curvature;
+            if (!regression && better * targets.data()[row * outputs + k] < 0) better = 0;
+            float change = better - std::exchange(dual, better);
+            steps[k / L::WIDE][k % L::WIDE] = change;
+            squares[k] += change * curvature * change * curvature, moved |= change != 0;
+        }
+        const auto *node = &problem.nodes[problem.starts[row]], *end = &problem.nodes[problem.starts[row + 1]];
+        for (; moved && node < end; ++node) {
+            auto [index, value] = *node;
+            for (size_t p = 0; p < L::PIECES; ++p) all[index * L::PIECES + p] += steps[p] * value;
+        }
     }
 
     const Problem& problem;
@@ -148,6 +170,6 @@ private:
     size_t outputs, lanes;
     Buffer<float> room;
     float* weights;
-    std::vector<float> duals, squares;
+    std::vector<float> duals;
     std::vector<uint32_t> order;
 };

@@ -1,6 +1,5 @@
 """One language's training authors, counted when first needed, and excerpts that teach a head about little text."""
 
-import random
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -20,7 +19,7 @@ from microtc_cli.progress import progress
 from microtc_cli.text.items import Marked, mark
 from microtc_cli.text.tokens import batches
 
-_EXCERPT_CHARACTERS = (100, 400, 1600, 6400, 25600)  # each only from an author with 2.5 times as many
+_EXCERPT_CHARACTERS = (25, 100, 400, 1600, 6400, 25600)  # each only from an author with 2.5 times as many
 
 
 def _excerpt(posts: Sequence[str], size: int) -> list[str]:
@@ -45,7 +44,7 @@ def excerpts_of(texts: Sequence[Posts]) -> Excerpts:
     for row, posts in enumerate(map(content, texts)):
         total = sum(map(len, posts))
         if sizes := [size for size in _EXCERPT_CHARACTERS if size * 2.5 <= total]:
-            shuffled = random.Random(total).sample(posts, len(posts))
+            shuffled = [posts[place] for place in np.random.default_rng(total).permutation(len(posts)).tolist()]
             for size in sizes:
                 found.append(_excerpt(shuffled, size))
                 shuffled = shuffled[len(found[-1]) :] + shuffled[: len(found[-1])]  # the next begins with other posts
@@ -96,7 +95,8 @@ class Material:
     def _counted(self, sources: Collection[Source]) -> dict[Source, Counted]:
         with self._lock:
             if missing := {key for key in map(self._key, sources) if not self._has(key)}:
-                authors = self._marked if self._for_search else progress(self.texts, f"count {self._lang}")
+                reuse = self._for_search and not all(key.text.urls_only for key in missing)  # URLs are quick to find
+                authors = self._marked if reuse else progress(self.texts, f"count {self._lang}")
                 for key, counted in count(authors, missing).items():
                     self._held[key] = counted.without_own_terms() if self._for_search else counted
             return {source: self._held[self._key(source)] for source in sources}

@@ -1,8 +1,8 @@
 """The members of a model. Each is a sum over an author's terms, times one factor for the author, plus a bias."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +13,14 @@ from microtc_cli.kernel import Counts
 from microtc_cli.model import svm
 from microtc_cli.model.target import Target
 
-# A head needs only the rough shape of a member's scores, so members stop sooner than a lead.
-_MEMBER_TOLERANCE = 0.3
+# Where the solvers stop with 2,000 authors. Scores are then within about 3% of their spread, and a member's within 6%.
+_LEAD_TOLERANCE, _MEMBER_TOLERANCE, _HASTY_LIBLINEAR = 0.1, 0.2, 1.2
+
+
+class Purpose(Enum):
+    FOLD = auto()  # to be scored and thrown away
+    UNDER_HEAD = auto()  # to be saved with a head, which is fitted on scores as rough as those of the folds
+    ALONE = auto()  # to be saved as a plain SVM
 
 
 class Learner(StrEnum):
@@ -84,19 +90,26 @@ def weigh(recipe: Recipe, counts: Mapping[Source, Counts], target: Target) -> sv
     return list(zip(views, weights, weighting.scales(np.array(squares, np.float64)).astype(np.float32), strict=True))
 
 
-def _fit_svm(recipe: Recipe, counts: Mapping[Source, Counts], target: Target, seed: int, saved: bool) -> Member:
+def _fit_svm(recipe: Recipe, counts: Mapping[Source, Counts], target: Target, seed: int, purpose: Purpose) -> Member:
     parts = weigh(recipe, counts, target)
     problem = parts, target.values, len(target.classes), recipe.cost, seed
-    if saved and recipe.is_lead:
-        solution = svm.liblinear(*problem)
+    haste = min(max(len(target) / 2000, 0.1), 1)  # a small problem is cheap to solve well
+    if purpose == Purpose.ALONE:
+        solution = svm.liblinear(*problem, svm.LIBLINEAR_TOLERANCE)
+    elif purpose == Purpose.UNDER_HEAD and recipe.is_lead:
+        solution = svm.liblinear(*problem, _HASTY_LIBLINEAR * haste)
     else:
-        solution = svm.descend(*problem, svm.TOLERANCE if recipe.is_lead else _MEMBER_TOLERANCE)
+        solution = svm.descend(*problem, (_LEAD_TOLERANCE if recipe.is_lead else _MEMBER_TOLERANCE) * haste)
     *pieces, bias = np.split(solution, np.cumsum([len(weights) for _, weights, _ in parts]))
     for source, piece in zip(recipe.sources, pieces, strict=True):
         if len(counts[source].shared_sizes()):
             piece /= np.sqrt(column_sizes(counts[source]))[:, None]
     blocks = [Block(weights, piece) for (_, weights, _), piece in zip(parts, pieces, strict=True)]
-    return Member(recipe, blocks, bias[0].astype(np.float64))
+    member = Member(recipe, blocks, bias[0].astype(np.float64))
+    if purpose == Purpose.ALONE:
+        return member
+    shift = svm.best_shift(member.score(counts, target.rows).scores, member.bias, target.values, recipe.cost)
+    return replace(member, bias=member.bias + shift)
 
 
 def _fit_by_counting(recipe: Recipe, counts: Counts, target: Target) -> Member:
@@ -115,9 +128,9 @@ def _fit_by_counting(recipe: Recipe, counts: Counts, target: Target) -> Member:
 
 
 def fit_member(
-    recipe: Recipe, counts: Mapping[Source, Counts], target: Target, seed: int, saved: bool = False
+    recipe: Recipe, counts: Mapping[Source, Counts], target: Target, seed: int, purpose: Purpose = Purpose.FOLD
 ) -> Member:
-    """liblinear fits a lead that is to be `saved`."""
+    """liblinear fits a lead that is to be saved."""
     if recipe.learner == Learner.SVM:
-        return _fit_svm(recipe, counts, target, seed, saved)
+        return _fit_svm(recipe, counts, target, seed, purpose)
     return _fit_by_counting(recipe, counts[recipe.sources[0]], target)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from microtc_cli import kernel
-from microtc_cli.features.weighting import Indices, Values
+from microtc_cli.features.weighting import Floats, Indices, Values
 from microtc_cli.processes import checkpoint, interruptibly
 
 Parts = Sequence[tuple[kernel.View, Values, Values]]  # for each tokenizer: counts, term weights, authors' scales
@@ -22,7 +22,7 @@ _LIBC = ctypes.CDLL(None)
 _CONSTANT = 0.5
 _MOST_PASSES = 300
 
-TOLERANCE = 0.1  # liblinear's default
+LIBLINEAR_TOLERANCE = 0.1  # its default
 
 
 def _signs(labels: Indices, outputs: Sequence[int]) -> Values:
@@ -53,7 +53,21 @@ def descend(parts: Parts, labels: Indices, classes: int, cost: float, seed: int,
     return solution
 
 
-def liblinear(parts: Parts, labels: Indices, classes: int, cost: float, seed: int) -> Values:
+def best_shift(scores: Floats, bias: Floats, labels: Indices, cost: float) -> Floats:
+    """What to add to the biases, so that they are optimal for the other weights as they are.
+
+    All vectors share a direction, so each step of a solver shifts every score, and that shift is the last error to
+    die away. Taking it out lets the solver stop after a quarter of the passes.
+    """
+    signs, shift = _signs(labels, range(len(bias))), np.zeros_like(bias)
+    for _ in range(5):  # Newton's method
+        misses = np.maximum(1 - signs * (scores + shift), 0)
+        slope = (bias + shift) / _CONSTANT**2 - 2 * cost * (signs * misses).sum(0)
+        shift -= slope / (1 / _CONSTANT**2 + 2 * cost * np.maximum((misses > 0).sum(0), 1))
+    return shift
+
+
+def liblinear(parts: Parts, labels: Indices, classes: int, cost: float, seed: int, tolerance: float) -> Values:
     """The same. The kernel writes the rows straight into liblinear's layout: its constructor would copy a matrix."""
     from liblinear import liblinear as bindings
 
@@ -63,7 +77,7 @@ def liblinear(parts: Parts, labels: Indices, classes: int, cost: float, seed: in
     problem.y = targets.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
     problem.x = addresses.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(bindings.feature_node)))
     problem.keep_alive = nodes, addresses, targets
-    parameter = bindings.parameter(f"-s 1 -B {_CONSTANT} -c {cost!r} -q")
+    parameter = bindings.parameter(f"-s 1 -B {_CONSTANT} -c {cost!r} -e {tolerance!r} -q")
 
     def train() -> Any:
         with _RAND:

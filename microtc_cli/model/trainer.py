@@ -13,7 +13,7 @@ from microtc_cli.model.config import Config
 from microtc_cli.model.folds import deal, renumbered
 from microtc_cli.model.head import Evidence, Head, fit_head
 from microtc_cli.model.material import Material
-from microtc_cli.model.members import Recipe, Scored, fit_member
+from microtc_cli.model.members import Purpose, Recipe, Scored, fit_member
 from microtc_cli.model.svm import outputs
 from microtc_cli.model.target import Target
 from microtc_cli.processes import checkpoint
@@ -166,8 +166,10 @@ class Trainer:
     def classifier(self, config: Config) -> Classifier:
         config = self.feasible(config)
         head, counts = self.head(config), self.material.counts(config.sources)
+        purpose = Purpose.UNDER_HEAD if head and not self._is_tiny else Purpose.ALONE
         members = [
-            fit_member(one, counts, self.target, self._seed, True) for one in progress(config.recipes, "fit", "members")
+            fit_member(one, counts, self.target, self._seed, purpose)
+            for one in progress(config.recipes, "fit", "members")
         ]
         return Classifier(config, self.target.classes, self.material.vocabularies(config.sources), members, head)
 
