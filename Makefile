@@ -16,7 +16,7 @@ BIN    := $(VENV)/bin
 USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CONFIG)" && echo yes)),-c "$(CONFIG)")
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench bench-accuracy bench-gain bench-search bench-memory bench-table reproduce
+.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench bench-accuracy bench-gain bench-shares bench-search bench-memory bench-table reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -86,6 +86,10 @@ bench-accuracy: $(VENV)/.base ## Split PAN into OUT/pan17-70 and OUT/pan17-30, a
 bench-gain: $(VENV)/.base ## Measure what a search gains over the default, on PAN
 	$(NEED_PAN)
 	$(BIN)/python benchmarks/search_gain.py "$(PAN)" "$(OUT)" $(ARGS)
+
+bench-shares: $(VENV)/.base ## Measure estimated shares against counted answers, on PAN
+	$(NEED_PAN)
+	$(BIN)/python benchmarks/shares.py "$(PAN)" "$(OUT)" $(ARGS)
 
 bench-search: $(VENV)/.bench ## Time search trials beside the original package, on PAN
 	$(NEED_PAN)

@@ -1,5 +1,7 @@
 """Tables to print."""
 
+import csv
+import io
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -29,15 +31,31 @@ def from_spreadsheet_text(cell: str) -> str:
     return cell[1:] if spreadsheet_text(cell[1:]) == cell else cell
 
 
-def _cell(value: object) -> str:
-    if value is None:
-        return "-"
-    return f"{value:.4f}" if isinstance(value, float) else printable(str(value))
+_LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {char: f"{{{char}}}" for char in "[]*`"}
+_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "≥": r"$\geq$", '"': r"\texttt{\char34}"}
+_MARKDOWN = {char: f"\\{char}" for char in "\\`*_[]|~$#!"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_STYLES = {"text": ("plain", {}), "markdown": ("pipe", _MARKDOWN), "latex": ("latex_raw", _LATEX)}
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    """Text to the left, numbers to the right."""
+def escape(text: str, style: str = "text") -> str:
+    return printable(text).translate(str.maketrans(_STYLES[style][1]))
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]], style: str = "text") -> str:
+    """As text, markdown, latex or csv."""
+    if style == "csv":
+        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+        writer.writerows(
+            [spreadsheet_text(printable(cell)) if isinstance(cell, str) else cell for cell in row]
+            for row in [header, *rows]
+        )
+        return text.getvalue().rstrip("\n")
+
+    def cell(value: object) -> str:
+        return "-" if value is None else f"{value:.4f}" if isinstance(value, float) else escape(str(value), style)
+
     numeric = [any(isinstance(row[column], int | float) for row in rows) for column in range(len(header))]
-    cells = [[_cell(value) for value in row] for row in rows]
     align = ["right" if right else "left" for right in numeric] if rows else None
-    return tabulate(cells, list(map(_cell, header)), "plain", disable_numparse=True, colalign=align)
+    cells = [list(map(cell, row)) for row in rows]
+    return tabulate(cells, list(map(cell, header)), _STYLES[style][0], disable_numparse=True, colalign=align)

@@ -40,7 +40,7 @@ def test_help_is_light_and_has_examples():
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "click" in loaded
     assert not loaded & {"numpy", "scipy", "lxml"}
-    for command in ("search", "train", "predict", "evaluate", "cv"):
+    for command in ("search", "train", "predict", "evaluate", "cv", "explain"):
         assert f"microtc {command} -i" in done.stdout
         assert f"microtc {command} -i" in run(command, "--help").stdout
     assert __version__ in run("--version").stdout

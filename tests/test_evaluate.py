@@ -1,4 +1,5 @@
 import base64
+import csv
 import json
 import re
 import sys
@@ -8,7 +9,7 @@ import lxml.etree
 import lxml.html
 import numpy as np
 import pytest
-from corpora import run
+from corpora import read_scores, run
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
@@ -195,3 +196,58 @@ def test_without_the_report_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "jinja2", None)
     monkeypatch.delitem(sys.modules, "microtc_cli.evaluation.report", raising=False)
     assert 'pip install ".[report]"' in run("evaluate", "-i", "a", "-t", "b", "--report", "r.html", code=1).stderr
+
+
+@pytest.fixture
+def sure():
+    """Twenty authors. The run is right for 9 of 10 at probability 0.8, and for 5 of 10 at 0.6."""
+    labels = ["R&D_1", "[a]|b"]
+    Path("truth.csv").write_text("id,field\n" + "".join(f"a{n:02},{labels[n % 2]}\n" for n in range(20)))
+    rows = [f"a{n:02},{labels[(n + (9 <= n < 15)) % 2]},{0.8 if n < 10 else 0.6}\n" for n in range(20)]
+    for name in ("sure.csv", "=twin_100%.csv"):
+        Path(name).write_text("id,field,field_probability\n" + "".join(rows))
+    Path("right.csv").write_text(Path("truth.csv").read_text())
+    return "evaluate", "-t", "truth.csv", "-i", "sure.csv"
+
+
+def test_calibration_worked_by_hand(sure):
+    found = json.loads(run(*sure, "--json", "--report", "r.html").stdout)["runs"][0]["languages"]["all"]["field"][
+        "calibration"
+    ]
+    assert found["error"] == pytest.approx(0.1)
+    assert [list(one.values()) for one in found["thresholds"]] == [[0.6, 1, 0.7], [0.8, 0.5, 0.9]]
+    assert len(lxml.html.parse("r.html").xpath("//figure/img")) == 1
+    printed = run(*sure).stdout
+    assert "calibration error" in printed
+    assert "calibration" not in run("evaluate", "-t", "truth.csv", "-i", "right.csv").stdout
+
+
+def test_the_surest_mistakes_come_first(sure):
+    Path("sure.csv").write_text(Path("sure.csv").read_text().replace("a00,R&D_1,0.8\n", ""))
+    run(*sure, "--errors", "errors.csv")
+    rows = [list(row.values())[1:] for row in read_scores(Path("errors.csv"))]
+    assert rows[0] == ["a09", "all", "field", "[a]|b", "R&D_1", "0.800000"]
+    assert [row[0] for row in rows[1:]] == ["a10", "a11", "a12", "a13", "a14", "a00"]
+    run(*sure, "--errors", "sure.csv", code=2)
+
+
+def test_comparisons_and_ties(sure):
+    runs = *sure, "-i", "right.csv", "-i", "=twin_100%.csv"
+    result = json.loads(run(*runs, "--json").stdout)
+    assert result["ranks"] == {"right": 1, "sure": 2, "=twin_100%": 2}
+    # Six authors of 20 differ. With two imagined ones: -6/22, and 1.96 times the root of (7/22 - (6/22)²) / 22.
+    assert result["significance"][0]["interval"] == pytest.approx([-0.2727 - 0.2063, -0.2727 + 0.2063], abs=1e-3)
+    assert re.search(r"sure +right +-0.3000 +-0.4791 to -0.0664 +0.03\d\d +\*\n", run(*runs).stdout)
+
+
+def test_paper_tables_keep_text_as_text(sure):
+    runs = *sure, "-i", "=twin_100%.csv", "--per-class", "--format"
+    rows = list(csv.DictReader(run(*runs, "csv").stdout.splitlines()))
+    assert [(row["run"], row["rank"], row["accuracy"]) for row in rows] == [
+        ("'=twin_100%", "1", "0.7"),
+        ("sure", "1", "0.7"),
+    ]
+    assert all(text in run(*runs, "markdown").stdout for text in (r"| R&amp;D\_1 ", r"| \[a\]\|b ", r"=twin\_100%"))
+    latex = run(*runs, "latex").stdout
+    assert all(text in latex for text in (r" R\&D\_1 ", r" {[}a{]}\textbar{}b ", r"=twin\_100\%", r"\begin{tabular}"))
+    run(*runs, "csv", "--json", code=2)

@@ -129,6 +129,7 @@ def test_any_arrays_give_a_result_or_an_error(rows, labels, local, weights, tabl
     for own_rows, own_local in [(rows, local), (np.arange(3), local), (np.arange(3), counts.levels())]:
         calls = [
             lambda view: view.usage(),
+            lambda view: view.column_sums(weights),
             lambda view: view.class_sums(labels, classes),
             lambda view: view.entropy_weights(labels, classes, 1.0),
             lambda view: view.project(weights, table),

@@ -19,6 +19,7 @@ from microtc_cli.formats.pan.editions import Edition, is_trait_name
 from microtc_cli.formats.selection import Layout, Selection, trait_name
 from microtc_cli.model.classifier import Classifier, Decisions
 from microtc_cli.model.config import Config
+from microtc_cli.model.explain import Reasons, Term, reasons, telling_terms
 from microtc_cli.model.fit import fit
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,12 @@ _UNNAMED = "label"
 
 class NotFittedError(ValueError, AttributeError):
     pass
+
+
+def _checked(top: int) -> int:
+    if top < 1:
+        raise ValueError(f"top cannot be {top!r}. Use a whole number, 1 or more.")
+    return top
 
 
 @dataclass(frozen=True)
@@ -102,6 +109,16 @@ class _Estimator:
         trait = name if is_trait_name(name) else _UNNAMED
         self._fitted: _Fitted = _Fitted(classifier, NO_LANGUAGE, trait, Edition.custom([trait]), Layout())
         return self
+
+    def explain(self, texts: Texts, top: int = 20) -> dict[str | int, list[Term]]:
+        """For each class, the terms in these texts that speak most for it."""
+        classifier = self._model.classifier
+        found = telling_terms(as_authors(texts), {"": classifier}, _checked(top))[""]
+        return dict(zip(classifier.integers or classifier.classes, found.values(), strict=True))
+
+    def explain_author(self, posts: str | Iterable[str], top: int = 20) -> Reasons:
+        """One author's answer, the terms for and against it, and the most telling posts."""
+        return reasons(as_authors([posts])[0], self._model.classifier, _checked(top))
 
     def save(self, path: PathLike, *, lang: str | None = None, trait: str | None = None) -> None:
         """Writes a model file for the command line. Without a language, the model serves any."""

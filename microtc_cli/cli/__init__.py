@@ -12,6 +12,7 @@ import click
 from microtc_cli import __version__
 from microtc_cli.cli.cv import cv
 from microtc_cli.cli.evaluate import evaluate
+from microtc_cli.cli.explain import explain
 from microtc_cli.cli.predict import predict
 from microtc_cli.cli.search import search
 from microtc_cli.cli.train import train
@@ -66,7 +67,7 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[train, predict, evaluate, cv, search],
+    commands=[train, predict, evaluate, cv, search, explain],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="microtc")
@@ -80,6 +81,7 @@ def main() -> None:
       microtc predict -i test/ -o run/ -m model.microtc
       microtc evaluate -i run/ -t test/
       microtc cv -i posts.csv --trait gender
+      microtc explain -i posts.csv -m model.microtc
     """
     from microtc_cli import progress
 

@@ -19,6 +19,17 @@ COUNT = click.IntRange(1)
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True, metavar="N", help="Random seed."
 )
+model = click.option(
+    "-m",
+    "--model",
+    type=PATH,
+    default="model.microtc",
+    show_default=True,
+    envvar="MICROTC_MODEL",
+    show_envvar=True,
+    metavar="MODEL",
+    help="Model file.",
+)
 labelled_corpus = click.option(
     "-i", "--input", "corpus", type=PATH, required=True, metavar="CORPUS", help="Labelled folder or table."
 )

@@ -29,18 +29,9 @@ from microtc_cli.formats.selection import Selection
     metavar="RUN",
     help="A .csv, .tsv or .jsonl file, or a folder for XML answers.",
 )
-@click.option(
-    "-m",
-    "--model",
-    type=options.PATH,
-    default="model.microtc",
-    show_default=True,
-    envvar="MICROTC_MODEL",
-    show_envvar=True,
-    metavar="MODEL",
-    help="Model file.",
-)
+@options.model
 @click.option("--scores", type=options.PATH, metavar="FILE.csv", help="Also write each class's score and probability.")
+@click.option("--shares", type=options.PATH, metavar="FILE.csv", help="Print and write each class's estimated share.")
 @click.option(
     "--prior",
     type=click.Choice(["training", "equal", "estimate"]),
@@ -48,7 +39,13 @@ from microtc_cli.formats.selection import Selection
 )
 @options.selecting("langs", "id", "text", "folders", "encoding", "edition")
 def predict(
-    corpus: Path, output: Path, model: Path, scores: Path | None, prior: str | None, selection: Selection
+    corpus: Path,
+    output: Path,
+    model: Path,
+    scores: Path | None,
+    shares: Path | None,
+    prior: str | None,
+    selection: Selection,
 ) -> None:
     """Answer for each author: in a table, or in XML files as the model's edition or --edition has them.
 
@@ -57,11 +54,15 @@ def predict(
       microtc predict -i test/ -o run/ -m model.microtc
     """
     from microtc_cli.commands import predict as command
+    from microtc_cli.tabular import table
 
-    result = command.predict(corpus, output, model, selection, scores, prior)
+    result = command.predict(corpus, output, model, selection, scores, prior, shares)
     if result.columns:
         click.echo(result.columns)
     for lang, count in result.answered.items():
         click.echo(f"{lang}: {count} answers written to {output}")
+    if result.shares:
+        click.echo(f"\n{table(command.SHARE_COLUMNS, result.shares)}")
+        click.echo("The share is an estimate, with its 95% interval. On another genre than the training's, it breaks.")
     if result.problems:
         raise DataError(itemise("These authors have no answer:", result.problems))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from microtc_cli.data import Dataset, Predictions
 from microtc_cli.errors import missing_extra
+from microtc_cli.evaluation.confidence import Mistake, mistakes
 from microtc_cli.evaluation.matching import Key, match
 from microtc_cli.evaluation.results import Evaluation, RunScores
 from microtc_cli.evaluation.scores import assemble, score_run
@@ -14,7 +15,7 @@ from microtc_cli.files import check_outputs, write_text
 from microtc_cli.formats.folders import input_files
 from microtc_cli.formats.keys import read_keys
 from microtc_cli.formats.pan.editions import Edition
-from microtc_cli.formats.runs import name_runs, read_run
+from microtc_cli.formats.runs import check_table_name, name_runs, read_run, write_table
 from microtc_cli.formats.selection import Selection
 
 
@@ -23,8 +24,11 @@ class Outputs:
     """The files that `evaluate` and `cv` can write about a result."""
 
     report: Path | None = None
+    errors: Path | None = None
 
     def __post_init__(self) -> None:
+        if self.errors:
+            check_table_name(self.errors)
         try:
             if self.report:
                 import_module("microtc_cli.evaluation.report")
@@ -32,7 +36,7 @@ class Outputs:
             raise missing_extra("--report", "report") from None
 
     def check(self, inputs: Collection[Path | str], others: Iterable[Path]) -> None:
-        check_outputs([*others, self.report], inputs)
+        check_outputs([*others, self.report, self.errors], inputs)
 
 
 def score(
@@ -45,6 +49,8 @@ def score(
         matched[name], faults = match(repeats, keys)
         scored.append(score_run(name, repeats[0].source, matched[name], faults))
     result = assemble(scored, list(matched.values()), edition.title, seed)
+    if outputs.errors:
+        write_table(outputs.errors, Mistake._fields, mistakes(matched))
     if outputs.report:
         from microtc_cli.evaluation.report import render
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,17 +25,31 @@ from microtc_cli.formats.tables import is_table
 from microtc_cli.model.classifier import Decisions, assumed_shares, decide, gather
 from microtc_cli.model.config import Prior
 from microtc_cli.model.head import Evidence, Head
-from microtc_cli.model.shares import differ_clearly, estimate_shares
+from microtc_cli.model.shares import differ_clearly, estimate_shares, fewest_authors, share_intervals
 
 log = logging.getLogger(__name__)
 
 ESTIMATE = "estimate"  # a prior that only `predict` can have
 
 
+class Share(NamedTuple):
+    lang: str
+    trait: str
+    label: str
+    answered: float
+    share: float  # the estimate of the true one
+    low: float
+    high: float
+
+
+SHARE_COLUMNS = ["lang", "trait", "class", *Share._fields[3:]]
+
+
 @dataclass(frozen=True)
 class Prediction:
     columns: str | None
     answered: Mapping[str | None, int]  # by language
+    shares: list[Share]
     problems: list[str]
 
 
@@ -90,6 +105,26 @@ class _Profiles:
             author = self.roll.authors[place]
             yield answer(author.id, author.lang, self.roll.posts[place], self.verdicts(place), edition)
 
+    def shares(self, edition: Edition) -> Iterator[Share]:
+        answers = zip(self._places, self.answers(range(len(self._places)), edition), strict=True)
+        given = Counter((lang, *pair) for (lang, _), own in answers for pair in own.labels.items())
+        for (lang, name), pending in self.tasks.items():
+            if pending.head and (trait := next((one for one in edition.traits if one.name == name), None)):
+                _warn_if_few(f"{lang} {name}", pending)
+                evidence = pending.whole
+                shares = estimate_shares(pending.head, evidence)
+                bounds = share_intervals(pending.head, evidence, shares).tolist()
+                for label, share, (low, high) in zip(pending.classes, shares.tolist(), bounds, strict=True):
+                    yield Share(
+                        lang,
+                        name,
+                        label,
+                        given[lang, name, trait.answer(label) or ""] / len(evidence.terms),
+                        share,
+                        low,
+                        high,
+                    )
+
     def score_rows(self, places: Sequence[int]) -> Iterator[list[Cell]]:
         for place in places:
             author = self.roll.authors[place]
@@ -105,13 +140,18 @@ class _Profiles:
                     ]
 
 
+def _warn_if_few(title: str, pending: _Pending) -> None:
+    if (authors := len(pending.whole.terms)) < (needed := fewest_authors(len(pending.classes))):
+        log.warning(f"{title}: {authors} author(s) are too few for an estimate of the shares, which needs {needed}.")
+
+
 def _decide(title: str, pending: _Pending, asked: str | None) -> Decisions:
     head, evidence = pending.head, pending.whole
     if head is None or asked not in (None, ESTIMATE):
         return decide(evidence, head, Prior(asked or pending.prior))
-    trained = np.exp(head.log_probabilities(evidence))
-    shares, assumed = estimate_shares(trained, head.shares), assumed_shares(head, pending.prior)
+    shares, assumed = estimate_shares(head, evidence), assumed_shares(head, pending.prior)
     if asked:
+        _warn_if_few(title, pending)
         return decide(evidence, head, shares)
     decisions = decide(evidence, head, assumed)
     if differ_clearly(np.asarray(decisions.probabilities), assumed, shares):
@@ -163,11 +203,16 @@ def predict(
     selection: Selection,
     scores: Path | None = None,
     prior: str | None = None,
+    shares: Path | None = None,
 ) -> Prediction:
     """Nothing is written until every author is scored, and every check has passed."""
-    profiles, others = _Profiles(), [scores]
+    profiles, others = _Profiles(), [scores, shares]
     with open_model(model_path) as model:
-        _check_model(model, selection.edition, "--prior" if prior not in (None, Prior.TRAINING) else None)
+        _check_model(
+            model,
+            selection.edition,
+            "--shares" if shares else "--prior" if prior not in (None, Prior.TRAINING) else None,
+        )
         edition, corpus = selection.edition or model.edition, open_corpus(path, selection, model.layout)
         for name in filter(None, [output, *others]):
             check_table_name(name)
@@ -191,4 +236,7 @@ def predict(
         write_run(output, profiles.answers(places, edition), [one for one in edition.traits if one.name in learned])
     if scores and answered:
         write_table(scores, ["id", "lang", "trait", "class", "score", "probability"], profiles.score_rows(places))
-    return Prediction(describe(corpus.layout), Counter(author.lang for author in answered), roll.problems)
+    found = list(profiles.shares(edition)) if shares else []
+    if shares and found:
+        write_table(shares, SHARE_COLUMNS, found)
+    return Prediction(describe(corpus.layout), Counter(author.lang for author in answered), found, roll.problems)

@@ -158,7 +158,7 @@ def search(path: Path, output: Path, selection: Selection, settings: Settings) -
         try:
             for done, own in enumerate(languages):
                 now, share = time.monotonic(), len(own) / sum(map(len, languages[done:]))
-                Schedule(own, dispatcher, now + share * (deadline - now), last_moment).run(len(pool.workers()) or 1)
+                Schedule(own, dispatcher, len(pool.workers()) or 1, now + share * (deadline - now), last_moment).run()
                 _write_winners(output, file, own)
         except KeyboardInterrupt:
             problems.append("Interrupted, with what was decided so far written. The same command resumes the search.")

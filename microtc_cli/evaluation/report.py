@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import warnings
 from typing import Any
 
@@ -11,11 +12,13 @@ from matplotlib.figure import Figure
 
 from microtc_cli.evaluation import summary
 from microtc_cli.evaluation.matching import PROBLEMS
-from microtc_cli.evaluation.results import Evaluation
+from microtc_cli.evaluation.results import Calibration, Evaluation
 from microtc_cli.evaluation.significance import LEGEND, grids
 
 _BASELINE_LINES = {"random": (":", "#666666"), "majority": ("--", "#c2571a")}
 _NAME_WIDTH = 28
+_CHARTED_RUNS = 5
+_LINE: Any = {"marker": "o", "markersize": 3.5, "color": "#1f5f9e"}
 
 
 def _chart(result: Evaluation, lang: str) -> str:
@@ -36,6 +39,30 @@ def _chart(result: Evaluation, lang: str) -> str:
         axes.set_ylim(len(runs) - 0.4, -0.6)
         axes.grid(color="#eeeeee")
         axes.spines[["top", "right"]].set_visible(False)
+    return _address(figure)
+
+
+def _confidence_chart(found: Calibration) -> str:
+    figure = Figure(figsize=(7.2, 2.7), layout="constrained")
+    reliability, coverage = figure.subplots(1, 2)
+    low = max(min(min(one.probability, one.accuracy) for one in found.bins) - 0.05, 0)
+    reliability.plot([low, 1], [low, 1], ":", color="#666666")
+    reliability.plot([one.probability for one in found.bins], [one.accuracy for one in found.bins], **_LINE)
+    reliability.set(xlabel="probability", ylabel="accuracy", title=f"Reliability: calibration error {found.error:.3f}")
+    coverage.plot([one.kept for one in found.thresholds], [one.accuracy for one in found.thresholds], **_LINE)
+    for one in found.thresholds[2::4]:
+        place = {"textcoords": "offset points", "xytext": (-4, -12), "ha": "right", "fontsize": 8}
+        coverage.annotate(f"≥ {math.floor(one.probability * 100) / 100:.2f}", (one.kept, one.accuracy), **place)
+    coverage.set(
+        xlabel="share of authors kept", ylabel="accuracy", title="Keeping the surest answers", xlim=(-0.05, 1.03)
+    )
+    for axes in (reliability, coverage):
+        axes.grid(color="#eeeeee")
+        axes.spines[["top", "right"]].set_visible(False)
+    return _address(figure)
+
+
+def _address(figure: Figure) -> str:
     image = io.BytesIO()
     figure.savefig(image, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
@@ -46,6 +73,12 @@ def render(result: Evaluation) -> str:
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, with its own fonts
         charts = {lang: _chart(result, lang) for lang in result.authors}
+        confidence = {
+            (run.name, title): _confidence_chart(scores.calibration)
+            for run in result.ranked[:_CHARTED_RUNS]
+            for title, scores in run.traits()
+            if scores.calibration
+        }
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("microtc_cli", "evaluation"),
         autoescape=True,
@@ -54,5 +87,11 @@ def render(result: Evaluation) -> str:
         lstrip_blocks=True,
     )
     return templates.get_template("report.html.j2").render(
-        result=result, summary=summary, charts=charts, grids=grids(result), legend=LEGEND, problems=PROBLEMS
+        result=result,
+        summary=summary,
+        charts=charts,
+        confidence=confidence,
+        grids=grids(result),
+        legend=LEGEND,
+        problems=PROBLEMS,
     )

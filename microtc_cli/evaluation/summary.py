@@ -1,24 +1,37 @@
 """A result as tables."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from microtc_cli.evaluation.results import Evaluation, RunScores, TraitScores
+from microtc_cli.evaluation.results import Evaluation, RunScores, TraitScores, plain
 from microtc_cli.evaluation.significance import LEGEND, grids
-from microtc_cli.tabular import Table, table
+from microtc_cli.tabular import Table, escape, table
+
+_ALL_PAIRS, _GRIDS = 4, 25  # the most runs to print them for
+_TIDY = ["authors", "accuracy", "low", "high", "macro_recall", "macro_f1", "calibration_error", "majority"]
+
+
+class Section(NamedTuple):
+    title: str
+    content: Table | None = None
 
 
 def run_table(result: Evaluation, run: RunScores) -> Table:
     guesses, rows = result.baselines.values(), list[list[object]]()
+    calibrated = any(scores.calibration for _, scores in run.traits())
     for lang, own in run.languages.items():
         for name, one in own.items():
             macro = (one.macro_recall, one.macro_f1) if isinstance(one, TraitScores) else (None, None)
             scores = one.authors, one.accuracy, "{:.4f}-{:.4f}".format(*one.interval), *macro
-            rows.append([lang, name, *scores, *(guess.languages[lang][name] for guess in guesses)])
+            error = [one.calibration.error if isinstance(one, TraitScores) and one.calibration else None] * calibrated
+            rows.append([lang, name, *scores, *(guess.languages[lang][name] for guess in guesses), *error])
     if len(run.languages) > 1:
         for name, mean in run.means.items():
-            rows.append(["mean", name, "", mean, "", "", "", *(guess.means[name] for guess in guesses)])
+            rows.append(
+                ["mean", name, "", mean, "", "", "", *(guess.means[name] for guess in guesses), *[""] * calibrated]
+            )
     header = ["lang", "trait", "authors", "accuracy", "95% interval", "macro-recall", "macro-F1"]
-    return Table([*header, *result.baselines], rows)
+    return Table([*header, *result.baselines, *["calibration error"] * calibrated], rows)
 
 
 def leaderboard(result: Evaluation) -> Table:
@@ -28,7 +41,7 @@ def leaderboard(result: Evaluation) -> Table:
     means = list(runs[0].means) if len(runs[0].languages) > 1 else []
     keys = ["ranking", *means, *cells]
     rows: list[list[object]] = [
-        [place, run.name, *(run.measures[key] for key in keys)] for place, run in enumerate(runs, 1)
+        [result.ranks[run.name], run.name, *(run.measures[key] for key in keys)] for run in runs
     ]
     for name in result.statistics.get("ranking", ()):
         rows.append(["", name, *(result.statistics[key][name] for key in keys)])
@@ -44,23 +57,73 @@ def class_table(title: str, scores: TraitScores) -> Table:
     return Table(header, [[label, *vars(own).values(), *counts] for (label, own), counts in rows])
 
 
-def _one_run(result: Evaluation, run: RunScores, detail: bool) -> Iterator[str]:
-    yield f"{run.name} ({result.edition})\n" + table(*run_table(result, run))
+def comparisons(result: Evaluation) -> Table:
+    """Every pair of a few runs; of many, each against the first that was given."""
+    rows = [
+        [
+            test.lang,
+            test.measure,
+            *test.runs,
+            test.difference,
+            "{:+.4f} to {:+.4f}".format(*test.interval),
+            test.p,
+            test.symbol,
+        ]
+        for test in result.significance
+        if len(result.runs) <= _ALL_PAIRS or test.runs[0] == result.runs[0].name
+    ]
+    return Table(["lang", "trait", "run", "less", "difference", "95% interval", "p", ""], rows)
+
+
+def tidy(result: Evaluation) -> Table:
+    """One table, with a row for each run, language and trait."""
+    rows = []
+    for run in result.ranked:
+        for lang, own in run.languages.items():
+            for name, one in own.items():
+                found = plain(one)
+                found["low"], found["high"] = found.get("interval", (None, None))
+                found["calibration_error"] = found.get("calibration", {}).get("error")
+                found["majority"] = result.baselines["majority"].languages[lang].get(name)
+                rows.append([run.name, result.ranks[run.name], run.ranking, lang, name, *map(found.get, _TIDY)])
+    return Table(["run", "rank", "ranking", "lang", "trait", *_TIDY], rows)
+
+
+def _one_run(result: Evaluation, run: RunScores, detail: bool) -> Iterator[Section]:
+    yield Section(f"{run.name} ({result.edition})", run_table(result, run))
     for title, scores in run.traits():
         if hops := scores.age_distance:
-            yield f"{title} distance: mean {hops.mean:.4f}, sd {hops.sd:.4f} (no answer costs {hops.penalty})"
+            yield Section(f"{title} distance: mean {hops.mean:.4f}, sd {hops.sd:.4f} (no answer costs {hops.penalty})")
         if detail:
-            yield table(*class_table(title, scores))
-    yield f"ranking (PAN 2016 formula): {run.ranking:.4f}"
+            yield Section("", class_table(title, scores))
+    yield Section(f"ranking ({formula(result)}): {run.ranking:.4f}")
 
 
-def summarise(result: Evaluation, detail: bool) -> str:
+def formula(result: Evaluation) -> str:
+    return result.ranking_formula + " formula" * result.ranking_formula.startswith("PAN")
+
+
+def _sections(result: Evaluation, detail: bool) -> Iterator[Section]:
     runs = result.ranked
-    parts = [part for run in runs if detail or len(runs) == 1 for part in _one_run(result, run, detail)]
+    for run in runs if detail or len(runs) == 1 else []:
+        yield from _one_run(result, run, detail)
     if len(runs) > 1:
-        parts.append("Accuracy, ranked by the PAN 2016 formula\n" + table(*leaderboard(result)))
-        parts.append(f"Significance by approximate randomisation, seed {result.seed}: {LEGEND}")
-        for title, grid in grids(result).items():
-            rows = [[place + 1, runs[place].name, *row[1:]] for place, row in enumerate(grid)]
-            parts.append(table(["#", title, *map(str, range(2, len(runs) + 1))], rows))
-    return "\n\n".join(parts)
+        yield Section(
+            f"Ranked by {'the ' * result.ranking_formula.startswith('PAN')}{formula(result)}", leaderboard(result)
+        )
+    if result.significance:
+        yield Section(
+            f"Differences in accuracy, by approximate randomisation with seed {result.seed}: {LEGEND}",
+            comparisons(result),
+        )
+    for title, grid in grids(result).items() if 2 < len(runs) <= _GRIDS else []:
+        rows = [[place + 1, runs[place].name, *row[1:]] for place, row in enumerate(grid)]
+        yield Section("", Table(["", title, *map(str, range(2, len(runs) + 1))], rows))
+
+
+def summarise(result: Evaluation, detail: bool, style: str = "text") -> str:
+    if style == "csv":
+        return table(*tidy(result), style)
+    gap = "\n" if style == "text" else "\n\n"
+    parts = ([escape(title, style), content and table(*content, style)] for title, content in _sections(result, detail))
+    return "\n\n".join(gap.join(filter(None, part)) for part in parts)

@@ -61,6 +61,7 @@ void bind_counts(py::module_& module) {
     py::class_<View>(module, "View")
         .def(py::init<const Counts&, Rows, Values>(), py::keep_alive<1, 2>())
         .def("usage", usage)
+        .def("column_sums", column_sums)
         .def("class_sums", class_sums)
         .def("entropy_weights", entropy_weights)
         .def("project", project);

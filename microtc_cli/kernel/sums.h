@@ -61,6 +61,19 @@ inline Values usage(const View& view) {
     return result;
 }
 
+// For each column, the sum of the local values, each times its author's factor.
+inline Array<double> column_sums(const View& view, const Array<double>& factors) {
+    require(size_t(factors.size()) == view.size(), "each row needs a factor");
+    std::vector<double> sums(view.counts.width());
+    {
+        Unlocked unlocked;
+        for (size_t i = 0; i < view.size(); ++i) {
+            view.entries(i, [&, factor = factors.data()[i]](size_t column, float value) { sums[column] += factor * value; });
+        }
+    }
+    return to_array(sums);
+}
+
 // For each column and class, the sum of the local values.
 inline Values class_sums(const View& view, const Rows& labels, size_t classes) {
     view.require_labels(labels, classes);

@@ -6,7 +6,7 @@ between them. With no text the weights are 0, and the biases give the training s
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -57,6 +57,12 @@ class Head:
         """Each author's weights and biases."""
         own = np.einsum("nk,kp->np", _nearness(self.knots, terms), self.parameters)
         return own[:, : -len(self.shares)], own[:, -len(self.shares) :]
+
+    def redrawn(self, generator: np.random.Generator) -> Self:
+        """A head that other training authors might as well have given."""
+        return replace(
+            self, parameters=self.parameters + self.spreads @ generator.standard_normal(self.spreads.shape[2])
+        )
 
     def log_probabilities(self, evidence: Evidence) -> Floats:
         weights, biases = self.at(evidence.terms)

@@ -159,9 +159,11 @@ class Contest:
                 config
             ].score or 0
 
+        # First the leads that had no search behind them, as in the schedule. So an interruption changes no winner.
         ranked, winner = sorted(scored, key=merit, reverse=True), self.holder
-        for _ in ranked:  # until nobody beats the winner, so that the same command leaves it in place
-            winner = next((one for one in ranked if self._beats(one, winner)), winner)
+        for tier in ([one for one in ranked if one.plain in (self.holder.plain, self.default.plain)], ranked):
+            for _ in tier:  # until nobody beats the winner, so that the same command leaves it in place
+                winner = next((one for one in tier if self._beats(one, winner)), winner)
         for beaten in (self.holder, self.default):
             if beaten in scored and (measure := self._beats(winner, beaten)):
                 return Verdict(winner, f"clearly beat {self._name(beaten)} in {measure}, on fresh folds")

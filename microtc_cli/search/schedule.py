@@ -10,17 +10,18 @@ from microtc_cli.search.contest import Contest
 from microtc_cli.search.dispatch import Dispatcher
 from microtc_cli.search.trial import Job, Stage
 
-# What follows the trials takes about so many times as long as the first trial did.
-_WITH_COMMITTEES, _FINALS_ALONE = 60, 25
+# In times the first trial: what a validation takes, what finals do, and what they do with the choice of committees.
+_VALIDATION, _FINALS, _COMMITTEES = 3, 5, 12
 
 
 class Schedule:
     def __init__(
-        self, contests: Sequence[Contest], dispatcher: Dispatcher, deadline: float, last_moment: float
+        self, contests: Sequence[Contest], dispatcher: Dispatcher, workers: int, deadline: float, last_moment: float
     ) -> None:
         """`deadline` ends this language's share of the budget, and `last_moment` the command's grace after it all."""
         self._contests, self._dispatcher = {contest.trait: contest for contest in contests}, dispatcher
         self._start, self._deadline, self._last_moment = time.monotonic(), deadline, last_moment
+        self._workers = workers
         self._span, self._timed = deadline - self._start, math.isfinite(deadline)
         self._most = sum(contest.strategy.max_trials or 0 for contest in contests) or None
         by_time = {"bar_format": "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"} if self._timed else {}
@@ -40,6 +41,7 @@ class Schedule:
         sample = next(iter(self._contests.values())).sample
         self._bar.set_description_str(f"{sample.lang} {phase}")
         jobs = [job for turn in zip_longest(*rounds) for job in turn if job]
+        jobs = [job for job in jobs if job.config not in self._contests[job.trait].outcomes[job.stage]]
         for finished in self._dispatcher.run(
             sample, jobs, min(start_by, self._last_moment), min(end_by, self._last_moment)
         ):
@@ -47,30 +49,43 @@ class Schedule:
                 self._contests[finished[0].trait].record(*finished)
             self._show()
 
-    def _before_end(self, seconds: float) -> float:
-        return self._deadline - seconds if self._timed else math.inf
+    def _spent(self, *stages: Stage) -> float:
+        """The seconds that these stages took, now or in an earlier run, with the traits side by side."""
+        done = (
+            one for contest in self._contests.values() for stage in stages for one in contest.outcomes[stage].values()
+        )
+        return sum(one.seconds for one in done) / min(self._workers, len(self._contests))
 
-    def run(self, workers: int) -> None:
+    def _whole_models(self, needed: float, end_by: float) -> None:
+        """Committees are chosen only if the time that they need is left, but the journal's always count."""
+        contests = self._contests.values()
+        start_by = end_by - 0.5 * needed if time.monotonic() + needed < end_by else -math.inf
+        self._play("committees", [contest.choosing_committees() for contest in contests], start_by, end_by)
+        self._play("finals", [contest.finals() for contest in contests], end_by, end_by)
+
+    def _leads(self, rounds: Sequence[Sequence[Job]], start_by: float, end_by: float) -> None:
+        """A round cut short by the clock is the last. Until then, the journal is replayed even if time is up."""
+        contests = list(self._contests.values())
+        while True:
+            self._play(contests[0].strategy.phase, rounds, start_by, end_by)
+            if not all(contest.strategy.all_told for contest in contests):
+                return
+            if not any(rounds := [contest.next_round() for contest in contests]):
+                return
+
+    def run(self) -> None:
+        """The title holder's committee comes before other leads, since it gains the most for its time."""
         contests = list(self._contests.values())
         with self._bar:
             rounds = [contest.next_round() for contest in contests]
             self._play(contests[0].strategy.phase, [jobs[:1] for jobs in rounds], math.inf, math.inf)
-            first = sum(one.seconds for contest in contests for one in contest.outcomes[Stage.SEARCH].values())
-            unit, span = first / min(workers, len(contests)), max(self._span, 0)
-            committees = _WITH_COMMITTEES * unit <= 1.2 * span
-            reserve = min((_WITH_COMMITTEES if committees else _FINALS_ALONE) * unit, 0.85 * span)
-            reserve = max(reserve, 0.15 * span) if contests[0].holder else 0.1 * span
-            limits = self._before_end(reserve), self._before_end(0.9 * reserve)
-            self._play(contests[0].strategy.phase, [jobs[1:] for jobs in rounds], *limits)
-            # A round cut short by the clock is the last. Until then, the journal is replayed even if time is up.
-            while all(contest.strategy.all_told for contest in contests):
-                if not any(rounds := [contest.next_round() for contest in contests]):
-                    break
-                self._play(contests[0].strategy.phase, rounds, *limits)
-            limits = self._before_end(0.6 * reserve) if committees else -math.inf, self._before_end(0.45 * reserve)
-            self._play("committees", [contest.choosing_committees() for contest in contests], *limits)
-            self._play(
-                "finals", [contest.finals() for contest in contests], self._before_end(0.1 * reserve), self._deadline
-            )
-            grace = self._deadline + max(0.05 * span, 2)
+            unit = self._spent(Stage.SEARCH)
+            decided = self._deadline - _VALIDATION * unit
+            self._whole_models(_COMMITTEES * unit, decided)
+            needed = 1.2 * self._spent(Stage.COMMITTEE, Stage.FINAL) or _COMMITTEES * unit
+            reserve = needed if time.monotonic() + 2 * needed < decided else _FINALS * unit
+            searched = decided - (reserve + unit if contests[0].holder else 0)
+            self._leads([jobs[1:] for jobs in rounds], searched, searched + unit)
+            self._whole_models(0.9 * needed, decided)
+            grace = self._deadline + max(0.05 * self._span, 2)
             self._play("validation", [contest.validating() for contest in contests], grace, grace)

@@ -1,0 +1,59 @@
+"""An explanation, for the terminal and as one offline page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from microtc_cli.model.explain import Part, Reasons, Term
+from microtc_cli.tabular import printable, table
+
+CAVEAT = "These terms describe this corpus and this model, not the people of a class."
+
+
+@dataclass(frozen=True)
+class Explanation:
+    terms: dict[str, dict[str, dict[str, list[Term]]]]  # by language, trait and class
+    authors: dict[str, dict[str, dict[str, Reasons]]]  # by language, id and trait
+
+
+def _signed(part: Part) -> str:
+    return f"  {part.weight:+.3f}  {printable(' '.join(part.text.split()))}"
+
+
+def _author(title: str, found: Reasons) -> Iterator[str]:
+    probability = "" if found.probability is None else f", probability {found.probability:.3f}"
+    yield printable(f"{title}: {found.answer}{probability}")
+    sums = (sum(part.weight for part in parts) for parts in (found.terms_for, found.terms_against))
+    yield "Score {:.3f} = {:.3f} for, {:+.3f} against, {:+.3f} other terms, {:+.3f} base".format(
+        found.score, *sums, found.rest, found.base
+    )
+    posts = [Part(post.text, post.weight) for post in found.posts]
+    for heading, parts in [
+        ("For:", found.terms_for),
+        ("Against:", found.terms_against),
+        ("Most telling posts:", posts),
+    ]:
+        yield from [heading, *map(_signed, parts)] if parts else []
+
+
+def render_text(result: Explanation) -> str:
+    """The named authors, or else each class's terms. Text comes last on a line, where its direction upsets nothing."""
+    parts = [
+        "\n".join(_author(f"{name}, {lang} {trait}", found))
+        for lang, authors in result.authors.items()
+        for name, traits in authors.items()
+        for trait, found in traits.items()
+    ]
+    for lang, traits in result.terms.items() if not result.authors else []:
+        for trait, classes in traits.items():
+            for name, terms in classes.items():
+                rows = [[term.weight, term.authors, term.term] for term in terms]
+                parts.append(printable(f"{lang} {trait}: {name}") + "\n" + table(["weight", "authors", "term"], rows))
+    return "\n\n".join([*parts, CAVEAT])
+
+
+def render_page(result: Explanation) -> str:
+    import jinja2
+
+    loader = jinja2.PackageLoader("microtc_cli", "formats")
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    return templates.get_template("explanation.html.j2").render(result=result, caveat=CAVEAT)

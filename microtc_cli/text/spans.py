@@ -1,0 +1,51 @@
+"""Where an author's tokens lie in the text, and how they read."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from microtc_cli.data import Posts
+from microtc_cli.kernel import PLACEHOLDER
+from microtc_cli.text.items import Item, mark
+from microtc_cli.text.normalise import Normalisation
+from microtc_cli.text.tokens import Tokenizer, batches
+
+Places = NDArray[np.intp]
+
+_PLACEHOLDERS = {PLACEHOLDER + item: f"<{item.name.lower()}>" for item in Item}
+
+
+class Traced:
+    """One author. A *code* is a character of the normalised text."""
+
+    def __init__(self, posts: Posts, options: Normalisation) -> None:
+        marked = mark(posts, options.urls_only)
+        [batch] = batches([marked], [options], traced=True)
+        self.text, self.tokens = marked.text, batch[options][0]
+
+    @cached_property
+    def codes(self) -> NDArray[np.uint32]:
+        return self.tokens.codes()
+
+    @cached_property
+    def words(self) -> tuple[Places, Places]:
+        """Their starts and ends among the codes."""
+        starts, ends = self.tokens.word_spans()
+        return starts.astype(np.intp), ends.astype(np.intp)
+
+    def units(self, tokenizer: Tokenizer, firsts: Places) -> tuple[Places, Places]:
+        """By token and by its characters or words: their starts and ends among the codes."""
+        places = firsts[:, None] + np.arange(tokenizer.size) * (tokenizer.gap + 1)
+        return (places, places + 1) if tokenizer.characters else (self.words[0][places], self.words[1][places])
+
+    def _spell(self, start: int, end: int) -> str:
+        return "".join(_PLACEHOLDERS.get(code) or chr(code) for code in self.codes[start:end].tolist())
+
+    def term(self, tokenizer: Tokenizer, first: int) -> str:
+        """A token, from its first character or word. Characters stand in ‹ ›, so that their spaces show."""
+        [starts], [ends] = self.units(tokenizer, np.array([first]))
+        if tokenizer.gap:
+            return " … ".join(map(self._spell, starts, ends))
+        text = self._spell(starts[0], ends[-1])
+        return f"‹{text}›" if tokenizer.characters else text
