@@ -11,12 +11,13 @@ from microtc_cli import kernel
 
 WORD = r"[\p{L}\p{N}_]"
 NAME = rf"{WORD}(?:{WORD}|[\p{{M}}\u200c\u200d--\u20e3])*"
-ADDRESS = rf"(?:[!#-;=?-~’٫٬＃＠]|{WORD}|[\p{{M}}--\u20e3])*(?:{WORD}|[/=\-]|[\p{{M}}--\u20e3])"
+SPACED = r"[\p{L}\p{N}_--[\p{Han}\p{Hiragana}]]"
+ADDRESS = rf"(?:[!#-;=?-~’٫٬＃＠]|{SPACED}|[\p{{M}}--\u20e3])*(?:{SPACED}|[/=\-]|[\p{{M}}--\u20e3])"
 EMOJI = r"[\p{Extended_Pictographic}\p{Emoji_Modifier}][\p{M}\p{Emoji_Modifier}]*"
 ITEMS = [
     ("urls", "url", rf"(?i)https?://{ADDRESS}"),
-    ("urls", "url", rf"(?i)(?<!{WORD})www\.(?={WORD}){ADDRESS}"),
-    ("users", "user", rf"(?<![a-zA-Z\d_])@{NAME}"),
+    ("urls", "url", rf"(?i)(?<!{SPACED})www\.(?={SPACED}){ADDRESS}"),
+    ("users", "user", rf"(?<![a-zA-Z\d_])@(?:{NAME.replace(WORD, SPACED)}|{NAME})"),
     ("hashtags", "hashtag", rf"#{NAME}"),
     ("emoticons", "picture", r"[\d#*]\ufe0f?\u20e3"),
     ("emoticons", "flag", r"\p{Regional_Indicator}{1,2}\p{M}*"),

@@ -226,6 +226,7 @@ def test_pathological_text_is_answered(corpus):
     texts = ["http://a.example/" + "!" * size, "http://" + "." * size, "7" * size, "1." * size, ":" + ")" * size + "a"]
     texts += ["a" + "\u0301\u0316" * size, "<a " * size, "<!--" * size, "&#" * size, "www." * size, "@" * size]
     texts += ["🇪" * size, "👨‍" * size, "<b>" * size + "</b>", "x" + "d" * size + "a", "<3" + "3" * size + "4"]
+    texts += ["a." * size + " t.co/a", "</p>" + "<a b='" * size + "<!--" * size + "&#55357;" * size]
     Path("c.toml").write_text('numbers = "group"\nsqueeze_repeats = true\nstrip_punctuation = true')
     run("train", "-i", corpus, "-o", "model.microtc", "-c", "c.toml")
     for number, text in enumerate(texts):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from corpora import answers, invent, run, write_corpus
 
+from microtc_cli import read
 from microtc_cli.formats.markup import visible_text
 from microtc_cli.formats.pan.answers import choose_labels
 from microtc_cli.formats.pan.editions import EDITIONS
@@ -102,6 +103,14 @@ def test_own_columns(tmp_path):
         ("<style>p {}</style>a<script>b<c</script><!-- d -->é", "aé"),
         ('hi<img class="Emoji" alt="😊"><img src="a.png" alt="banner">', "hi😊"),
         ("&lt;b&gt;x&lt;/b&gt;", "<b>x</b>"),
+        ("<b>x</b> a<b then the rest", "x a<b then the rest"),
+        ("if a<b then c>d<br>e <f", "if a<b then c>d e <f"),
+        ("<p>List<String> <me@a.example> <!-- open</p>", "List<String> <me@a.example> <!-- open"),
+        ("<i>a</i> the <script> tag and <title> stay", "a the <script> tag and <title> stay"),
+        ('<st1:city w="x>y">a</st1:city><input checked type=radio><g:plus/> <hr noshade>b</p>', "a b"),
+        ("<content>a &amp; b</content>", "a & b"),
+        ("a &#55357;&#56834; &#xD83D;&#xde02; &#55357;b &#55000;", "a 😂 😂 \ufffdb \ud6d8"),
+        ("<p>&#55357;&#xDE02;</p>", "😂"),
         ("<p>a</p></body></html>b", "a b"),
         ('<meta charset="latin-1"><p>é</p>', "é"),
         pytest.param("<b>" * 5000 + "deep</b> end", "deep end", id="deep"),
@@ -109,3 +118,20 @@ def test_own_columns(tmp_path):
 )
 def test_documents_become_what_a_reader_sees(document, seen):
     assert " ".join(visible_text(document).split()) == seen
+
+
+@pytest.mark.parametrize(
+    ("content", "seen"),
+    [
+        ("<content><![CDATA[hola & adiós <3]]></content>", "hola & adiós <3"),
+        ("\n<content a='b'><![CDATA[<p>buen <b>día</b></p>]]></content>\n", "buen día"),
+        ("<body><text><![CDATA[a<br>b &amp;amp;]]></text></body>", "a b &amp;"),
+        ("<subject>a</subject><text>b</text>c<script>d</script>", "a b c"),
+        ("un<b>believ</b>able<br/>x", "unbelievable x"),
+        ("a &#55357;&#56834; &#xd83d;&#xDE02;", "a 😂 😂"),
+    ],
+)
+def test_what_lies_in_a_document(content, seen):
+    Path("en").mkdir()
+    Path("en/a.xml").write_text(f"<author><document>{content}</document></author>")
+    assert read("en").texts == [[seen]]

@@ -49,6 +49,22 @@ def bag(texts, name, chosen=None):
         ("see https://a.example/x?y=1#z, ok", {"urls": "group"}, "see <url>, ok"),
         ("(WWW.example.org). awww.that", {"urls": "group"}, "(<url>). awww.that"),
         ("apic.twitter.com/Ab1 #URL#", {"urls": "remove"}, "a"),
+        (
+            "見てhttp://t.co/abです今日 看www.a.cn/b好 https://t.co/aไปเที่ยว t.co/a에서",
+            {"urls": "group"},
+            "見て<url>です今日 看<url>好 <url>ไปเที่ยว <url>에서",
+        ),
+        (
+            "at bit.ly/abc, (t.co/x1) see...youtu.be/Ab-c a.b.com/p?q=1 見てgoo.gl/aー",
+            {"urls": "group"},
+            "at <url>, (<url>) see...<url> <url> 見て<url>ー",
+        ),
+        ("node.js/react and/or 3.5km/h me@a.com/b done.it/ so.to", {"urls": "remove"}, None),
+        (
+            "https://ru.example/wiki/Чай @ana今日は @田中 #a今日",
+            {"urls": "group", "users": "group", "hashtags": "group"},
+            "<url> <user>今日は <user> <hashtag>",
+        ),
         ("http://a.example/@me/#tag/12", {"users": "group", "hashtags": "group", "numbers": "group"}, None),
         ("@ana_1 me@example.org #USER#", {"users": "group"}, "<user> me@example.org <user>"),
         ("#año #مصر_اليوم #भारत # x", {"hashtags": "group"}, "<hashtag> <hashtag> <hashtag> # x"),
@@ -142,7 +158,7 @@ def test_patterns_that_defeat_polynomial_hashes_do_not_collide():
     assert len(bag(["ab cd", "ac bd", "cd ab", "a bcd"], "word2")) == 4
 
 
-def test_format_1_pins_normalising_and_hashing():
+def test_normalising_and_hashing_are_pinned():
     """If this fails, saved models would silently misread text: raise TEXT_VERSION and migrate, or undo the change."""
     texts = ["".join(PIECES), " ".join(PIECES), "xD <3 ^_^ :/ -_- @a #b 1,5 pic.twitter.com/a #URL# İ"]
     switched = dict.fromkeys(["lowercase", "strip_diacritics", "squeeze_repeats", "strip_punctuation"], True)

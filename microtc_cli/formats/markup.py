@@ -18,6 +18,8 @@ _BLOCKS = frozenset(
 )
 _INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|mark|q|s|small|span|strike|strong|sub|sup|u|o:p"
 _UNSEEN = frozenset(["script", "style"])
+_EMPTY = "area|col|embed|img|input|link|meta|param|wbr"
+TAGS = frozenset([*_BLOCKS, *_INLINE.split("|"), *_EMPTY.split("|"), "head", "html", "tbody"])
 
 # Only a closing tag, a tag that needs none, or one with an attribute shows HTML: `<3` and `a<b or c>d` are text.
 _HTML = re.compile(
@@ -25,7 +27,56 @@ _HTML = re.compile(
     r"""|(?:a|br|div|embed|font|hr|iframe|img|p|span)\s++[\w-]++=["'\w])""",
     re.IGNORECASE,
 )
+_WRAPPED = re.compile(r"\s*+<([a-z][\w:-]*+)[^<>]*+>.*</\1>\s*+", re.IGNORECASE | re.DOTALL)
+
+# A `<` that is not plainly a tag's. An HTML parser would drop all up to the next `>`, or to the end.
+_NAME = r"[a-z][\w:.-]*+"
+_ATTRIBUTES = (
+    r"(?:\s++(?:allowfullscreen|async|checked|controls|defer|disabled|hidden|itemscope|noshade|nowrap|selected)\b(?!=))*+"
+    r"""(?:\s++[\w:-]++\s*+(?==)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>=]++|=){1,200}+)?"""
+)
+_SURE_TAG = rf"/{_NAME}\s*+>|(?:{'|'.join(sorted(TAGS - {'title', 'iframe'}))}){_ATTRIBUTES}\s*+/?>"
+_DOUBTFUL = re.compile(
+    rf"<(?!{_SURE_TAG}|(?:!doctype|!\[|\?xml)[^<>]*+>)(?=({_NAME})({_ATTRIBUTES}\s*+/?)>|(!--)|)", re.IGNORECASE
+)
+_CLOSING = re.compile(rf"</({_NAME})", re.IGNORECASE)
+_RAW_TEXT = _UNSEEN | {
+    "title",
+    "iframe",
+    "textarea",
+    "plaintext",
+    "xmp",
+    "noembed",
+    "noframes",
+}  # these hide later tags
+
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
+_SURROGATES = re.compile(r"(?:&#0*+(?:5[5-7][0-9]{3}|x0*+d[89a-f][0-9a-f]{2});)++", re.IGNORECASE)
+
+
+def join_surrogates(text: str) -> str:
+    """Some programs write an emoji as references to its two UTF-16 halves, which neither XML nor HTML allows."""
+
+    def characters(references: re.Match[str]) -> str:
+        numbers = (number.lstrip("0") for number in re.findall(r"\w+", references[0].lower()))
+        units = "".join(chr(int(number[1:], 16) if number[0] == "x" else int(number)) for number in numbers)
+        return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+    return _SURROGATES.sub(characters, text)
+
+
+def _protect_text(document: str) -> str:
+    """Escapes each `<` that opens no tag. An unknown name is a tag's if it is closed, or has attributes."""
+    if not _DOUBTFUL.search(document):
+        return document
+    closed, last_comment_end = set(map(str.lower, _CLOSING.findall(document))), document.rfind("-->")
+
+    def mend(match: re.Match[str]) -> str:
+        name, rest, comment = (match[1] or "").lower(), match[2] or "", match[3]
+        is_tag = name in closed or (rest.strip() and name not in _RAW_TEXT)
+        return "<" if is_tag or (comment and match.start() < last_comment_end) else "&lt;"
+
+    return _DOUBTFUL.sub(mend, document)
 
 
 class _Reader:
@@ -66,16 +117,17 @@ _PARSERS = _Parsers()
 _PARAGRAPH_END = re.compile(r"</(?:p|br)>", re.IGNORECASE)
 
 
-class _Seen(str):
+class Seen(str):
     """Text that was decoded and still looks like markup. It is never decoded twice, whoever passes it on."""
 
     __slots__ = ()
 
 
 def _decoded(document: str) -> str:
-    if "<" in document and _HTML.search(document):
+    document = join_surrogates(document) if "&#" in document else document
+    if "<" in document and (_HTML.search(document) or _WRAPPED.fullmatch(document)):
         # The parser swallows a closing tag that nothing opened, but these two part words even then.
-        page = _PARAGRAPH_END.sub(r" \g<0>", document).encode(errors="replace")
+        page = _PARAGRAPH_END.sub(r" \g<0>", _protect_text(document)).encode(errors="replace")
         text: str = etree.fromstring(b"<body>" + page, _PARSERS.html)
         if fatal := _PARSERS.html.error_log.filter_from_fatals():
             raise DataError(f"a post's HTML cannot be read to its end ({fatal[0].message})")
@@ -84,9 +136,9 @@ def _decoded(document: str) -> str:
 
 
 def visible_text(document: str) -> str:
-    if isinstance(document, _Seen) or (text := _decoded(document)) == document:
+    if isinstance(document, Seen) or (text := _decoded(document)) == document:
         return document
-    return _Seen(text) if "<" in text or ("&" in text and ";" in text) else text
+    return Seen(text) if "<" in text or ("&" in text and ";" in text) else text
 
 
 def visible_texts(documents: Iterable[str]) -> list[str]:

@@ -16,6 +16,7 @@ SPACE: int
 PLACEHOLDER: int
 IN_ITEM: int
 LETTER: int
+UNSPACED: int
 PUNCTUATION: int
 SYMBOL: int
 INVISIBLE: int

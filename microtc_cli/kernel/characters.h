@@ -10,7 +10,7 @@ enum Code : uint32_t { DROP = 0x01, BREAK = 0x1E, SPACE = 0x20, PLACEHOLDER = 0x
 
 // Printable ASCII is its own shape. The order of the others matters: from MARK on, a character may be part of another.
 enum Shape : uint8_t {
-    LETTER = 0x80, PUNCTUATION, SYMBOL, INVISIBLE,
+    LETTER = 0x80, UNSPACED, PUNCTUATION, SYMBOL, INVISIBLE,
     MARK, KEYCAP, JOINER, TONE, FLAG,
     HAPPY, SAD, LOVE, FACE, PICTURE,
 };

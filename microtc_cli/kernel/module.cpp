@@ -8,7 +8,8 @@ namespace {
 void bind_text(py::module_& module) {
     for (auto [name, value] : std::initializer_list<std::pair<const char*, uint32_t>>{
              {"DROP", DROP}, {"BREAK", BREAK}, {"SPACE", SPACE}, {"PLACEHOLDER", PLACEHOLDER}, {"IN_ITEM", IN_ITEM},
-             {"LETTER", LETTER}, {"PUNCTUATION", PUNCTUATION}, {"SYMBOL", SYMBOL}, {"INVISIBLE", INVISIBLE},
+             {"LETTER", LETTER}, {"UNSPACED", UNSPACED},
+             {"PUNCTUATION", PUNCTUATION}, {"SYMBOL", SYMBOL}, {"INVISIBLE", INVISIBLE},
              {"MARK", MARK}, {"KEYCAP", KEYCAP}, {"JOINER", JOINER}, {"TONE", TONE}, {"FLAG", FLAG},
              {"HAPPY", HAPPY}, {"SAD", SAD}, {"LOVE", LOVE}, {"FACE", FACE}, {"PICTURE", PICTURE}}) {
         module.attr(name) = value;

@@ -185,7 +185,7 @@ def _posts(traced: Traced, by_code: Floats) -> list[Post]:
     """Each post in spans: a word with the space after it, or one character of a script without spaces."""
     codes, origins = traced.codes, traced.tokens.origins().tolist()
     starts = np.zeros(len(codes), bool)
-    starts[traced.words[0]] = starts[(codes >= 0x3040) & (codes < 0xA000)] = True
+    starts[traced.words[0]] = starts[traced.unspaced] = True
     starts[codes == SPACE] = False
     totals, posts = np.concatenate([[0], by_code.cumsum()]), []
     for opening, closing in pairwise((codes == BREAK).nonzero()[0].tolist()):

@@ -1,3 +1,5 @@
 """Posts in, term hashes out, through `tokens.batches`."""
 
-TEXT_VERSION = 1  # of the normalising and hashing, which saved models depend on
+# Of the reading, normalising and hashing, which saved models depend on. A new version only mends misread text, so
+# older models use it too.
+TEXT_VERSION = 2

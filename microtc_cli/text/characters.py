@@ -10,30 +10,21 @@ from functools import cache, partial
 
 import regex
 
-from microtc_cli.kernel import (
-    BREAK,
-    DROP,
-    FACE,
-    FLAG,
-    HAPPY,
-    INVISIBLE,
-    JOINER,
-    KEYCAP,
-    LETTER,
-    LOVE,
-    MARK,
-    PICTURE,
-    PLACEHOLDER,
-    PUNCTUATION,
-    SAD,
-    SPACE,
-    SYMBOL,
-    TONE,
-    CodeTable,
-)  # fmt: skip
+from microtc_cli import kernel as ch
+from microtc_cli.kernel import BREAK, DROP, PLACEHOLDER, SPACE, CodeTable
 
-_IN_WORDS = {*(string.ascii_lowercase + string.digits + "_@#'").encode(), LETTER, MARK, KEYCAP, JOINER}
+_IN_WORDS = {
+    *(string.ascii_lowercase + string.digits + "_@#'").encode(),
+    ch.LETTER,
+    ch.UNSPACED,
+    ch.MARK,
+    ch.KEYCAP,
+    ch.JOINER,
+}
 WORDY = [shape in _IN_WORDS for shape in range(256)]
+
+# Scripts in which a word may follow a link or a name without a space.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}ーｰﾞﾟ〆\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 
 _KINDS = [
     (regex.compile(pattern), shape)
@@ -44,19 +35,20 @@ _KINDS = [
         (r"[٫٬]", ord(",")),
         (r"＃", ord("#")),
         (r"＠", ord("@")),
-        (r"\u20e3", KEYCAP),
-        (r"\u200d", JOINER),
-        (r"\p{Emoji_Modifier}", TONE),
-        (r"\p{Regional_Indicator}", FLAG),
-        (r"[\p{M}\u200c\U000e0020-\U000e007f]", MARK),
-        (r"\p{Cf}", INVISIBLE),
-        (r"[❤♥❣💋💓-💟🖤🤍🤎🧡😍😗-😚😻😽🥰]", LOVE),
-        (r"[☺😀-😇😉-😌😎😛-😝😸-😺🙂🤗🤣🤩🤪🥳👍👏🙌🎉]", HAPPY),
-        (r"[☹😒-😖😞-😩😫😭😰😱😾😿🙁🤢🤬🤮👎👿]", SAD),
-        (r"[😀-🙊🤐-🤕🤤-🤯🥱-🥺🧐]", FACE),
-        (r"\p{Extended_Pictographic}", PICTURE),
-        (r"[\p{L}\p{N}]", LETTER),
-        (r"\p{P}", PUNCTUATION),
+        (r"\u20e3", ch.KEYCAP),
+        (r"\u200d", ch.JOINER),
+        (r"\p{Emoji_Modifier}", ch.TONE),
+        (r"\p{Regional_Indicator}", ch.FLAG),
+        (r"[\p{M}\u200c\U000e0020-\U000e007f]", ch.MARK),
+        (r"\p{Cf}", ch.INVISIBLE),
+        (r"[❤♥❣💋💓-💟🖤🤍🤎🧡😍😗-😚😻😽🥰]", ch.LOVE),
+        (r"[☺😀-😇😉-😌😎😛-😝😸-😺🙂🤗🤣🤩🤪🥳👍👏🙌🎉]", ch.HAPPY),
+        (r"[☹😒-😖😞-😩😫😭😰😱😾😿🙁🤢🤬🤮👎👿]", ch.SAD),
+        (r"[😀-🙊🤐-🤕🤤-🤯🥱-🥺🧐]", ch.FACE),
+        (r"\p{Extended_Pictographic}", ch.PICTURE),
+        (rf"(?=[\p{{L}}\p{{N}}])[{_UNSPACED}]", ch.UNSPACED),
+        (r"[\p{L}\p{N}]", ch.LETTER),
+        (r"\p{P}", ch.PUNCTUATION),
     ]
 ]
 
@@ -69,10 +61,10 @@ _DIACRITIC = regex.compile(
 
 def _shape(code: int) -> int:
     if code >= PLACEHOLDER:
-        return SYMBOL
+        return ch.SYMBOL
     if code == BREAK or SPACE < code < 0x7F:
         return ord(chr(code).lower())
-    return next((shape for pattern, shape in _KINDS if pattern.match(chr(code))), SYMBOL)
+    return next((shape for pattern, shape in _KINDS if pattern.match(chr(code))), ch.SYMBOL)
 
 
 SHAPES = CodeTable(_shape)
@@ -82,11 +74,11 @@ def _fold(lowercase: bool, strip_diacritics: bool, strip_punctuation: bool, code
     char, shape = chr(code), _shape(code)
     if shape == SPACE:
         return SPACE
-    if strip_punctuation and (shape == PUNCTUATION or chr(shape) in string.punctuation):
+    if strip_punctuation and (shape == ch.PUNCTUATION or chr(shape) in string.punctuation):
         return DROP if shape == ord("'") else SPACE
     if lowercase:
         char = char.casefold() if len(char.casefold()) == 1 else char.lower()[0]
-    if strip_diacritics and shape in (LETTER, MARK):
+    if strip_diacritics and shape in (ch.LETTER, ch.UNSPACED, ch.MARK):
         char = unicodedata.normalize("NFC", _DIACRITIC.sub("", unicodedata.normalize("NFD", char)))
     return ord(char[0]) if char else DROP
 

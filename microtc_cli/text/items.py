@@ -38,11 +38,11 @@ class _Rule(NamedTuple):
     pattern: re.Pattern[bytes]
     heads: bytes  # by the first shape
     tails: bytes
-    clue: bytes  # without this the pattern cannot match; looking for it is much quicker
+    clue: re.Pattern[bytes] | None  # without this the pattern cannot match; looking for it is much quicker
 
     def apply(self, shapes: bytes) -> bytes:
         """Overwrites each match with its marks, which hides it from later rules."""
-        if self.clue not in shapes:
+        if self.clue and not self.clue.search(shapes):
             return shapes
         return ch.overwrite(shapes, self.pattern.finditer(shapes), self.heads, self.tails)
 
@@ -50,13 +50,21 @@ class _Rule(NamedTuple):
 def _rule(pattern: str, item: Item | dict[int, Item], clue: str = "") -> _Rule:
     kinds = [item.get(shape, 0) if isinstance(item, dict) else item for shape in range(256)]
     heads, tails = (bytes(base + kind for kind in kinds) for base in (HEAD, TAIL))
-    return _Rule(re.compile(pattern.encode("latin-1")), heads, tails, clue.encode("latin-1"))
+    return _Rule(
+        re.compile(pattern.encode("latin-1")), heads, tails, re.compile(clue.encode("latin-1")) if clue else None
+    )
 
 
 # The patterns read shapes, so they are lower case. Each starts with a literal or a set, which `re` scans for quickly.
-_ALNUM = f"a-z0-9_{ch.LETTER:c}"
-_NAME = f"[{_ALNUM}][{_ALNUM}{ch.MARK:c}{ch.JOINER:c}]*"
-_ADDRESS = rf"[!#-;=?-~{ch.LETTER:c}{ch.MARK:c}]*[{_ALNUM}{ch.MARK:c}/=-]"
+_SPACED = f"a-z0-9_{ch.LETTER:c}"
+_ALNUM = f"{_SPACED}{ch.UNSPACED:c}"
+_NAME, _SPACED_NAME = (f"[{own}][{own}{ch.MARK:c}{ch.JOINER:c}]*" for own in (_ALNUM, _SPACED))
+_ADDRESS = rf"[!#-;=?-~{ch.LETTER:c}{ch.MARK:c}]*[{_SPACED}{ch.MARK:c}/=-]"
+# Where links without a scheme end their host. Any two letters would also take `node.js/react`.
+_DOMAIN = (
+    "(?:com|org|net|edu|gov|info|link|app|am|ar|at|au|be|br|ca|cc|ch|cl|cn|co|de|do|ee|es|eu|fi|fm|fr|gd|gg|gl|gy|"
+    "ie|im|in|io|it|jp|kr|li|ly|me|mp|ms|mx|nl|nu|nz|pe|pr|pt|rs|ru|sa|se|st|tl|to|tt|tv|uk|us|ws)/(?=[a-z0-9@_-])"
+)
 _END = f"(?![{_ALNUM}])"
 _EMOJI_TAIL = f"[{ch.MARK:c}{ch.KEYCAP:c}{ch.TONE:c}]*+"
 _EMOJI = f"[{ch.TONE:c}{ch.HAPPY:c}-{ch.PICTURE:c}]{_EMOJI_TAIL}"
@@ -65,13 +73,14 @@ _EMOJI_ITEMS |= {ch.PICTURE: Item.PICTURE, ch.TONE: Item.PICTURE}
 
 _URL_RULES = [
     _rule(f"https?://{_ADDRESS}", Item.URL),
-    _rule(rf"www\.(?<![{_ALNUM}]www\.)(?=[{_ALNUM}]){_ADDRESS}", Item.URL, "www."),
-    _rule(rf"pic\.twitter\.com/{_ADDRESS}", Item.URL, "pic.twitter.com/"),
-    _rule("#url#", Item.URL, "#url#"),  # PAN 2020 to 2022 come with such placeholders
+    _rule(rf"www\.(?<![{_SPACED}]www\.)(?=[{_SPACED}]){_ADDRESS}", Item.URL),
+    _rule(rf"pic\.twitter\.com/{_ADDRESS}", Item.URL),
+    _rule(rf"(?<![{_SPACED}@/-])(?<![{_SPACED}-]\.)(?:[a-z0-9-]++\.)++{_DOMAIN}{_ADDRESS}", Item.URL, rf"\.{_DOMAIN}"),
+    _rule("#url#", Item.URL),  # PAN 2020 to 2022 come with such placeholders
 ]
 _OTHER_RULES = [
     _rule("#user#", Item.USER),
-    _rule(f"@(?<![a-z0-9_]@){_NAME}", Item.USER),
+    _rule(f"@(?<![a-z0-9_]@)(?:{_SPACED_NAME}|{_NAME})", Item.USER),
     _rule(f"#(?:hashtag#|{_NAME})", Item.HASHTAG),
     _rule(f"[0-9#*]{ch.MARK:c}?{ch.KEYCAP:c}", Item.PICTURE, chr(ch.KEYCAP)),
     _rule(f"{ch.FLAG:c}{ch.FLAG:c}?{ch.MARK:c}*", Item.FLAG, chr(ch.FLAG)),

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.data import Posts
-from microtc_cli.kernel import PLACEHOLDER
+from microtc_cli.kernel import PLACEHOLDER, SPACE, UNSPACED, shapes_of
+from microtc_cli.text.characters import SHAPES
 from microtc_cli.text.items import Item, mark
 from microtc_cli.text.normalise import Normalisation
 from microtc_cli.text.tokens import Tokenizer, batches
@@ -33,6 +34,12 @@ class Traced:
         """Their starts and ends among the codes."""
         starts, ends = self.tokens.word_spans()
         return starts.astype(np.intp), ends.astype(np.intp)
+
+    @property
+    def unspaced(self) -> NDArray[np.bool_]:
+        """Which codes are letters of a script without spaces."""
+        shapes = shapes_of("".join(chr(code if code < PLACEHOLDER else SPACE) for code in self.codes.tolist()), SHAPES)
+        return np.asarray(np.frombuffer(shapes, np.uint8) == UNSPACED)
 
     def units(self, tokenizer: Tokenizer, firsts: Places) -> tuple[Places, Places]:
         """By token and by its characters or words: their starts and ends among the codes."""

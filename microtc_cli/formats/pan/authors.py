@@ -10,7 +10,7 @@ from lxml import etree
 from microtc_cli.data import Author
 from microtc_cli.errors import ALIKE, DataError
 from microtc_cli.formats.languages import language_code
-from microtc_cli.formats.markup import visible_texts
+from microtc_cli.formats.markup import TAGS, Seen, visible_text, visible_texts
 from microtc_cli.formats.pan.xmlfile import (
     ENTITIES,
     NOT_XML,
@@ -37,16 +37,30 @@ def _identify(path: str, root: Element | None, folder_lang: str | None) -> Autho
     return Author(name, lang and sys.intern(lang), path, genre=genre and sys.intern(genre))
 
 
+def _unwrapped(element: Element) -> str:
+    """The text of a document with elements. HTML's are markup; any others merely wrap text, as does a lone one."""
+    lone = len(element) == 1 and not f"{element.text or ''}{element[0].tail or ''}".strip()
+    if not lone and all(local_name(child).lower() in TAGS for child in element):
+        return visible_text(
+            (element.text or "") + "".join(etree.tostring(child, encoding="unicode") for child in element)
+        )
+    parts = [visible_text(element.text or "")]
+    for child in element:
+        if local_name(child).lower() in ("img", "script", "style"):
+            parts.append(visible_text(f"<p>{etree.tostring(child, encoding='unicode', with_tail=False)}</p>"))
+        else:
+            parts.append(_unwrapped(child))
+        parts.append(visible_text(child.tail or ""))
+    return " ".join(parts)
+
+
 def _gather(element: Element, documents: list[str], outside: list[str | None]) -> None:
     outside.append(element.text)
     for child in element:
-        if child.tag != "document" and local_name(child) != "document":
+        if child.tag != "document" and local_name(child) not in ("document", "conversation"):
             _gather(child, documents, outside)
-        elif len(child):
-            parts = (etree.tostring(part, encoding="unicode") for part in child)
-            documents.append((child.text or "") + "".join(parts))
         else:
-            documents.append(child.text or "")
+            documents.append(Seen(" ".join(_unwrapped(child).split())) if len(child) else child.text or "")
         outside.append(child.tail)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from lxml import etree
 
 from microtc_cli.errors import ALIKE, DataError
+from microtc_cli.formats.markup import join_surrogates
 
 log = logging.getLogger(__name__)
 
@@ -62,14 +63,17 @@ def _parse(data: bytes, parser: Any = _PARSER) -> Element:
         raise DataError(f"malformed or truncated XML ({' '.join(error.msg.split())})") from None
 
 
-def _without_controls(data: bytes) -> bytes | None:
-    """The file in UTF-8 with a space for each character that XML forbids, or None if it has none."""
+def _mended(path: str, data: bytes) -> bytes | None:
+    """The file in UTF-8 without the characters and references that XML forbids, or None if it has none."""
     try:
         root = etree.fromstring(data, etree.XMLParser(recover=True, **_SAFE))
-        text, count = _CONTROL.subn(" ", data.decode(root.getroottree().docinfo.encoding))
+        written = data.decode(root.getroottree().docinfo.encoding)
     except (etree.XMLSyntaxError, AttributeError, LookupError, UnicodeError):
         return None
-    return text.encode() if count else None
+    text, controls = _CONTROL.subn(" ", join_surrogates(written))
+    if controls:
+        log.warning(f"{path} holds a control character that XML forbids. It was read as a space.", extra=ALIKE)
+    return None if text == written else text.encode()
 
 
 def read_root(path: str) -> Element:
@@ -77,10 +81,9 @@ def read_root(path: str) -> Element:
     try:
         root = _parse(data)
     except DataError:
-        if (mended := _without_controls(data)) is None:
+        if (mended := _mended(path, data)) is None:
             raise
         root = _parse(mended, etree.XMLParser(huge_tree=True, encoding="utf-8", **_SAFE))
-        log.warning(f"{path} holds a control character that XML forbids. It was read as a space.", extra=ALIKE)
     if declares_entities(root):
         raise DataError(ENTITIES)
     return root
