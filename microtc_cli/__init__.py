@@ -4,9 +4,9 @@ import logging
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from microtc_cli.api import MicroTC, load, read
+    from microtc_cli.api import MicroTC, MicroTCRegressor, load, read
 
-__all__ = ["MicroTC", "load", "read"]
+__all__ = ["MicroTC", "MicroTCRegressor", "load", "read"]
 __version__ = "0.1.0"
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())

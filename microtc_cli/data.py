@@ -1,5 +1,7 @@
 """What every format reads into, or writes from."""
 
+import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +16,14 @@ _SYNONYMS = {"m": "male", "f": "female", "65+": "65-xx", "50+": "50-xx"}
 
 def has_text(posts: Iterable[str]) -> bool:
     return any(map(str.strip, posts))
+
+
+def number(text: str) -> float | None:
+    """A decimal comma is read."""
+    if not re.fullmatch(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?", text):
+        return None
+    value = float(text.replace(",", ".").replace("−", "-"))
+    return value if math.isfinite(value) else None
 
 
 def plain_label(label: str) -> str:
@@ -38,6 +48,7 @@ class Trait:
     labels: tuple[str, ...] = ()  # as an answer spells them; none: any label will do
     nearest: Mapping[str, str] = field(default_factory=dict)  # for another edition's labels
     numeric: bool = False
+    limit: float | None = None  # a number lies this near to 0, and a missing one counts as 0
 
     def spell(self, label: str) -> str | None:
         """The label as an answer has it, or None if this trait has no such label."""
@@ -48,6 +59,16 @@ class Trait:
     def answer(self, learned: str) -> str | None:
         """The label for a class that a model learned, perhaps from another edition."""
         return self.spell(self.nearest.get(learned, learned))
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """How one figure is made of a run's scores. Each measure is first averaged over the languages that have it."""
+
+    name: str
+    traits: bool = True  # whether each trait's accuracy counts
+    joint: bool = False  # whether the joint accuracy does; alone, a language's only trait stands in for it
+    rmse: bool = False  # whether half of the figure is 1 less the mean RMSE
 
 
 @dataclass(frozen=True)

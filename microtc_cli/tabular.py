@@ -22,6 +22,10 @@ _STEERING = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x
 _ESCAPES = {code: ascii(chr(code))[1:-1] for code in _STEERING}
 
 
+def number_text(number: float) -> str:
+    return f"{number:.6f}" if abs(number) >= 1e-3 or not number else f"{number:.4g}"
+
+
 def spreadsheet_text(cell: str) -> str:
     """Keeps a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if cell.lstrip("'").startswith(("=", "+", "-", "@", "\t", "\r")) else cell

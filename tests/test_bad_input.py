@@ -54,9 +54,14 @@ def test_all_bad_files_are_listed_at_once(corpus):
     assert all(path.name in line for path in bad)
 
 
-@pytest.mark.parametrize("command", ["train", "search"])
 @pytest.mark.parametrize(
-    ("output", "message"), [("corpus", "it is a folder"), ("corpus/en/truth.txt/x", "not a folder")]
+    ("command", "output", "message"),
+    [
+        ("search", "corpus", "it is a folder"),
+        ("train", os.devnull, "a device"),
+        ("search", "corpus/en/truth.txt/x", "not a folder"),
+        ("train", "corpus/en/truth.txt/x", "not a folder"),
+    ],
 )
 def test_unwritable_output(corpus, command, output, message):
     assert message in run(command, "-i", corpus, "-o", output, code=1).stderr

@@ -1,8 +1,9 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
-from corpora import answers, invent, run, write_corpus
+from corpora import answers, author_xml, invent, run, write_corpus
 
 from microtc_cli import read
 from microtc_cli.formats.markup import visible_text
@@ -36,7 +37,6 @@ def test_edition_from_truth_to_answers(tmp_path, columns, title, name, attribute
     corpus = write_corpus(tmp_path / "en", invent(columns), attributes='type="blog"')
     trained = run("train", "-i", corpus, "-o", "model.microtc")
     assert f"PAN {title}\n" in trained.stdout
-    assert ("numeric" in trained.stderr) == (title == "2015")
     assert first_answer(corpus) == (name, attributes)
     assert json.loads(run("evaluate", "-i", "run", "-t", corpus, "--json").stdout)["runs"][0]["ranking"] == 1
 
@@ -90,7 +90,7 @@ def test_own_columns(tmp_path):
     run("train", "-i", corpus, "-o", "model.microtc", "--columns", "music,pet")
     for _ in range(2):
         assert first_answer(corpus) == ("en/en00.xml", {"music": 'R&B "<x>"', "pet": "cat"})
-    assert "formula): 1.0000" in run("evaluate", "-i", "run", "-t", corpus, "--columns", "music,pet").stdout
+    assert "(mean accuracy): 1.0000" in run("evaluate", "-i", "run", "-t", corpus, "--columns", "music,pet").stdout
 
 
 @pytest.mark.parametrize(
@@ -135,3 +135,33 @@ def test_what_lies_in_a_document(content, seen):
     Path("en").mkdir()
     Path("en/a.xml").write_text(f"<author><document>{content}</document></author>")
     assert read("en").texts == [[seen]]
+
+
+@pytest.mark.parametrize(
+    ("ages", "element", "title"),
+    [(("10s", "30s"), "conversation", "2013"), (("18-24", "65-xx"), "document", "2014/2016")],
+)
+def test_file_names_hold_the_language_and_the_truth(ages, element, title):
+    for folder in ("train", "test", "misnamed"):
+        Path(folder).mkdir()
+        for number, (texts, (gender, age)) in enumerate(invent([("female", "male"), ages], seed=folder != "train")):
+            labels = {"train": f"{age}_{gender}", "test": "XXX_xxx", "misnamed": f"{ages[0]}_male"}[folder]
+            Path(f"{folder}/u_{number}_es_{labels}.xml").write_text(author_xml(texts, "").replace("document", element))
+    assert f"PAN {title}\nes gender: 12 authors" in run("train", "-i", "train", "-o", "model.microtc").stdout
+    for folder in ("test", "misnamed"):
+        run("predict", "-i", folder, "-o", f"{folder}-run")
+    found = answers(Path("test-run"))
+    assert found == answers(Path("misnamed-run"))
+    assert found["u_0.xml"].items() >= {"id": "u_0", "lang": "es", "gender": "female", "age_group": ages[0]}.items()
+    assert "formula): 1.0000" in run("evaluate", "-i", "test-run", "-t", "train").stdout
+    assert "no truth for test" in run("train", "-i", "test", "-o", "m", code=1).stderr
+
+
+def test_several_languages_get_a_folder_each(tmp_path):
+    for lang in ("en", "es"):
+        write_corpus(tmp_path / "corpus" / lang, invent(PAN16), lang)
+    Path("models").mkdir()
+    assert "Wrote models/model.microtc" in run("train", "-i", "corpus", "-o", "models").stdout
+    run("predict", "-i", "corpus", "-o", "both", "-m", "models")
+    run("predict", "-i", "corpus/es", "-o", "one", "-m", "models")
+    assert (sorted(os.listdir("both")), min(os.listdir("one"))) == (["en", "es"], "es00.xml")

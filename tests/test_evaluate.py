@@ -149,7 +149,7 @@ def test_faulty_answers_are_named_and_earn_nothing():
     [scored] = json.loads(result.stdout)["runs"]
     assert scored["means"] == pytest.approx(dict.fromkeys(["gender", "variety", "joint"], 1 / 7))
     counts = {kind: found["count"] for kind, found in scored["problems"].items()}
-    assert counts == {"missing": 4, "duplicate": 2, "unreadable": 1, "unknown": 1, "unknown_label": 2}
+    assert counts == {"missing": 4, "duplicate": 2, "unreadable": 1, "unknown": 1, "unknown_label": 2, "no_number": 0}
     assert all(name in result.stderr for name in ("en3", "en1", "en5.xml", "stranger", "great_britain"))
 
 
@@ -251,3 +251,38 @@ def test_paper_tables_keep_text_as_text(sure):
     latex = run(*runs, "latex").stdout
     assert all(text in latex for text in (r" R\&D\_1 ", r" {[}a{]}\textbar{}b ", r"=twin\_100\%", r"\begin{tabular}"))
     run(*runs, "csv", "--json", code=2)
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "formula", "ranking"),
+    [
+        (["male:::18-24", "female:::65-xx"], [], "PAN 2016", (0.75 + 0.5 + 0.25) / 3),
+        (["male:::18-24", "female:::65-xx"], ["--edition", 2014], "PAN 2014", 0.25),
+        (["male:::10s", "female:::30s"], [], "PAN 2013", 0.25),
+        (["human:::male", "bot:::bot"], [], "PAN 2019", (0.75 + 0.5) / 2),
+        (["cat:::jazz", "dog:::folk"], ["--columns", "pet,music"], "mean accuracy", (0.75 + 0.5) / 2),
+    ],
+)
+def test_each_year_has_its_own_ranking(rows, options, formula, ranking):
+    """The first trait is right for three of four authors, the second for two, and both for one."""
+    write_truth("en", rows * 2)
+    names = {"h": ("type", "gender"), "c": ("pet", "music"), "m": ("gender", "age_group")}[rows[0][0]]
+    for n, wrong in enumerate([(0, 0), (0, 1), (0, 1), (1, 0)]):
+        labels = {name: rows[(n + wrong[column]) % 2].split(":::")[column] for column, name in enumerate(names)}
+        write_answer(f"run/{n}.xml", id=f"en{n}", **labels)
+    result = evaluate("-i", "run", *options)
+    assert (result["ranking_formula"], result["runs"][0]["ranking"]) == (formula, pytest.approx(ranking))
+    printed = run("evaluate", "-i", "run", "-t", "truth", *options).stdout
+    assert (f"ranking ({formula}" in printed, "PAN" in printed) == (True, "PAN" in formula)
+
+
+def test_the_ranking_of_2015_worked_by_hand():
+    """English has joint 1/2, and no numbers: RMSE 0.3. Dutch has gender 1, and errors of 0.1. So (0.6 + 0.95) / 2."""
+    write_truth("en", ["M:::18-24" + ":::0.3" * 5, "F:::25-34" + ":::-0,3" * 5])
+    write_truth("nl", ["M:::XX-XX" + ":::0.2" * 5, "F:::XX-XX" + ":::0.4" * 5])
+    numbers = dict.fromkeys(["extroverted", "stable", "agreeable", "conscientious", "open"], "0.3")
+    for n, gender in enumerate(["male", "female"]):
+        write_answer(f"run/en/{n}.xml", id=f"en{n}", gender=gender, age_group="18-24")
+        write_answer(f"run/nl/{n}.xml", id=f"nl{n}", gender=gender, **numbers)
+    [scored] = evaluate("-i", "run")["runs"]
+    assert (scored["ranking"], scored["problems"]["no_number"]["count"]) == (pytest.approx(0.775), 10)

@@ -37,5 +37,6 @@ def test_entropy_beats_tfidf_on_variety():
 
 def test_pan15_is_learned_in_four_languages():
     means = accuracies("pan15", "pan15")
-    assert list(means) == ["gender", "age", "joint"]
+    assert list(means) == ["gender", "age", "joint", "rmse"]
+    assert means.pop("rmse") < 0.1
     assert min(means.values()) > 0.9

@@ -9,16 +9,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.api.inputs import PathLike, Texts, as_authors, as_classes
+from microtc_cli.api.inputs import PathLike, Texts, as_authors, as_classes, as_numbers
 from microtc_cli.data import NO_LANGUAGE, Label, Posts
 from microtc_cli.errors import UsageError, some
 from microtc_cli.features.weighting import Floats
 from microtc_cli.files import check_output
-from microtc_cli.formats.modelfile import open_model, write_model
+from microtc_cli.formats.modelfile import model_file, open_model, write_model
 from microtc_cli.formats.pan.editions import Edition, is_trait_name
 from microtc_cli.formats.selection import Layout, Selection, trait_name
 from microtc_cli.model.classifier import Classifier, Decisions
-from microtc_cli.model.config import Config
+from microtc_cli.model.config import PLAIN, Config, for_numbers
 from microtc_cli.model.explain import Reasons, Term, reasons, telling_terms
 from microtc_cli.model.fit import fit
 
@@ -89,14 +89,13 @@ class _Estimator:
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         return self._fitted
 
-    def _config(self) -> Config:
+    def _table(self) -> dict[str, Any]:
         def plain(value: Any) -> Any:  # a grid search hands over tuples and numpy's numbers
             return np.asarray(value).tolist() if isinstance(value, tuple | np.generic | np.ndarray) else value
 
         if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed < 2**31:
             raise ValueError(f"seed cannot be {self.seed!r}. Use a whole number, 0 or more.")
-        table = {key: plain(value) for key, value in self.get_params().items() if value is not None and key != "seed"}
-        return Config().updated(table, type(self).__name__)
+        return {key: plain(value) for key, value in self.get_params().items() if value is not None and key != "seed"}
 
     def _fit(self, authors: Sequence[Posts], labels: Sequence[Label | None], config: Config) -> Classifier:
         [fitted] = fit(authors, {"": labels}, {"": config}, int(self.seed)).values()
@@ -127,10 +126,10 @@ class _Estimator:
             model = replace(
                 model, trait=chosen.traits[0], edition=Edition.custom(chosen.traits, "A trait cannot be called")
             )
-        check_output(Path(path), [])
-        write_model(
-            Path(path), model.edition, model.layout, [(chosen.lang or model.lang, {model.trait: model.classifier})]
-        )
+        if model.classifier.numeric:
+            model = replace(model, edition=model.edition.with_numbers([model.trait]))
+        check_output(path := model_file(Path(path)), [])
+        write_model(path, model.edition, model.layout, [(chosen.lang or model.lang, {model.trait: model.classifier})])
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -153,7 +152,7 @@ class MicroTC(_Estimator):
 
     def fit(self, texts: Texts, labels: Iterable[str | int | None]) -> Self:
         """An author whose label is None or NaN is left out."""
-        config, authors = self._config(), as_authors(texts)
+        config, authors = Config().updated(self._table(), "MicroTC"), as_authors(texts)
         values = as_classes(labels, len(authors))
         if len(classes := set(values) - {None}) < 2:
             raise ValueError(f"The labels have {len(classes)} class(es). At least two are needed.")
@@ -202,7 +201,38 @@ class MicroTC(_Estimator):
         return float(np.mean([str(answer) == str(label) for answer, label in pairs if label is not None]))
 
 
-def load(path: PathLike, *, lang: str | None = None, trait: str | None = None) -> MicroTC:
+@dataclass(kw_only=True, eq=False, repr=False)
+class MicroTCRegressor(_Estimator):
+    """Learns a number for each author, by ridge regression."""
+
+    _estimator_type = "regressor"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn import utils
+
+        inputs = utils.InputTags(two_d_array=False, string=True)
+        return utils.Tags("regressor", utils.TargetTags(True), regressor_tags=utils.RegressorTags(), input_tags=inputs)
+
+    def fit(self, texts: Texts, numbers: Iterable[float | None]) -> Self:
+        """An author whose number is None or NaN is left out."""
+        config, authors = for_numbers(self._table(), "MicroTCRegressor"), as_authors(texts)
+        if len(set(values := as_numbers(numbers, len(authors))) - {None}) < 2:
+            raise ValueError("At least two different numbers are needed.")
+        return self._keep(self._fit(authors, values, config), numbers)
+
+    def predict(self, texts: Texts) -> Floats:
+        model = self._model
+        limit = next((own.limit for own in model.edition.traits if own.name == model.trait), None) or np.inf
+        return model.classifier.decide(as_authors(texts)).scores[:, 0].clip(-limit, limit)
+
+    def score(self, texts: Texts, numbers: Iterable[float | None]) -> float:
+        """R², on the authors who have a number."""
+        answers = self.predict(texts)
+        truth = np.array(as_numbers(numbers, len(answers)), float)
+        return float(1 - np.nanmean((answers - truth) ** 2) / np.nanvar(truth))
+
+
+def load(path: PathLike, *, lang: str | None = None, trait: str | None = None) -> MicroTC | MicroTCRegressor:
     """One language and trait of a model file. Each may be left out where the file has only one."""
     chosen = Selection(langs=[lang] if lang else [], traits=[trait] if trait else [])
     Path(path).stat()
@@ -216,6 +246,8 @@ def load(path: PathLike, *, lang: str | None = None, trait: str | None = None) -
             cause = f"no trait {trait}" if trait else "several traits"
             raise UsageError(f"{path} has {cause}. Choose trait= from {some(traits)}.")
         classifier = model.load(own, wanted)[wanted[0]]
-    estimator = MicroTC(**classifier.config.table())
+    table = classifier.config.table()
+    own_keys = {key: value for key, value in table.items() if key not in PLAIN}
+    estimator = MicroTCRegressor(**own_keys) if classifier.numeric else MicroTC(**table)
     estimator._fitted = _Fitted(classifier, own, wanted[0], model.edition, model.layout)
     return estimator

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from microtc_cli.data import Dataset, Label, Posts
+from microtc_cli.data import Dataset, Label, Posts, number
 from microtc_cli.errors import UsageError, some
 from microtc_cli.formats.corpus import open_corpus
 from microtc_cli.formats.dataset import read_datasets
@@ -36,6 +36,7 @@ def read(
     id: str | None = None,
     text: str | None = None,
     trait: str | Sequence[str] = (),
+    numeric: str | Sequence[str] = (),
     truth: PathLike | None = None,
     lang: str | None = None,
     folders: str | None = None,
@@ -45,6 +46,7 @@ def read(
     selection = Selection(
         langs=[lang] if lang else [],
         traits=_names(trait),
+        numeric=_names(numeric),
         truth=None if truth is None else Path(truth),
         id=id,
         text=text,
@@ -82,11 +84,11 @@ def _column(given: Any, what: str) -> list[Any]:
 
 def as_authors(texts: Texts) -> list[Posts]:
     authors: list[Posts] = []
-    for number, author in enumerate(_column(texts, "texts")):
+    for row, author in enumerate(_column(texts, "texts")):
         is_list = isinstance(author, Iterable) and not isinstance(author, str | bytes | Mapping)
         posts = [post for post in (author if is_list else [author]) if isinstance(post, str) or not _is_missing(post)]
         if strange := [type(post).__name__ for post in posts if not isinstance(post, str)]:
-            raise TypeError(f"texts[{number}] holds {strange[0]}. An author is a string, or a list of strings.")
+            raise TypeError(f"texts[{row}] holds {strange[0]}. An author is a string, or a list of strings.")
         authors.append(visible_texts(posts))
     return authors
 
@@ -105,6 +107,15 @@ def as_classes(labels: Any, authors: int) -> list[str | int | None]:
     kinds = {type(value) for value in values if value is not None}
     if not (all(issubclass(kind, str) for kind in kinds) or kinds in ({int}, {bool})):
         raise ValueError(
-            f"Labels must be all strings or all integers, not {some(sorted(one.__name__ for one in kinds))}."
+            f"Labels must be all strings or all integers, not {some(sorted(one.__name__ for one in kinds))}. "
+            "To learn a number, use MicroTCRegressor."
         )
     return values
+
+
+def as_numbers(labels: Any, authors: int) -> list[float | None]:
+    values = as_values(labels, authors)
+    numbers = [None if value is None else number(str(value).strip()) for value in values]
+    if wrong := [row for row, value in enumerate(values) if value is not None and numbers[row] is None]:
+        raise ValueError(f"The label of author {wrong[0]} is {values[wrong[0]]!r}, which is no finite number.")
+    return numbers

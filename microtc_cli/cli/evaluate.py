@@ -23,12 +23,12 @@ from microtc_cli.formats.selection import Selection
 )
 @click.option("-o", "--output", type=options.PATH, metavar="FOLDER", help="Write evaluation.prototext here.")
 @results.showing
-@options.selecting("traits", "id", "folders", "encoding", "edition", "columns")
+@options.selecting("traits", "numeric", "id", "folders", "encoding", "edition", "columns")
 @options.seed
 def evaluate(
     runs: tuple[Path, ...], truth: Path, output: Path | None, selection: Selection, seed: int, outputs: Any
 ) -> object:
-    """Score runs against the truth, rank them by PAN 2016's formula, and test their differences.
+    """Score runs against the truth, rank them as their edition of PAN did, and test their differences.
 
     \b
     Example:

@@ -28,7 +28,7 @@ model = click.option(
     envvar="MICROTC_MODEL",
     show_envvar=True,
     metavar="MODEL",
-    help="Model file.",
+    help="Model file, or the folder that `train` wrote it to.",
 )
 labelled_corpus = click.option(
     "-i", "--input", "corpus", type=PATH, required=True, metavar="CORPUS", help="Labelled folder or table."
@@ -37,6 +37,7 @@ labelled_corpus = click.option(
 _SELECTING: dict[str, tuple[list[str], dict[str, Any]]] = {
     "langs": (["--lang"], {"multiple": True, "metavar": "CODE", "help": "Only this language, or a table's language."}),
     "traits": (["--trait"], {"multiple": True, "metavar": "NAME", "help": "A trait, or its column. Repeatable."}),
+    "numeric": (["--numeric"], {"multiple": True, "metavar": "NAME", "help": "A trait that is a number. Repeatable."}),
     "truth": (["--truth"], {"type": PATH, "metavar": "FILE", "help": "The labels, if they are not with the authors."}),
     "id": (["--id"], {"metavar": "COLUMN", "help": "A table's column of author ids."}),
     "text": (["--text"], {"metavar": "COLUMN", "help": "A table's column of posts."}),

@@ -8,7 +8,14 @@ from microtc_cli.formats.selection import Selection
 
 @click.command(short_help="Train one model for every language and trait.")
 @options.labelled_corpus
-@click.option("-o", "--output", type=options.PATH, required=True, metavar="MODEL", help="Model file to write.")
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    required=True,
+    metavar="MODEL",
+    help="Model file to write, or a folder to put model.microtc in.",
+)
 @click.option(
     "-c", "--config", type=options.PATH, metavar="CONFIG.toml", help="Config. Without it: the default recipe."
 )
@@ -34,10 +41,11 @@ def train(
     """
     from microtc_cli.commands import train as command
     from microtc_cli.evaluation.estimates import describe
+    from microtc_cli.formats.modelfile import model_file
 
     plan = command.prepare(corpus, output, selection, config)
     click.echo(plan)
     estimates = command.train(plan, output, seed, jobs, not no_estimate)
-    click.echo(f"Wrote {output}")
+    click.echo(f"Wrote {model_file(output)}")
     if estimates:
         click.echo(f"\n{describe(estimates)}")

@@ -64,7 +64,7 @@ class _Judged:
     task: Task
     repeat: int
     authors: Sequence[int]
-    classes: Sequence[str]
+    training: Target
     decisions: Mapping[str, Decisions]  # by run
     notes: Sequence[str]
 
@@ -77,7 +77,7 @@ def _judge(fold: _Fold) -> _Judged:
         except DataError as error:
             raise DataError(f"{name}, {' '.join(fold.task)}: {error}") from None
     notes = [note for config in fold.configs.values() for note in trainer.notes(config)]
-    return _Judged(fold.task, fold.repeat, fold.authors, fold.training.classes, decisions, notes)
+    return _Judged(fold.task, fold.repeat, fold.authors, fold.training, decisions, notes)
 
 
 def _folds(dataset: Dataset, runs: Runs, settings: Settings) -> Iterator[_Fold]:
@@ -91,7 +91,7 @@ def _folds(dataset: Dataset, runs: Runs, settings: Settings) -> Iterator[_Fold]:
     twins, generator = first_twins(texts), np.random.default_rng(settings.seed)
     for note in twin_notes(twins):
         log.warning(f"{lang}: {note}")
-    by_size = sorted(targets.values(), key=lambda target: len(target.classes))
+    by_size = sorted(targets.values(), key=lambda target: 0 if target.numeric else len(target.classes))
     strata = [renumbered(stratum(target, len(texts))) for target in by_size]
     dealt = [deal(strata, twins, settings.folds, generator) for _ in range(settings.repeats)]
     for trait, target in targets.items():
@@ -123,10 +123,10 @@ def _folds(dataset: Dataset, runs: Runs, settings: Settings) -> Iterator[_Fold]:
 
 
 def _runs(corpus: Labelled, files: Mapping[str, ConfigFile], ablate: bool) -> Runs:
-    runs = {}
+    runs, numeric = {}, corpus.edition.numeric
     for name, file in files.items():
         runs[name] = configs = plan_for(corpus, file).configs
-        changed = {task: ablations(config) for task, config in configs.items()} if ablate else {}
+        changed = {task: ablations(config, task[1] in numeric) for task, config in configs.items()} if ablate else {}
         for change in dict.fromkeys(change for own in changed.values() for change in own):
             runs[f"{name}, {change}"] = {task: changed[task].get(change, config) for task, config in configs.items()}
     return runs
@@ -137,7 +137,7 @@ def _answers(corpus: Labelled, judged: Sequence[_Judged], name: str, repeat: int
     for one in (one for one in judged if one.repeat == repeat and name in one.decisions):
         lang, trait = one.task
         for row, author in enumerate(one.authors):
-            verdicts[lang][author][trait] = Verdict.of(one.classes, one.decisions[name], row)
+            verdicts[lang][author][trait] = Verdict.of(one.training, one.decisions[name], row)
     return [
         answer(own.ids[row], own.lang, sum(bool(post.strip()) for post in own.texts[row]), found, corpus.edition)
         for own in corpus.datasets

@@ -47,8 +47,8 @@ def score(
     matched, scored = {}, []
     for name, repeats in runs.items():
         matched[name], faults = match(repeats, keys)
-        scored.append(score_run(name, repeats[0].source, matched[name], faults))
-    result = assemble(scored, list(matched.values()), edition.title, seed)
+        scored.append(score_run(name, repeats[0].source, matched[name], faults, edition.ranking))
+    result = assemble(scored, list(matched.values()), edition.title, edition.ranking, seed)
     if outputs.errors:
         write_table(outputs.errors, Mistake._fields, mistakes(matched))
     if outputs.report:

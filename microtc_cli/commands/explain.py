@@ -22,7 +22,7 @@ from microtc_cli.model.explain import Reasons, reasons, telling_terms
 
 def _reasons(author: Author, classifiers: Mapping[str, Classifier], edition: Edition, top: int) -> dict[str, Reasons]:
     """For the answers that `predict` gives, which an edition may tie to each other."""
-    verdicts = {trait: Verdict.of(one.classes, one.decide([author.posts]), 0) for trait, one in classifiers.items()}
+    verdicts = {trait: Verdict.of(one, one.decide([author.posts]), 0) for trait, one in classifiers.items()}
     labels = answer(author.id, author.lang, 0, verdicts, edition).labels
     return {
         trait: reasons(author.posts, one, top, str(labels[trait]) if labels.get(trait) in one.classes else None)
@@ -50,7 +50,7 @@ def explain(
         if unknown := set(selection.traits) - traits:
             raise UsageError(f"{model_path} has no trait {some(unknown)}. Choose --trait from {some(sorted(traits))}.")
         corpus = open_corpus(path, selection, model.layout)
-        check_outputs([report], [model_path, *input_files(path)])
+        check_outputs([report], [model.path, *input_files(path)])
         for lang, authors in by_language(corpus, model, roll, "read"):
             groups[lang] += authors
         everyone = [author for own in groups.values() for author in own]

@@ -22,7 +22,7 @@ from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.runs import Cell, check_table_name, write_run, write_table
 from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import is_table
-from microtc_cli.model.classifier import Decisions, assumed_shares, decide, gather
+from microtc_cli.model.classifier import Classifier, Decisions, assumed_shares, decide, gather
 from microtc_cli.model.config import Prior
 from microtc_cli.model.head import Evidence, Head
 from microtc_cli.model.shares import differ_clearly, estimate_shares, fewest_authors, share_intervals
@@ -57,10 +57,15 @@ class Prediction:
 class _Pending:
     """One language and trait, before a prior is applied. The members' tables are no longer needed."""
 
-    classes: Sequence[str]
+    classes: tuple[str, ...]
     head: Head | None
     prior: Prior
+    numeric: bool
     evidence: list[Evidence]  # a part for each stretch of the language's authors
+
+    @classmethod
+    def of(cls, classifier: Classifier) -> "_Pending":
+        return cls(classifier.classes, classifier.head, classifier.config.prior, classifier.numeric, [])
 
     @property
     def whole(self) -> Evidence:
@@ -80,12 +85,7 @@ class _Profiles:
         for lang, authors in by_language(corpus, model, self.roll, "predict"):
             classifiers = model.load(lang)
             for trait, evidence in gather(self.roll.call(authors), classifiers).items():
-                classes, head, prior = (
-                    classifiers[trait].classes,
-                    classifiers[trait].head,
-                    classifiers[trait].config.prior,
-                )
-                self.tasks.setdefault((lang, trait), _Pending(classes, head, prior, [])).evidence.append(evidence)
+                self.tasks.setdefault((lang, trait), _Pending.of(classifiers[trait])).evidence.append(evidence)
             del classifiers  # before the next language is loaded
             self._places += [(lang, sizes[lang] + row) for row in range(len(evidence.terms))]
             sizes[lang] += len(evidence.terms)
@@ -96,9 +96,7 @@ class _Profiles:
 
     def verdicts(self, place: int) -> dict[str, Verdict]:
         lang, row = self._places[place]
-        return {
-            trait: Verdict.of(self.tasks[lang, trait].classes, own, row) for trait, own in self._decided[lang].items()
-        }
+        return {trait: Verdict.of(self.tasks[lang, trait], own, row) for trait, own in self._decided[lang].items()}
 
     def answers(self, places: Sequence[int], edition: Edition) -> Iterator[Answer]:
         for place in places:
@@ -164,16 +162,9 @@ def _decide(title: str, pending: _Pending, asked: str | None) -> Decisions:
 
 
 def _check_model(model: Model, edition: Edition | None, needs_probabilities: str | None) -> None:
-    if needs_probabilities and (
-        plain := [
-            f"{lang} {name}"
-            for lang, own in model.classes.items()
-            for name in own
-            if (lang, name) not in model.calibrated
-        ]
-    ):
+    if needs_probabilities and model.uncalibrated:
         raise UsageError(
-            f"{needs_probabilities} needs probabilities, and {model.path} has none for {some(plain)}. "
+            f"{needs_probabilities} needs probabilities, and {model.path} has none for {some(model.uncalibrated)}. "
             "Train it again, with calibrate = true."
         )
     for lang, classes in model.classes.items():
@@ -182,7 +173,11 @@ def _check_model(model: Model, edition: Edition | None, needs_probabilities: str
         )
         if edition and not usable:
             raise UsageError(f"{model.path} has no {lang} labels that {edition.title} uses. Check --edition.")
-        if edition and (lacking := [trait.name for trait in edition.traits if trait.name not in usable]):
+        if edition and (
+            lacking := [
+                trait.name for trait in edition.traits if trait.name not in (classes if trait.numeric else usable)
+            ]
+        ):
             log.warning(f"{edition.title} also asks for {some(lacking)}, which the {lang} model cannot give.")
 
 
@@ -216,14 +211,14 @@ def predict(
         edition, corpus = selection.edition or model.edition, open_corpus(path, selection, model.layout)
         for name in filter(None, [output, *others]):
             check_table_name(name)
-        check_outputs([output if is_table(output) else None, *others], [model_path, *input_files(path)])
+        check_outputs([output if is_table(output) else None, *others], [model.path, *input_files(path)])
         _run_folder(output, edition, corpus, {shelf.lang for shelf in corpus.shelves if shelf.lang}, others)
         profiles.add(corpus, model)
     roll = profiles.roll
     roll.check(corpus)
     profiles.decide(prior)
 
-    folder = _run_folder(output, edition, corpus, {author.lang or "" for author in roll.authors}, others)
+    folder = _run_folder(output, edition, corpus, roll.languages, others)
     faults = dict(folder.unwritable(roll.authors) if folder else []) | dict(duplicates(roll.authors))
     roll.failed += faults.items()
     places = [place for place, author in enumerate(roll.authors) if author not in faults]

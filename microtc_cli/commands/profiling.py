@@ -37,6 +37,10 @@ class Roll:
             log.warning(f"{len(silent)} author(s) have no text, so their answers are blind guesses: {some(silent)}.")
 
     @property
+    def languages(self) -> set[str]:
+        return {author.lang or "" for author in self.authors}
+
+    @property
     def problems(self) -> list[str]:
         return by_cause((author.source, cause) for author, cause in self.failed)
 

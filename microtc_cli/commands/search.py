@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from microtc_cli.data import Dataset
-from microtc_cli.errors import DataError, UsageError, missing_extra
+from microtc_cli.errors import DataError, UsageError, missing_extra, some
 from microtc_cli.files import check_outputs
 from microtc_cli.formats.configfile import ConfigFile, read_toml, write_tables
 from microtc_cli.formats.corpus import describe
@@ -92,6 +92,10 @@ def _open_pool(settings: Settings) -> Pool:
 
 
 def _contests(corpus: Labelled, dataset: Dataset, space: Space, file: ConfigFile, settings: Settings) -> list[Contest]:
+    if numeric := [trait for trait in corpus.traits[dataset.lang] if trait in corpus.edition.numeric]:
+        log.warning(
+            f"The search leaves numeric traits at their default: {some(numeric)}. Compare configs for them with `cv`."
+        )
     classes = {trait: column for trait, column in dataset.labels.items() if trait not in corpus.edition.numeric}
     if not (traits := [trait for trait in corpus.traits[dataset.lang] if trait in classes]):
         return []

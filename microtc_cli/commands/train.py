@@ -11,12 +11,13 @@ from pathlib import Path
 
 from microtc_cli.data import Dataset, Task
 from microtc_cli.errors import DataError
-from microtc_cli.evaluation.estimates import Estimate, estimate_classes
+from microtc_cli.evaluation.estimates import Estimate, estimate_classes, number_scores
+from microtc_cli.evaluation.results import NumberScores
 from microtc_cli.files import check_output
 from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.formats.corpus import describe
 from microtc_cli.formats.dataset import Labelled, load_labelled
-from microtc_cli.formats.modelfile import write_model
+from microtc_cli.formats.modelfile import model_file, write_model
 from microtc_cli.formats.pan.editions import TRAIT_NAMES
 from microtc_cli.formats.selection import Selection
 from microtc_cli.model.classifier import Classifier
@@ -47,8 +48,14 @@ class Plan:
             for trait in self.own_configs(dataset):
                 sizes = Counter(label for label in dataset.labels[trait] if label is not None)
                 origin = self.origins[dataset.lang, trait]
-                lines.append(f"{dataset.lang} {trait}: {sizes.total()} authors, {len(sizes)} classes, {origin}")
-                lines.append("  " + ", ".join(f"{label} {sizes[label]}" for label in sorted(sizes, key=str)))
+                if trait in self.corpus.edition.numeric:
+                    low, *_, high = sorted(map(float, sizes))
+                    lines.append(
+                        f"{dataset.lang} {trait}: {sizes.total()} authors, numbers from {low:g} to {high:g}, {origin}"
+                    )
+                else:
+                    lines.append(f"{dataset.lang} {trait}: {sizes.total()} authors, {len(sizes)} classes, {origin}")
+                    lines.append("  " + ", ".join(f"{label} {sizes[label]}" for label in sorted(sizes, key=str)))
                 if left_out := len(dataset.ids) - sizes.total():
                     lines.append(f"  {left_out} author(s) without a label are left out")
         return "\n".join(map(printable, filter(None, lines)))
@@ -56,19 +63,16 @@ class Plan:
 
 def plan_for(corpus: Labelled, file: ConfigFile) -> Plan:
     file.check_tables(corpus.all_languages, [trait.name for trait in corpus.edition.traits], TRAIT_NAMES)
-    if corpus.edition.numeric:
-        log.info(f"{corpus.edition.title}'s numeric personality traits are left out.")
-    tasks = [
-        (lang, trait) for lang, own in corpus.traits.items() for trait in own if trait not in corpus.edition.numeric
-    ]
-    return Plan(corpus, {task: file.config(task) for task in tasks}, {task: file.origin(task) for task in tasks})
+    tasks = [(lang, trait) for lang, own in corpus.traits.items() for trait in own]
+    configs = {task: file.config(task, task[1] in corpus.edition.numeric) for task in tasks}
+    return Plan(corpus, configs, {task: file.origin(task) for task in tasks})
 
 
 def prepare(corpus: Path, output: Path, selection: Selection, config: Path | None = None) -> Plan:
     """Reads and checks everything."""
     file = ConfigFile.read(config) if config else ConfigFile()
     labelled = load_labelled(corpus, selection)
-    check_output(output, [config, *labelled.files])
+    check_output(model_file(output), [config, *labelled.files])
     return plan_for(labelled, file)
 
 
@@ -94,22 +98,26 @@ def _side_by_side(plan: Plan, seed: int, estimate: bool, jobs: int) -> Trained:
             raise DataError("A training process died, perhaps for lack of memory. Try fewer --jobs.") from None
 
 
-def train(plan: Plan, output: Path, seed: int = 0, jobs: int = 1, estimate: bool = True) -> dict[Task, Estimate]:
+def train(
+    plan: Plan, output: Path, seed: int = 0, jobs: int = 1, estimate: bool = True
+) -> dict[Task, Estimate | NumberScores]:
     """Gives what to expect of each model, by cross-validation."""
     trained = _side_by_side(plan, seed, estimate, jobs) if jobs > 1 else _in_turn(plan, seed, estimate)
-    estimates = {}
+    estimates: dict[Task, Estimate | NumberScores] = {}
 
     def classifiers() -> Iterator[tuple[str, dict[str, Classifier]]]:
         for lang, fitted in trained:
             for trait, one in fitted.items():
                 for note in one.notes:
                     log.warning(f"{lang} {trait}: {note}")
-                if one.estimate:
+                if one.estimate and one.target.numeric:
+                    estimates[lang, trait] = number_scores(one.target.values, one.estimate.scores[:, 0])
+                elif one.estimate:
                     answers = one.estimate.scores.argmax(1)
                     estimates[lang, trait] = estimate_classes(one.target.classes, one.target.values, answers)
             yield lang, {trait: one.classifier for trait, one in fitted.items()}
             del fitted, one  # before the next language is trained
 
     with closing(trained):
-        write_model(output, plan.corpus.edition, plan.corpus.layout, classifiers())
+        write_model(model_file(output), plan.corpus.edition, plan.corpus.layout, classifiers())
     return estimates

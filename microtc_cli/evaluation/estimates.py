@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from microtc_cli.data import Task
 from microtc_cli.evaluation import metrics
-from microtc_cli.evaluation.results import Interval
-from microtc_cli.tabular import printable, table
+from microtc_cli.evaluation.results import Interval, NumberScores
+from microtc_cli.tabular import Table, printable, table
 
 UNEQUAL = 1.5  # the largest class over the smallest
 
@@ -29,15 +31,30 @@ def estimate_classes(classes: Sequence[str], truth: metrics.Ints, answers: metri
     )
 
 
-def describe(estimates: Mapping[Task, Estimate]) -> str:
+def number_scores(truth: metrics.Floats, answers: metrics.Floats) -> NumberScores:
+    """`answers` may have a row for each repeat."""
+    errors, offsets, spread = answers - truth, answers - answers.mean(), float(truth.std())
+    covariance = float((offsets * (truth - truth.mean())).mean())
+    correlation = covariance / (spread * float(offsets.std())) if np.ptp(answers) and spread else 0.0
+    return NumberScores(len(truth), float(np.sqrt((errors**2).mean())), correlation, spread)
+
+
+def number_table(scores: Mapping[Task, NumberScores]) -> Table:
+    rows = [[*task, *vars(one).values()] for task, one in scores.items()]
+    return Table(["lang", "trait", "authors", "RMSE", "correlation", "the mean's RMSE"], rows)
+
+
+def describe(found: Mapping[Task, Estimate | NumberScores]) -> str:
+    estimates = {task: one for task, one in found.items() if isinstance(one, Estimate)}
     rows = [
         [*task, one.authors, one.accuracy, "{:.4f}-{:.4f}".format(*one.interval), one.majority]
         for task, one in estimates.items()
     ]
-    lines = [
-        "Expected on new authors like these, by cross-validation:",
-        table(["lang", "trait", "authors", "accuracy", "95% interval", "majority"], rows),
+    tables = [
+        Table(["lang", "trait", "authors", "accuracy", "95% interval", "majority"], rows),
+        number_table({task: one for task, one in found.items() if isinstance(one, NumberScores)}),
     ]
+    lines = ["Expected on new authors like these, by cross-validation:", *(table(*one) for one in tables if one.rows)]
     for (lang, trait), one in estimates.items():
         if one.recalls:
             recalls = ", ".join(f"{label} {recall:.2f}" for label, recall in one.recalls.items())

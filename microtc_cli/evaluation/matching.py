@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import Answer, Dataset, Predictions, Trait, plain_label
+from microtc_cli.data import Answer, Dataset, Predictions, Trait, number, plain_label
 from microtc_cli.errors import DataError, some
 from microtc_cli.evaluation.metrics import NO_ANSWER, Floats, Ints
 from microtc_cli.evaluation.results import JOINT
@@ -21,6 +21,7 @@ PROBLEMS = {
     "unreadable": "unreadable file(s)",
     "unknown": "unknown id(s), ignored",
     "unknown_label": "absent label(s) or label(s) that the truth does not have, counted as wrong",
+    "no_number": "absent or unreadable number(s), counted as the truth's mean, or in PAN 2015 as 0",
 }
 
 Faults = dict[str, list[str]]  # by kind of problem
@@ -50,25 +51,38 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Numbers:
+    """The truth of one numeric trait in one language."""
+
+    trait: Trait
+    rows: Ints
+    truth: Floats
+
+
+@dataclass(frozen=True)
 class Key:
     """The truth of one language."""
 
     ids: Sequence[str]
     columns: Mapping[str, Column]
+    numbers: Mapping[str, Numbers]
 
     @classmethod
     def of(cls, dataset: Dataset, traits: Iterable[Trait]) -> Self:
-        columns = {}
-        for trait in (trait for trait in traits if trait.name in dataset.labels and not trait.numeric):
+        columns, numbers = {}, {}
+        for trait in (trait for trait in traits if trait.name in dataset.labels):
             given = {row: str(label) for row, label in enumerate(dataset.labels[trait.name]) if label is not None}
+            if trait.numeric:
+                numbers[trait.name] = Numbers(trait, np.array(list(given)), np.array(list(given.values()), float))
+                continue
             places = {label: place for place, label in enumerate(sorted(set(given.values()), key=str.casefold))}
             truth = np.array([places[label] for label in given.values()])
             columns[trait.name] = Column(trait, list(places), np.array(list(given)), truth)
-        return cls(dataset.ids, columns)
+        return cls(dataset.ids, columns, numbers)
 
     @cached_property
     def labelled(self) -> set[int]:
-        return {row for column in self.columns.values() for row in column.rows.tolist()}
+        return {row for own in (self.columns, self.numbers) for column in own.values() for row in column.rows.tolist()}
 
     @cached_property
     def joint(self) -> dict[str, Ints]:
@@ -87,6 +101,7 @@ class Matched:
     given: Mapping[str, NDArray[np.object_]]  # by trait: each repeat's labels for the column's authors, or None
     predicted: Mapping[str, Ints]  # the same as places among the classes
     probabilities: Mapping[str, Floats]  # of those labels, or NaN
+    numbers: Mapping[str, Floats]  # the answers for the numeric traits
 
     @cached_property
     def right(self) -> dict[str, NDArray[np.bool_]]:
@@ -152,7 +167,14 @@ def _match_language(key: Key, repeats: Sequence[Sequence[Sequence[Answer]]], exa
             for row, label, place in zip(column.rows, labels[0], predicted[trait][0], strict=True)
             if label is not None and place == NO_ANSWER
         ]
-    return Matched(key, given, predicted, probabilities)
+    numbers = {}
+    for trait, own in key.numbers.items():
+        values = np.array(
+            [[number(_agreed(answers[row], own.trait) or "") for row in own.rows] for answers in repeats], float
+        )
+        faults["no_number"] += [f"{key.ids[row]} {trait}" for row in own.rows[np.isnan(values[0])] if repeats[0][row]]
+        numbers[trait] = np.nan_to_num(values, nan=0 if own.trait.limit else own.truth.mean())
+    return Matched(key, given, predicted, probabilities, numbers)
 
 
 def match(repeats: Sequence[Predictions], keys: Mapping[str, Key]) -> tuple[dict[str, Matched], Faults]:

@@ -25,10 +25,10 @@ def _chart(result: Evaluation, lang: str) -> str:
     """Each run's accuracies with their intervals, as the address of an SVG image."""
     runs = result.ranked
     names = [name if len(name) <= _NAME_WIDTH else name[: _NAME_WIDTH - 1] + "…" for name in result.leaderboard]
-    measures = runs[0].languages[lang]
+    measures = runs[0].accuracies(lang)
     figure = Figure(figsize=(1.5 + 3 * len(measures), 1.1 + 0.24 * len(runs)), layout="constrained")
     for axes, measure in zip(figure.subplots(1, len(measures), sharey=True, squeeze=False)[0], measures, strict=True):
-        scores = [run.languages[lang][measure] for run in runs]
+        scores = [run.accuracies(lang)[measure] for run in runs]
         lows, highs = zip(*(one.interval for one in scores), strict=True)
         axes.hlines(range(len(runs)), lows, highs, color="#1f5f9e")
         axes.plot([one.accuracy for one in scores], range(len(runs)), "o", color="#1f5f9e", markersize=3.5)
@@ -72,7 +72,7 @@ def render(result: Evaluation) -> str:
     style: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "microtc", "font.size": 9}
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, with its own fonts
-        charts = {lang: _chart(result, lang) for lang in result.authors}
+        charts = {lang: _chart(result, lang) for lang in result.authors if result.runs[0].accuracies(lang)}
         confidence = {
             (run.name, title): _confidence_chart(scores.calibration)
             for run in result.ranked[:_CHARTED_RUNS]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
-JOINT = "joint"
+JOINT, RMSE = "joint", "rmse"
 
 Interval = tuple[float, float]
 
@@ -65,19 +65,38 @@ class TraitScores(Accuracy):
 
 
 @dataclass(frozen=True)
+class NumberScores:
+    authors: int
+    rmse: float
+    correlation: float  # Pearson's; 0 where the answers are all the same
+    baseline_rmse: float  # of always giving the truth's mean
+
+
+@dataclass(frozen=True)
 class Problems:
     count: int
     items: list[str]
+
+
+def headline(scores: Accuracy | NumberScores) -> float:
+    return scores.accuracy if isinstance(scores, Accuracy) else scores.rmse
 
 
 @dataclass(frozen=True)
 class RunScores:
     name: str
     path: str
-    languages: Mapping[str, Mapping[str, Accuracy]]  # then by trait, or JOINT
+    languages: Mapping[str, Mapping[str, Accuracy | NumberScores]]  # then by trait, or JOINT
     means: Mapping[str, float]
     ranking: float
     problems: Mapping[str, Problems]
+
+    def accuracies(self, lang: str) -> dict[str, Accuracy]:
+        return {name: one for name, one in self.languages[lang].items() if isinstance(one, Accuracy)}
+
+    def numbers(self) -> dict[tuple[str, str], NumberScores]:
+        pairs = (((lang, name), one) for lang, own in self.languages.items() for name, one in own.items())
+        return {task: one for task, one in pairs if isinstance(one, NumberScores)}
 
     def traits(self) -> Iterator[tuple[str, TraitScores]]:
         for lang, own in self.languages.items():
@@ -86,7 +105,7 @@ class RunScores:
     @property
     def measures(self) -> dict[str, float]:
         """Under the keys of evaluation.prototext."""
-        flat = {f"{lang}_{name}": one.accuracy for lang, own in self.languages.items() for name, one in own.items()}
+        flat = {f"{lang}_{name}": headline(one) for lang, own in self.languages.items() for name, one in own.items()}
         return {**flat, **self.means, "ranking": self.ranking}
 
 

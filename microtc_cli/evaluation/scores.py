@@ -10,17 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli import __version__
+from microtc_cli.data import Ranking
 from microtc_cli.errors import some
 from microtc_cli.evaluation import metrics, significance
 from microtc_cli.evaluation.confidence import calibration
+from microtc_cli.evaluation.estimates import number_scores
 from microtc_cli.evaluation.matching import PROBLEMS, Column, Faults, Key, Matched
 from microtc_cli.evaluation.results import (
     JOINT,
+    RMSE,
     Accuracy,
     AgeDistance,
     Baseline,
     ClassScores,
     Evaluation,
+    NumberScores,
     Problems,
     RunScores,
     TraitScores,
@@ -29,14 +33,25 @@ from microtc_cli.evaluation.results import (
 log = logging.getLogger(__name__)
 
 
-def rank(accuracies: Mapping[str, Mapping[str, float]]) -> tuple[dict[str, float], float]:
-    """PAN 2016's formula: each trait, and joint, is averaged over the languages that have it; then those are."""
+def rank(
+    accuracies: Mapping[str, Mapping[str, float]], numbers: Mapping[str, Sequence[NumberScores]], how: Ranking
+) -> tuple[dict[str, float], float]:
+    """Each measure's mean over the languages that have it, and the ranking. Both arguments are by language."""
     by_measure = defaultdict(list)
     for measures in accuracies.values():
         for measure, accuracy in measures.items():
             by_measure[measure].append(accuracy)
     means = {measure: fmean(by_measure[measure]) for measure in sorted(by_measure, key=lambda name: name == JOINT)}
-    return means, fmean(means.values())
+    if not means:  # numbers alone: the share of their variance that the run explains
+        ranking = fmean(1 - (one.rmse / one.baseline_rmse) ** 2 for own in numbers.values() for one in own)
+    elif how.traits:
+        ranking = fmean(mean for measure, mean in means.items() if how.joint or measure != JOINT)
+    else:
+        ranking = fmean(own.get(JOINT, fmean(own.values())) for own in accuracies.values() if own)
+    if errors := [fmean(one.rmse for one in own) for own in numbers.values() if own]:
+        ranking = (ranking + 1 - fmean(errors)) / 2 if how.rmse and means else ranking
+        means[RMSE] = fmean(errors)
+    return means, ranking
 
 
 def _accuracy(right: NDArray[np.bool_]) -> Accuracy:
@@ -73,20 +88,30 @@ def _trait(matched: Matched, trait: str) -> TraitScores:
     )
 
 
-def score_run(name: str, path: str, matched: Mapping[str, Matched], faults: Faults) -> RunScores:
+def score_run(name: str, path: str, matched: Mapping[str, Matched], faults: Faults, how: Ranking) -> RunScores:
     for kind in (kind for kind in faults if faults[kind]):
         log.warning(f"{name}: {len(faults[kind])} {PROBLEMS[kind]}: {some(faults[kind])}")
     languages = {
         lang: {name: _accuracy(right) if name == JOINT else _trait(own, name) for name, right in own.right.items()}
         for lang, own in matched.items()
     }
-    means, ranking = rank({lang: {name: one.accuracy for name, one in own.items()} for lang, own in languages.items()})
+    numbers = {
+        lang: {trait: number_scores(own.key.numbers[trait].truth, answers) for trait, answers in own.numbers.items()}
+        for lang, own in matched.items()
+    }
+    accuracies = {lang: {name: one.accuracy for name, one in own.items()} for lang, own in languages.items()}
+    means, ranking = rank(accuracies, {lang: list(own.values()) for lang, own in numbers.items()}, how)
     problems = {kind: Problems(len(items), items) for kind, items in faults.items()}
-    return RunScores(name, path, languages, means, ranking, problems)
+    return RunScores(
+        name, path, {lang: {**languages[lang], **numbers[lang]} for lang in matched}, means, ranking, problems
+    )
 
 
-def baselines(keys: Mapping[str, Key]) -> dict[str, Baseline]:
-    """Expected accuracies of a uniform guess, and of always giving the truth's most frequent answer."""
+def baselines(keys: Mapping[str, Key], how: Ranking) -> dict[str, Baseline]:
+    """Expected accuracies of a uniform guess, and of always giving the truth's most frequent answer.
+
+    For a number, both give the truth's mean.
+    """
     random: dict[str, dict[str, float]] = {lang: {} for lang in keys}
     majority: dict[str, dict[str, float]] = {lang: {} for lang in keys}
     for lang, key in keys.items():
@@ -97,7 +122,19 @@ def baselines(keys: Mapping[str, Key]) -> dict[str, Baseline]:
             random[lang][measure] = 1 / math.prod(len(key.columns[trait].classes) for trait in truths)
             answers = Counter(zip(*(truth.tolist() for truth in truths.values()), strict=True))
             majority[lang][measure] = max(answers.values()) / answers.total()
-    return {name: Baseline(one, *rank(one)) for name, one in [("random", random), ("majority", majority)]}
+    numbers = {
+        lang: {
+            trait: number_scores(own.truth, np.full_like(own.truth, own.truth.mean()))
+            for trait, own in key.numbers.items()
+        }
+        for lang, key in keys.items()
+    }
+    errors = {lang: {trait: one.rmse for trait, one in own.items()} for lang, own in numbers.items()}
+    scores = {lang: list(own.values()) for lang, own in numbers.items()}
+    return {
+        name: Baseline({lang: one[lang] | errors[lang] for lang in keys}, *rank(one, scores, how))
+        for name, one in [("random", random), ("majority", majority)]
+    }
 
 
 def spread(values: Sequence[float]) -> dict[str, float]:
@@ -107,7 +144,9 @@ def spread(values: Sequence[float]) -> dict[str, float]:
     return {"min": low, "q1": first, "median": median, "mean": fmean(values), "sd": deviation, "q3": third, "max": high}
 
 
-def assemble(runs: Sequence[RunScores], matched: Sequence[Mapping[str, Matched]], title: str, seed: int) -> Evaluation:
+def assemble(
+    runs: Sequence[RunScores], matched: Sequence[Mapping[str, Matched]], title: str, how: Ranking, seed: int
+) -> Evaluation:
     keys = {lang: own.key for lang, own in matched[0].items()}
     ranks = {run.name: 1 + sum(other.ranking > run.ranking + 1e-12 for other in runs) for run in runs}
     return Evaluation(
@@ -115,9 +154,9 @@ def assemble(runs: Sequence[RunScores], matched: Sequence[Mapping[str, Matched]]
         seed=seed,
         shuffles=significance.SHUFFLES,
         edition=title,
-        ranking_formula="PAN 2016",
+        ranking_formula=how.name if any(key.columns for key in keys.values()) else "mean R²",
         authors={lang: len(key.labelled) for lang, key in keys.items()},
-        baselines=baselines(keys),
+        baselines=baselines(keys, how),
         runs=list(runs),
         leaderboard=sorted(ranks, key=lambda name: (ranks[name], name)),
         ranks=ranks,

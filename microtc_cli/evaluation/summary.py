@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from microtc_cli.evaluation.results import Evaluation, RunScores, TraitScores, plain
+from microtc_cli.evaluation.estimates import number_table
+from microtc_cli.evaluation.results import RMSE, Evaluation, RunScores, TraitScores, plain
 from microtc_cli.evaluation.significance import LEGEND, grids
 from microtc_cli.tabular import Table, escape, table
 
 _ALL_PAIRS, _GRIDS = 4, 25  # the most runs to print them for
 _TIDY = ["authors", "accuracy", "low", "high", "macro_recall", "macro_f1", "calibration_error", "majority"]
+_TIDY += ["rmse", "correlation", "baseline_rmse"]
 
 
 class Section(NamedTuple):
@@ -19,14 +21,14 @@ class Section(NamedTuple):
 def run_table(result: Evaluation, run: RunScores) -> Table:
     guesses, rows = result.baselines.values(), list[list[object]]()
     calibrated = any(scores.calibration for _, scores in run.traits())
-    for lang, own in run.languages.items():
-        for name, one in own.items():
+    for lang in run.languages:
+        for name, one in run.accuracies(lang).items():
             macro = (one.macro_recall, one.macro_f1) if isinstance(one, TraitScores) else (None, None)
             scores = one.authors, one.accuracy, "{:.4f}-{:.4f}".format(*one.interval), *macro
             error = [one.calibration.error if isinstance(one, TraitScores) and one.calibration else None] * calibrated
             rows.append([lang, name, *scores, *(guess.languages[lang][name] for guess in guesses), *error])
     if len(run.languages) > 1:
-        for name, mean in run.means.items():
+        for name, mean in (pair for pair in run.means.items() if pair[0] != RMSE):
             rows.append(
                 ["mean", name, "", mean, "", "", "", *(guess.means[name] for guess in guesses), *[""] * calibrated]
             )
@@ -34,11 +36,17 @@ def run_table(result: Evaluation, run: RunScores) -> Table:
     return Table([*header, *result.baselines, *["calibration error"] * calibrated], rows)
 
 
+def numbers(result: Evaluation, run: RunScores) -> Table:
+    header, rows = number_table(run.numbers())
+    mean = ["mean", "", "", run.means.get(RMSE), "", result.baselines["majority"].means.get(RMSE)]
+    return Table(header, [*rows, mean] if len(rows) > 1 else rows)
+
+
 def leaderboard(result: Evaluation) -> Table:
     """The runs, then their statistics, then the baselines. Means over one language would only repeat it."""
     runs = result.ranked
-    cells = {f"{lang}_{name}": (lang, name) for lang, own in runs[0].languages.items() for name in own}
-    means = list(runs[0].means) if len(runs[0].languages) > 1 else []
+    cells = {f"{lang}_{name}": (lang, name) for lang in runs[0].languages for name in runs[0].accuracies(lang)}
+    means = [name for name in runs[0].means if len(runs[0].languages) > 1 or name == RMSE]
     keys = ["ranking", *means, *cells]
     rows: list[list[object]] = [
         [result.ranks[run.name], run.name, *(run.measures[key] for key in keys)] for run in runs
@@ -84,13 +92,14 @@ def tidy(result: Evaluation) -> Table:
                 found = plain(one)
                 found["low"], found["high"] = found.get("interval", (None, None))
                 found["calibration_error"] = found.get("calibration", {}).get("error")
-                found["majority"] = result.baselines["majority"].languages[lang].get(name)
+                found["majority"] = result.baselines["majority"].languages[lang][name] if "accuracy" in found else None
                 rows.append([run.name, result.ranks[run.name], run.ranking, lang, name, *map(found.get, _TIDY)])
     return Table(["run", "rank", "ranking", "lang", "trait", *_TIDY], rows)
 
 
 def _one_run(result: Evaluation, run: RunScores, detail: bool) -> Iterator[Section]:
-    yield Section(f"{run.name} ({result.edition})", run_table(result, run))
+    tables = [one for one in (run_table(result, run), numbers(result, run)) if one.rows]
+    yield from map(Section, [f"{run.name} ({result.edition})", ""], tables)
     for title, scores in run.traits():
         if hops := scores.age_distance:
             yield Section(f"{title} distance: mean {hops.mean:.4f}, sd {hops.sd:.4f} (no answer costs {hops.penalty})")

@@ -11,7 +11,7 @@ from typing import Any, Self
 from microtc_cli.data import Task
 from microtc_cli.errors import DataError
 from microtc_cli.files import read_text, write_text
-from microtc_cli.model.config import KEYS, Config
+from microtc_cli.model.config import KEYS, Config, for_numbers
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +46,8 @@ class ConfigFile:
                 tables[lang, trait] = table
         return cls(path, top, tables)
 
-    def config(self, task: Task) -> Config:
-        return Config().updated({**self.common, **self.tables.get(task, {})}, self.path)
+    def config(self, task: Task, numeric: bool = False) -> Config:
+        return (for_numbers if numeric else Config().updated)({**self.common, **self.tables.get(task, {})}, self.path)
 
     def origin(self, task: Task) -> str:
         if task in self.tables:

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from microtc_cli.errors import DataError, by_cause, itemise, some
 from microtc_cli.formats.corpus import Corpus, duplicates, no_text, open_corpus
 from microtc_cli.formats.folders import input_files
 from microtc_cli.formats.pan.editions import NO_AGE, Edition
+from microtc_cli.formats.pan.names import parse_name, parse_stem
 from microtc_cli.formats.pan.truth import Row, Sheet, clean_label, truth_beside
 from microtc_cli.formats.selection import Layout, Selection
 from microtc_cli.formats.truth import Labels, Truth, read_truth, table_sheet, truth_sheet
@@ -38,6 +39,12 @@ def class_sheet(corpus: Corpus, authors: Sequence[Author]) -> Sheet:
     return Sheet(corpus.path, [corpus.selection.folders or ""], rows)
 
 
+def name_sheet(path: Path, files: Iterable[tuple[str, str]]) -> Sheet | None:
+    """The truth in the names of these files, each given with its author's id, if they hold any."""
+    rows = [Row(file, name, labels) for file, name in files if (labels := parse_name(file).labels)]
+    return Sheet(path, [], rows) if rows else None
+
+
 def _no_truth(corpus: Corpus, authors: Sequence[Author]) -> tuple[Truth, list[Path]]:
     return Truth(Edition.custom([]), {corpus.path: {}}), [corpus.path] * len(authors)
 
@@ -51,18 +58,22 @@ def _find_truth(corpus: Corpus, authors: Sequence[Author]) -> tuple[Truth, list[
         sheet = table_sheet(corpus.columns, selection) if corpus.columns else class_sheet(corpus, authors)
         return read_truth([sheet], selection, pan=False), [corpus.path] * len(authors)
     places = [(os.path.dirname(author.source) or ".", author.lang) for author in authors]
-    found = {}
+    found, sheets = {}, dict[Path, Sheet]()
     for folder, lang in dict.fromkeys(places):
-        if not (path := selection.truth or truth_beside(Path(folder), lang) or truth_beside(corpus.path, None)):
-            if selection.any_labels:
-                return _no_truth(corpus, authors)
+        files = ((own.source, own.id) for own, place in zip(authors, places, strict=True) if place == (folder, lang))
+        if path := selection.truth or truth_beside(Path(folder), lang) or truth_beside(corpus.path, None):
+            sheets[path] = sheets.get(path) or truth_sheet(path, selection)
+        elif named := name_sheet(path := Path(folder, f"*_{lang}_*.xml"), files):
+            sheets[path] = named
+        elif selection.any_labels:
+            return _no_truth(corpus, authors)
+        else:
             raise DataError(
                 f"There is no truth for {folder}. Put truth.txt or truth.csv beside the authors, name the file with "
                 "--truth, or use --folders if each class has a folder."
             )
         found[folder, lang] = path
-    sheets = [truth_sheet(path, selection) for path in dict.fromkeys(found.values())]
-    return read_truth(sheets, selection, corpus.is_xml), [found[place] for place in places]
+    return read_truth(list(sheets.values()), selection, corpus.is_xml), [found[place] for place in places]
 
 
 def by_author_id(labels: Labels, ids: Collection[str]) -> Labels:
@@ -70,7 +81,8 @@ def by_author_id(labels: Labels, ids: Collection[str]) -> Labels:
 
     def known(name: str) -> str:
         stem, extension = os.path.splitext(name)
-        return stem if name not in ids and stem in ids and extension.lower() in (".xml", ".txt") else name
+        stem = stem if extension.lower() in (".xml", ".txt") else name
+        return next((one for one in (name, stem, parse_stem(stem).id) if one in ids), name)
 
     return {known(name): own for name, own in labels.items()}
 

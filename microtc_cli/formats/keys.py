@@ -12,6 +12,7 @@ from microtc_cli.formats.dataset import by_author_id, read_datasets
 from microtc_cli.formats.folders import input_files, subfolders
 from microtc_cli.formats.languages import folder_language, language_in_name
 from microtc_cli.formats.pan.editions import NO_AGE, Edition
+from microtc_cli.formats.pan.names import parse_name
 from microtc_cli.formats.pan.truth import truth_beside
 from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import is_table
@@ -86,12 +87,22 @@ def _scorable(dataset: Dataset, selection: Selection) -> Dataset:
     return Dataset(dataset.lang, dataset.ids, (), labels)
 
 
+def _labelled_by_names(truth: Path) -> bool:
+    files = list(map(str, input_files(truth)))
+    return (
+        truth.is_dir()
+        and all(file.lower().endswith(".xml") for file in files)
+        and any(parse_name(file).labels for file in files)
+    )
+
+
 def read_keys(truth: Path, selection: Selection, runs: Sequence[Predictions]) -> Keys:
     if selection.folders:
         stated = {answer.lang for run in runs for answer in run.answers}
         selection = replace(selection, langs=[(stated.pop() if len(stated) == 1 else None) or "all"])
+    if selection.folders or _labelled_by_names(truth):
         known, datasets, _ = read_datasets(open_corpus(truth, selection))
-        keys = Keys(known.edition, datasets, input_files(truth))
+        keys = Keys(known.edition, datasets, input_files(truth), official=not selection.folders)
     else:
         keys = _from_files(truth, selection, runs)
     scorable = [own for dataset in keys.datasets if (own := _scorable(dataset, selection)).labels]

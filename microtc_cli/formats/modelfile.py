@@ -32,6 +32,11 @@ FORMAT_VERSION = 2
 _FORMAT, _MANIFEST, _CHECKSUMS = "microtc.json", "manifest.json", "checksums.json"
 
 
+def model_file(path: Path) -> Path:
+    """PAN's two-step calls name a folder for the model."""
+    return path / "model.microtc" if path.is_dir() else path
+
+
 class _Writer:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive, self.checksums = archive, dict[str, str]()
@@ -78,6 +83,7 @@ class _Writer:
             "config": classifier.config.table(),
             "classes": classifier.classes,
             "integers": classifier.integers,
+            "numeric": classifier.numeric,
             "members": members,
             "head": f"{lang}/{trait}/head" if classifier.head else None,
         }
@@ -101,7 +107,7 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     """It had the lead alone, and no head."""
     for entry in (entry for traits in manifest["languages"].values() for entry in traits.values()):
         lead = {"bias": entry.pop("bias"), "blocks": entry.pop("blocks")}
-        entry |= {"config": entry["config"] | PLAIN, "integers": [], "members": [lead], "head": None}
+        entry |= {"config": entry["config"] | PLAIN, "integers": [], "numeric": False, "members": [lead], "head": None}
     return manifest | {"layout": {}}
 
 
@@ -119,9 +125,12 @@ class Model:
             lang: {trait: entry["classes"] for trait, entry in traits.items()}
             for lang, traits in self._languages.items()
         }
-        self.calibrated = {
-            (lang, trait) for lang, own in self._languages.items() for trait in own if own[trait]["config"]["calibrate"]
-        }
+        self.uncalibrated = [  # of the traits that have classes
+            f"{lang} {trait}"
+            for lang, traits in self._languages.items()
+            for trait, entry in traits.items()
+            if not entry["config"]["calibrate"] and not entry["numeric"]
+        ]
         lists = [classes for traits in self.classes.values() for classes in traits.values() or [[]]]
         if not lists or any(len(set(own)) < max(len(own), 2) or set(map(type, own)) != {str} for own in lists):
             raise ValueError("a trait needs two classes, each with a name of its own")
@@ -186,7 +195,9 @@ class Model:
         members = [self._member(recipe, own, len(classes), known) for recipe, own in pairs]
         head = self._head(entry["head"], len(members), len(classes)) if config.calibrate else None
         vocabularies = {source: known[source] for source in config.sources}
-        return Classifier(config, classes, vocabularies, members, head, tuple(entry["integers"]))
+        return Classifier(
+            config, classes, vocabularies, members, head, tuple(entry["integers"]), bool(entry["numeric"])
+        )
 
     def load(self, lang: str, traits: Collection[str] = ()) -> dict[str, Classifier]:
         """These traits of one language, or all."""
@@ -224,7 +235,7 @@ def _verify(path: Path, archive: zipfile.ZipFile) -> None:
 
 @contextmanager
 def open_model(path: Path) -> Iterator[Model]:
-    if not path.is_file():
+    if not (path := model_file(path)).is_file():
         raise DataError(f"There is no model file {path}. Make one with `microtc train`, and name it with -m.")
     foreign = DataError(f"{path} is not a microtc model. Name the file that `microtc train` wrote.")
     with path.open("rb") as file:

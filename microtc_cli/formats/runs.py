@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from microtc_cli.data import Answer, Label, Predictions, Trait
+from microtc_cli.data import Answer, Label, Predictions, Trait, number
 from microtc_cli.errors import DataError, UsageError, some
 from microtc_cli.files import replacing_text
 from microtc_cli.formats.columns import find_columns
@@ -17,8 +17,7 @@ from microtc_cli.formats.pan.editions import TRAITS
 from microtc_cli.formats.pan.truth import clean_label
 from microtc_cli.formats.selection import Layout, Selection
 from microtc_cli.formats.tables import DELIMITED, JSON, is_table, suffix
-from microtc_cli.formats.truth import number
-from microtc_cli.tabular import from_spreadsheet_text, spreadsheet_text
+from microtc_cli.tabular import from_spreadsheet_text, number_text, spreadsheet_text
 
 log = logging.getLogger(__name__)
 
@@ -40,12 +39,12 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
         if isinstance(cell, str) and (safe := spreadsheet_text(cell)) != cell:
             changed[cell] = None
             return safe
-        return f"{cell:.6f}" if isinstance(cell, float) else cell
+        return number_text(cell) if isinstance(cell, float) else cell
 
     with replacing_text(path) as file:
         if suffix(path) in JSON:
             for row in rows:
-                cells = [round(cell, 6) if isinstance(cell, float) else cell for cell in row]
+                cells = [float(number_text(cell)) if isinstance(cell, float) else cell for cell in row]
                 file.write(json.dumps(dict(zip(header, cells, strict=True)), ensure_ascii=False) + "\n")
             return
         writer = csv.writer(file, delimiter="\t" if suffix(path) == ".tsv" else ",")

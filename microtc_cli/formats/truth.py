@@ -1,13 +1,12 @@
 """Labels by author, from a table or from PAN's truth files, and the traits that they belong to."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from microtc_cli.data import Label, Trait
+from microtc_cli.data import Label, Trait, number
 from microtc_cli.errors import DataError, some
 from microtc_cli.formats.columns import Columns, find_columns
 from microtc_cli.formats.pan.editions import CUSTOM, NO_AGE, TRAIT_NAMES, Edition, is_trait_name, recognise
@@ -38,13 +37,15 @@ def _author_columns(columns: Columns, names: Sequence[str]) -> list[str]:
 
 
 def _table_traits(columns: Columns, selection: Selection, answered: Collection[str]) -> list[str]:
-    if selection.traits or (selection.numeric and columns.text is not None):
+    if selection.traits or (
+        selection.numeric and columns.text is not None and not selection.any_labels and not answered
+    ):
         return selection.named
     names = columns.candidates()
     if selection.any_labels:
         return _author_columns(columns, [name for name in names if is_trait_name(name) and columns.others[name] >= 0])
     if chosen := [name for name in names if name in answered]:
-        return chosen
+        return list(dict.fromkeys([*chosen, *selection.numeric]))
     if len(names) == 1 or (names and columns.text is None and TRAIT_NAMES.issuperset(names)):
         return names
     if selection.numeric:
@@ -59,8 +60,8 @@ def table_sheet(columns: Columns, selection: Selection, answered: Collection[str
     path, traits = columns.table.path, _table_traits(columns, selection, answered)
     places = [columns.place(trait) for trait in traits]
     rows: dict[tuple[str, ...], Row] = {}  # an author's many posts are one row here, if they agree
-    for number, (line, cells) in enumerate(columns.table.rows(), 1):
-        name = str(number) if columns.id is None else columns.author_id(line, cells[columns.id])
+    for row, (line, cells) in enumerate(columns.table.rows(), 1):
+        name = str(row) if columns.id is None else columns.author_id(line, cells[columns.id])
         labels = [cells[place] for place in places]
         if not all(isinstance(label, str) for label in labels):
             raise DataError(f"{path}, line {line}: a label is a list or an object. Give each trait one value.")
@@ -85,18 +86,10 @@ def truth_sheet(path: Path, selection: Selection, answered: Collection[str] = ()
     return read_sheet(path, selection)
 
 
-def number(text: str) -> float | None:
-    """A decimal comma is read. `1,234` could be either, and is refused by `_spellings` unless its column tells."""
-    if not re.fullmatch(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?", text):
-        return None
-    value = float(text.replace(",", ".").replace("−", "-"))
-    return value if math.isfinite(value) else None
-
-
 def _spellings(trait: Trait, labels: Iterable[str], own: bool) -> Mapping[str, Label | None]:
     """One spelling for each label whatever its case: the edition's, or for own columns the most frequent."""
     seen = Counter(filter(None, labels))
-    if trait.numeric:
+    if trait.numeric:  # `1,234` could be either, unless another comma in its column tells
         commas = [label for label in seen if "," in label]
         thousands = all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", label) for label in commas)
         return {label: None if thousands and "," in label else number(label) for label in seen}

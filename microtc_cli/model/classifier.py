@@ -47,6 +47,7 @@ class Classifier:
     members: Sequence[Member]  # the lead first
     head: Head | None
     integers: tuple[int, ...] = ()  # the classes again, if the API was given them as integers
+    numeric: bool = False  # then the first score is the number
 
     def decide(self, authors: Authors) -> Decisions:
         return decide(gather(authors, {"": self})[""], self.head, self.config.prior)

@@ -182,3 +182,10 @@ class Config:
         """The keys in which this differs, as TOML."""
         old = before.table()
         return [f"{key} = {json.dumps(value)}" for key, value in self.table().items() if value != old[key]]
+
+
+def for_numbers(table: Mapping[str, Any], where: object) -> Config:
+    """A numeric trait's config: ridge regression, with a default of its own. Keys that need classes do not apply."""
+    recipe = {"tokenizers": ["word1", "word2", "char2", "char3", "char4"], "weighting": "idf", "cost": 10}
+    config = Config().updated({**recipe, **table, **PLAIN}, where)
+    return config if config.weighting.smoothing is None else replace(config, weighting=Weighting(Scheme.IDF))

@@ -201,7 +201,8 @@ def reasons(posts: Posts, classifier: Classifier, top: int, answer: str | None =
     [counts], row = look_up([posts], classifier.vocabularies), np.zeros(1, np.intp)
     evidence = as_evidence([member.score(counts, row) for member in classifier.members])
     [scores], probabilities = decide(evidence, classifier.head, classifier.config.prior)
-    place = classifier.classes.index(answer) if answer else int(scores.argmax())
+    place = classifier.classes.index(answer) if answer else 0 if classifier.numeric else int(scores.argmax())
+    answer = f"{scores[0]:.6g}" if classifier.numeric else classifier.classes[place]
     biases = np.stack([by_class(member.bias) for member in classifier.members], axis=1)[None].astype(np.float32)
     base = decide(evidence._replace(scores=biases), classifier.head, classifier.config.prior).scores[0, place]
 
@@ -234,7 +235,7 @@ def reasons(posts: Posts, classifier: Classifier, top: int, answer: str | None =
     telling = sorted(_posts(traced, by_code.cumsum()[:-1]), key=lambda post: -post.weight)[:_POSTS]
     probability = None if probabilities is None else float(probabilities[0, place])
     return Reasons(
-        classifier.classes[place],
+        answer,
         probability,
         float(scores[place]),
         float(base),

@@ -33,8 +33,8 @@ def renumbered(values: Indices) -> Indices:
 
 def stratum(target: Target, authors: int) -> Indices:
     """Each author's class. Those without a label are a stratum of their own."""
-    classes = np.full(authors, len(target.classes))
-    classes[target.rows] = target.values
+    classes = np.full(authors, max(len(target.classes), target.strata.max() + 1))
+    classes[target.rows] = target.strata
     return classes
 
 

@@ -94,7 +94,9 @@ def _fit_svm(recipe: Recipe, counts: Mapping[Source, Counts], target: Target, se
     parts = weigh(recipe, counts, target)
     problem = parts, target.values, len(target.classes), recipe.cost, seed
     haste = min(max(len(target) / 2000, 0.1), 1)  # a small problem is cheap to solve well
-    if purpose == Purpose.ALONE:
+    if target.numeric:
+        solution = svm.ridge(parts, target.values, recipe.cost, seed)
+    elif purpose == Purpose.ALONE:
         solution = svm.liblinear(*problem, svm.LIBLINEAR_TOLERANCE)
     elif purpose == Purpose.UNDER_HEAD and recipe.is_lead:
         solution = svm.liblinear(*problem, _HASTY_LIBLINEAR * haste)
@@ -106,7 +108,7 @@ def _fit_svm(recipe: Recipe, counts: Mapping[Source, Counts], target: Target, se
             piece /= np.sqrt(column_sizes(counts[source]))[:, None]
     blocks = [Block(weights, piece) for (_, weights, _), piece in zip(parts, pieces, strict=True)]
     member = Member(recipe, blocks, bias[0].astype(np.float64))
-    if purpose == Purpose.ALONE:
+    if purpose == Purpose.ALONE or target.numeric:
         return member
     shift = svm.best_shift(member.score(counts, target.rows).scores, member.bias, target.values, recipe.cost)
     return replace(member, bias=member.bias + shift)

@@ -1,4 +1,4 @@
-"""The L2-loss linear SVM, one class against the rest, with a bias: by liblinear, or by the kernel's solver."""
+"""The L2-loss linear SVM, one class against the rest, with a bias: by liblinear or the kernel. And ridge regression."""
 
 import ctypes
 import threading
@@ -22,6 +22,7 @@ _LIBC = ctypes.CDLL(None)
 _CONSTANT = 0.5
 _MOST_PASSES = 300
 
+_RIDGE_TOLERANCE = 0.003  # of the numbers' standard deviation
 LIBLINEAR_TOLERANCE = 0.1  # its default
 
 
@@ -34,22 +35,39 @@ def outputs(classes: int) -> int:
     return classes if classes > 2 else 1
 
 
+def _descend(
+    problem: kernel.Problem, targets: Values, cost: float, regression: bool, seed: int, tolerance: float
+) -> Values:
+    descent = kernel.Descent(problem, targets, cost, regression, seed)
+    for _ in range(_MOST_PASSES):
+        checkpoint()
+        if not descent.sweep(tolerance):
+            break
+    solution = descent.solution()
+    solution[-1] *= _CONSTANT
+    return solution
+
+
 def descend(parts: Parts, labels: Indices, classes: int, cost: float, seed: int, tolerance: float) -> Values:
     """Weights by column and output, the bias last."""
-    problem, solution = kernel.Problem(parts, _CONSTANT), None
-    for first in range(0, outputs(classes), kernel.MOST_OUTPUTS):
-        group = range(outputs(classes))[first : first + kernel.MOST_OUTPUTS]
-        descent = kernel.Descent(problem, _signs(labels, group), cost, False, seed)
-        for _ in range(_MOST_PASSES):
-            checkpoint()
-            if not descent.sweep(tolerance):
-                break
-        found = descent.solution()
-        if solution is None:
-            solution = found if len(group) == outputs(classes) else np.empty((len(found), classes), np.float32)
-        solution[:, group.start : group.stop] = found
-    assert solution is not None
-    solution[-1] *= _CONSTANT
+    problem, wanted = kernel.Problem(parts, _CONSTANT), range(outputs(classes))
+    if len(wanted) <= kernel.MOST_OUTPUTS:
+        return _descend(problem, _signs(labels, wanted), cost, False, seed, tolerance)
+    solution = np.empty((sum(len(weights) for _, weights, _ in parts) + 1, classes), np.float32)
+    for first in wanted[:: kernel.MOST_OUTPUTS]:
+        group = slice(first, first + kernel.MOST_OUTPUTS)
+        solution[:, group] = _descend(problem, _signs(labels, wanted[group]), cost, False, seed, tolerance)
+    return solution
+
+
+def ridge(parts: Parts, numbers: Floats, cost: float, seed: int) -> Values:
+    """The same for a number: it minimises |w|² / 2 + cost times the squared errors, around the numbers' mean."""
+    mean, scale = numbers.mean(), numbers.std() or 1
+    targets = ((numbers - mean) / scale).astype(np.float32)[:, None]
+    solution = _descend(kernel.Problem(parts, _CONSTANT), targets, cost, True, seed, _RIDGE_TOLERANCE) * np.float32(
+        scale
+    )
+    solution[-1] += mean
     return solution
 
 

@@ -10,15 +10,20 @@ from numpy.typing import NDArray
 from microtc_cli.data import Label
 from microtc_cli.features.weighting import Indices
 
+DIRECTIONS = "higher", "lower"  # a number's classes: its score is the first one's, as with any two classes
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
     classes: tuple[str, ...]  # in alphabetical order
     rows: Indices  # of the counts: the authors who have a label
-    values: NDArray[Any]  # for each of them, the place of their class
+    values: NDArray[Any]  # for each of them, the place of their class, or their number
 
     @classmethod
     def of(cls, labels: Sequence[Label | None]) -> Self:
+        """Floats are numbers, and anything else names a class."""
+        if numbers := {row: label for row, label in enumerate(labels) if isinstance(label, float)}:
+            return cls(DIRECTIONS, np.array(list(numbers), np.intp), np.array(list(numbers.values())))
         given = {row: str(label) for row, label in enumerate(labels) if label is not None}
         classes = sorted(set(given.values()), key=lambda label: (label.casefold(), label))
         places = {label: place for place, label in enumerate(classes)}
@@ -33,5 +38,14 @@ class Target:
         return replace(self, rows=self.rows[chosen], values=self.values[chosen])
 
     @property
+    def numeric(self) -> bool:
+        return self.values.dtype.kind == "f"
+
+    @property
+    def strata(self) -> Indices:
+        """What folds should spread evenly: the classes, or the tenths of the numbers."""
+        return np.sort(self.values).searchsorted(self.values) * 10 // len(self) if self.numeric else self.values
+
+    @property
     def sizes(self) -> Indices:
-        return np.bincount(self.values, minlength=len(self.classes))
+        return np.bincount(self.strata, minlength=len(self.classes))

@@ -42,7 +42,7 @@ class Trainer:
         self._twins = material.twins[target.rows]
         if folds is None:
             folds = deal(
-                [renumbered(target.values)], self._twins, usual_folds(len(target)), np.random.default_rng(seed)
+                [renumbered(target.strata)], self._twins, usual_folds(len(target)), np.random.default_rng(seed)
             )
         self.folds: Indices = folds
         self._scored: dict[tuple[Recipe, Withheld, bool], Scored] = {}
@@ -171,7 +171,14 @@ class Trainer:
             fit_member(one, counts, self.target, self._seed, purpose)
             for one in progress(config.recipes, "fit", "members")
         ]
-        return Classifier(config, self.target.classes, self.material.vocabularies(config.sources), members, head)
+        return Classifier(
+            config,
+            self.target.classes,
+            self.material.vocabularies(config.sources),
+            members,
+            head,
+            numeric=self.target.numeric,
+        )
 
 
 def join(parts: Sequence[Decisions], folds: Indices) -> Decisions:

@@ -9,13 +9,13 @@ from microtc_cli.text.normalise import Handling
 _WEIGHTINGS = [Weighting.parse(name) for name in ("tfidf", "idf", "entropy+10", "blend+2")]
 
 
-def ablations(config: Config) -> dict[str, Config]:
+def ablations(config: Config, numeric: bool = False) -> dict[str, Config]:
     """By a name that says what was changed."""
     choices = {
         key: (False, True) if isinstance(value, bool) else tuple(Handling) for key, value in asdict(config.text).items()
     }
     others = {
-        "weighting": _WEIGHTINGS,
+        "weighting": [one for one in _WEIGHTINGS if not numeric or one.smoothing is None],
         "min_authors": [1, 2, 5],
         "cost": [float(f"{config.cost / 3:.3g}"), float(f"{config.cost * 3:.3g}")],
         "prior": list(Prior) if config.calibrate else [],
@@ -30,7 +30,8 @@ def ablations(config: Config) -> dict[str, Config]:
         found[f"no {seat}"] = replace(config, committee=tuple(one for one in config.committee if one != seat))
     if len(config.committee) > 1:
         found["no committee"] = replace(config, committee=())
-    found[f"calibrate={str(not config.calibrate).lower()}"] = (
-        config.plain if config.calibrate else replace(config, calibrate=True)
-    )
+    if config.calibrate:
+        found["calibrate=false"] = config.plain
+    elif not numeric:
+        found["calibrate=true"] = replace(config, calibrate=True)
     return found

@@ -21,6 +21,7 @@ from microtc_cli.formats.languages import folder_language, language_code
 from microtc_cli.formats.pan.editions import BOT, TRAITS, Edition
 from microtc_cli.formats.pan.xmlfile import NOT_XML, files_in, local_name, read_root
 from microtc_cli.formats.selection import clean_id
+from microtc_cli.tabular import number_text
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ _TRAIT_OF = {trait.attribute: trait.name for trait in TRAITS}
 def choose_labels(edition: Edition, scores: Mapping[str, Mapping[str, float]]) -> dict[str, str]:
     """The best label that the edition allows for each of its traits. The type decides whether the gender is bot."""
     labels: dict[str, str] = {}
-    for trait in (trait for trait in edition.traits if trait.name in scores):
+    for trait in (trait for trait in edition.traits if trait.name in scores and not trait.numeric):
         ranked = sorted(scores[trait.name], key=scores[trait.name].__getitem__, reverse=True)
         allowed = (spelt for label in ranked if (spelt := trait.answer(label)))
         if BOT in trait.labels and "type" in labels:
@@ -70,7 +71,8 @@ class RunFolder:
 
     def __init__(self, folder: Path, edition: Edition, langs: Collection[str]) -> None:
         self._folder, self._edition = folder, edition
-        self._places = {lang: folder if edition.flat else folder / lang for lang in langs}
+        flat = edition.flat and len(langs) == 1  # PAN's evaluators take a folder's language from any one answer
+        self._places = {lang: folder if flat else folder / lang for lang in langs}
         self._prefixes = {lang: f"{place}/" for lang, place in self._places.items()}
 
     def check(self, sources: Collection[Path], other_outputs: Iterable[Path | None]) -> None:
@@ -126,7 +128,7 @@ class RunFolder:
             attributes["type"] = edition.genre if edition.name == "2015" else author.genre or edition.genre
         for trait in edition.traits:
             if (label := answer.labels.get(trait.name)) is not None:
-                attributes[trait.attribute] = label if isinstance(label, str) else f"{label:.6f}"
+                attributes[trait.attribute] = label if isinstance(label, str) else number_text(label)
         return bytes(etree.tostring(etree.Element("author", attributes), encoding="utf-8")) + b"\n"
 
     def write(self, authors: Iterable[Author], answers: Iterable[Answer]) -> None:

@@ -1,7 +1,6 @@
 """One author's XML file."""
 
 import logging
-import os
 import sys
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from microtc_cli.data import Author
 from microtc_cli.errors import ALIKE, DataError
 from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.markup import TAGS, Seen, visible_text, visible_texts
+from microtc_cli.formats.pan.names import parse_name
 from microtc_cli.formats.pan.xmlfile import (
     ENTITIES,
     NOT_XML,
@@ -27,7 +27,8 @@ log = logging.getLogger(__name__)
 
 def _identify(path: str, root: Element | None, folder_lang: str | None) -> Author:
     attributes = {} if root is None else root.attrib
-    name = clean_id(attributes.get("id", "")) or clean_id(os.path.basename(path)[: -len(".xml")])
+    named = parse_name(path)
+    name, folder_lang = clean_id(attributes.get("id", "")) or named.id, named.lang or folder_lang
     stated, genre = attributes.get("lang", "").strip(), attributes.get("type")
     lang = language_code(stated) if stated else folder_lang
     if stated and not lang:

@@ -5,14 +5,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-from microtc_cli.data import Trait
+from microtc_cli.data import Ranking, Trait
 from microtc_cli.errors import UsageError
 
 CUSTOM = "custom"
 NO_AGE = "xx-xx"
 BOT = "bot"
 
-_RESERVED = ("id", "lang", "posts", "joint", "ranking")
+_OWN_RANKING = Ranking("mean accuracy")
+_RESERVED = ("id", "lang", "posts", "joint", "ranking", "rmse")
 _AGE_RANGE = re.compile(r"[<>]?\d\d? ?(?:[-–_] ?(?:\d+|xx)|to \d+|\+|s)?", re.IGNORECASE)
 
 
@@ -24,8 +25,9 @@ def is_trait_name(name: str) -> bool:
 class Edition:
     name: str
     traits: tuple[Trait, ...]  # the truth's columns after the id
-    flat: bool = False  # answers lie directly in the output folder
+    flat: bool = False  # the answers for one language lie directly in the output folder
     genre: str | None = None  # the `type` of an answer whose input has none
+    ranking: Ranking = _OWN_RANKING
 
     @classmethod
     def custom(cls, names: Sequence[str], source: str = "--columns cannot have") -> Self:
@@ -42,7 +44,8 @@ class Edition:
         return cls(plain["name"], traits, plain["flat"], plain["genre"])
 
     def plain(self) -> dict[str, Any]:
-        return asdict(self)
+        """What a model needs to write answers."""
+        return {key: value for key, value in asdict(self).items() if key != "ranking"}
 
     def with_numbers(self, names: Collection[str]) -> Self:
         traits = (replace(one, labels=(), numeric=True) if one.name in names else one for one in self.traits)
@@ -68,24 +71,32 @@ class Edition:
 _SEXES = ("female", "male")
 _GENDER = Trait("gender", "gender", _SEXES)
 _AGE = Trait("age", "age_group", ("18-24", "25-34", "35-49", "50-64", "65-xx"), {"50-XX": "50-64"})
+_AGE_2013 = Trait("age", "age_group", ("10s", "20s", "30s"))
 _AGE_2015 = Trait("age", "age_group", ("18-24", "25-34", "35-49", "50-XX"), {"50-64": "50-XX", "65-xx": "50-XX"})
 _PERSONALITY = tuple(
-    Trait(name, name, numeric=True) for name in ("extroverted", "stable", "agreeable", "conscientious", "open")
+    Trait(name, name, numeric=True, limit=0.5)
+    for name in ("extroverted", "stable", "agreeable", "conscientious", "open")
 )
+
+_PAN_2016 = Ranking("PAN 2016", joint=True)
+_TYPE_2019 = Trait("type", "type", (BOT, "human")), Trait("gender", "gender", (BOT, *_SEXES))
 
 # Where the labels fit several editions equally well, the first is taken.
 EDITIONS = {
     edition.name: edition
     for edition in [
-        Edition("2014", (_GENDER, _AGE), flat=True, genre="twitter"),
-        Edition("2015", (_GENDER, _AGE_2015, *_PERSONALITY), flat=True, genre="twitter"),
-        Edition("2016", (_GENDER, _AGE), flat=True, genre="twitter"),
-        Edition("2017", (_GENDER, Trait("variety", "variety"))),
-        Edition("2018", (Trait("gender", "gender_txt", _SEXES),)),
-        Edition("2019", (Trait("type", "type", (BOT, "human")), Trait("gender", "gender", (BOT, *_SEXES)))),
-        Edition("2020", (Trait("type", "type", ("0", "1")),)),
-        Edition("2021", (Trait("type", "type", ("0", "1")),)),
-        Edition("2022", (Trait("type", "type", ("I", "NI")),)),
+        Edition("2016", (_GENDER, _AGE), True, "twitter", _PAN_2016),
+        Edition(
+            "2015", (_GENDER, _AGE_2015, *_PERSONALITY), True, "twitter", Ranking("PAN 2015", False, True, rmse=True)
+        ),
+        Edition("2014", (_GENDER, _AGE), True, "twitter", Ranking("PAN 2014", traits=False, joint=True)),
+        Edition("2013", (_GENDER, _AGE_2013), True, ranking=Ranking("PAN 2013", traits=False, joint=True)),
+        Edition("2017", (_GENDER, Trait("variety", "variety")), ranking=_PAN_2016),
+        Edition("2018", (Trait("gender", "gender_txt", _SEXES),), ranking=Ranking("PAN 2018")),
+        Edition("2019", _TYPE_2019, ranking=Ranking("PAN 2019")),
+        Edition("2020", (Trait("type", "type", ("0", "1")),), ranking=Ranking("PAN 2020")),
+        Edition("2021", (Trait("type", "type", ("0", "1")),), ranking=Ranking("PAN 2021")),
+        Edition("2022", (Trait("type", "type", ("I", "NI")),), ranking=Ranking("PAN 2022")),
     ]
 }
 
