@@ -36,7 +36,7 @@ $(VENV)/.bench: $(VENV)/.base
 	@touch $@
 
 demo: ## Search, train, predict and evaluate on the invented corpus and table in examples/
-	@$(MAKE) --no-print-directory search OUT=out/demo ARGS="--max-trials 60 --fraction 0.7"
+	@$(MAKE) --no-print-directory search OUT=out/demo ARGS="--max-trials 20 --fraction 0.85"
 	@$(MAKE) --no-print-directory train predict evaluate OUT=out/demo
 	$(BIN)/microtc train -i examples/posts.csv -o out/demo/table.microtc --trait gender --trait variety
 	$(BIN)/microtc predict -i examples/new-posts.csv -o out/demo/labels.csv -m out/demo/table.microtc

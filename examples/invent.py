@@ -28,13 +28,14 @@ def post(generator: random.Random, lang: str, gender: str, variety: str) -> str:
 
 
 def write_table(generator: random.Random, name: str, size: int) -> None:
-    rows = [
-        [f"{name[0]}{number:02}", html.unescape(post(generator, "en", gender, variety)), gender, variety]
-        for number, (gender, variety, _) in enumerate(product(GENDERS, VARIETIES["en"], range(size)))
-        for _ in range(6)
-    ]
+    rows = []
+    for number, (gender, variety, _) in enumerate(product(GENDERS, VARIETIES["en"], range(size))):
+        age = generator.randint(18, 70)
+        for ending in generator.choices(["indeed", "lol"], [age - 17, 71 - age], k=6):
+            text = html.unescape(post(generator, "en", gender, variety))
+            rows.append([f"{name[0]}{number:02}", f"{text} {ending}", gender, variety, age])
     with Path(__file__).with_name(name).open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([["user", "tweet", "gender", "variety"], *rows])
+        csv.writer(file, lineterminator="\n").writerows([["user", "tweet", "gender", "variety", "age"], *rows])
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from microtc_cli.api import MicroTC, MicroTCRegressor, load, read
 
 __all__ = ["MicroTC", "MicroTCRegressor", "load", "read"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 

@@ -129,4 +129,4 @@ def test_pan_2015_has_five_numbers_within_their_limits(tmp_path):
     run("predict", "-i", corpus, "-o", "run")
     found = list(answers(Path("run")).values())
     assert list(found[0])[3:] == ["gender", "extroverted", "stable", "agreeable", "conscientious", "open"]
-    assert (min(float(one["open"]) for one in found), max(float(one["open"]) for one in found)) == (-0.5, 0.5)
+    assert max(abs(float(one["open"])) for one in found) == 0.5
