@@ -8,7 +8,9 @@ LAYERS = ["cli", "api", "commands", "search", "formats", "model", "evaluation", 
 def test_each_layer_imports_only_from_those_below():
     imports = set()
     for layer in LAYERS:
-        for node in (node for path in (PACKAGE / layer).rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))):
+        for node in (
+            node for path in (PACKAGE / layer).rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))
+        ):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("microtc_cli."):
                 imports.add((layer, node.module.split(".")[1]))
     assert ("cli", "commands") in imports

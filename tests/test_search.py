@@ -155,7 +155,7 @@ def test_a_challenger_needs_a_clear_lead_on_fresh_folds():
     assert final_between(20, (range(30), 1), (few, 1))
     assert not final_between(20, (range(5, 17), 1), (few, 1))
     assert final_between(100, (few, 1), (few, 0.93))
-    assert not final_between(100, (few, 1), (few, 0.99))
+    assert not final_between(100, (few, 1), (few, 0.999))
     assert not final_between(100, (few, 1), (range(40), 0.5))
     assert not final_between(100, (few, 1), (few, 0.93), written=config(cost=30))
     assert final_between(100, (few, 1), (few, 0.8), written=config(cost=30))
@@ -318,7 +318,7 @@ def test_what_the_file_says_stands(noisy, trials, reason):
 def test_what_is_clearly_beaten_or_outside_the_space_is_replaced_and_printed(noisy):
     Path("c.toml").write_text('[en.variety]\ntokenizers = ["word3"]  # a poor choice\n')
     printed = run(*SEARCH, "--max-trials", 2, "--trait", "variety").stdout
-    assert "clearly beat the file's settings in accuracy" in printed
+    assert ": beat the file's settings in accuracy" in printed
     assert 'Replaced in c.toml:\n  [en.variety] tokenizers = ["word3"] is now [' in printed
     winner = Path("c.toml").read_text()
     run(*SEARCH, "--max-trials", 1, "--trait", "variety")

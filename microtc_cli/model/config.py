@@ -21,14 +21,16 @@ class Prior(StrEnum):
 
 
 _PRESENCE = Weighting(Scheme.ENTROPY, 0)  # of which only the local value counts: 1 wherever a term is used
-KINDS = {
-    "svm": (Learner.SVM, Weighting(Scheme.IDF)),
-    "blend": (Learner.SVM, Weighting(Scheme.BLEND, 2)),
-    "entropy": (Learner.SVM, Weighting(Scheme.ENTROPY, 3)),
-    "bayes": (Learner.BAYES, _PRESENCE),
-    "votes": (Learner.VOTES, _PRESENCE),
+KINDS = {  # with the cost
+    "svm": (Learner.SVM, Weighting(Scheme.IDF), 3.0),
+    "soft": (Learner.SVM, Weighting(Scheme.IDF), 0.1),
+    "freq": (Learner.SVM, Weighting(Scheme.FREQ), 10.0),
+    "tfidf": (Learner.SVM, Weighting(Scheme.TFIDF), 3.0),
+    "blend": (Learner.SVM, Weighting(Scheme.BLEND, 2), 3.0),
+    "entropy": (Learner.SVM, Weighting(Scheme.ENTROPY, 3), 3.0),
+    "bayes": (Learner.BAYES, _PRESENCE, 0.0),
+    "votes": (Learner.VOTES, _PRESENCE, 0.0),
 }
-_MEMBER_COST = 3.0
 
 
 class Seat(NamedTuple):
@@ -128,8 +130,8 @@ class Config:
         """Of the lead, and of each member."""
         recipes = [self.lead]
         for kind, tokenizer in self.committee:
-            (learner, weighting), source = KINDS[kind], Source(self.text, tokenizer, self.min_authors)
-            recipes.append(Recipe(learner, (source,), weighting, max(self.min_authors, 2), _MEMBER_COST))
+            (learner, weighting, cost), source = KINDS[kind], Source(self.text, tokenizer, self.min_authors)
+            recipes.append(Recipe(learner, (source,), weighting, max(self.min_authors, 2), cost))
         return recipes
 
     @property

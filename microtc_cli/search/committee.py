@@ -11,7 +11,7 @@ from microtc_cli.model.trainer import Trainer
 from microtc_cli.text.tokens import Tokenizer
 
 # The limit is on the work that depends on the config. Reading comes on top, so predicting slows by less than this.
-MOST_WORK = 2.5
+MOST_WORK = 2.7
 
 
 def work(config: Config) -> float:
@@ -41,7 +41,10 @@ def _cross_fitted_loss(scores: Values, labels: Indices, folds: Indices, shares: 
 
 
 def choose_committee(trainer: Trainer, pool: Config, most_work: float) -> Config:
-    """Drops the least needed member of `pool` again and again, and keeps the committee with the least loss."""
+    """Drops the least needed member of `pool` again and again, and keeps the committee with the least loss.
+
+    Which member is least needed is partly luck, and flatters the smaller committee. So each drop costs one nat in all.
+    """
     config = trainer.feasible(pool)
     scores, labels = trainer.out_of_fold(config.recipes, excerpts=False).scores, trainer.target.values
     shares, losses = np.maximum(trainer.target.sizes, 0.5) / len(labels), {}
@@ -54,4 +57,4 @@ def choose_committee(trainer: Trainer, pool: Config, most_work: float) -> Config
         config = replace(config, committee=config.committee[:idle] + config.committee[idle + 1 :])
         scores = np.delete(scores, idle + 1, axis=2)
     losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.svms)
-    return min(losses, key=losses.__getitem__)
+    return min(losses, key=lambda one: losses[one] - len(one.committee) / len(labels))

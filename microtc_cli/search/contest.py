@@ -21,8 +21,8 @@ from microtc_cli.search.trial import Job, Outcome, Stage
 
 _HOPELESS = 0.75  # over the root of a fold's authors: at least 1.5 standard errors of an accuracy
 _CLEAR_LEAD = 1.645  # standard errors: one-sided, at 5%
-_CLEAR_LOSS_LEAD = {"default": 1.0, "file": 2.5}  # the same for the log-loss, by whose the title is
-_LEAST_LOSS_LEAD = 0.002
+_CLEAR_LOSS_LEAD = 2.5  # the same for the log-loss
+_LEAST_LOSS_LEAD = 0.001
 _FEWEST_FOR_LOSS = 500  # authors. With fewer, members picked for their loss keep that luck on fresh folds
 
 
@@ -121,7 +121,7 @@ class Contest:
         return Config() if self.holder else Config().plain
 
     def _beats(self, challenger: Config, holder: Config) -> str | None:
-        """In what the challenger is clearly better, if anything."""
+        """In what the challenger is better by enough, if anything."""
         ours, theirs = self.outcomes[Stage.FINAL][challenger], self.outcomes[Stage.FINAL][holder]
         truth = self.sample.targets[self.trait].values
         for config, outcome in [(challenger, ours), (holder, theirs)]:
@@ -136,8 +136,10 @@ class Contest:
         if not ours.losses or not theirs.losses or challenger.prior != holder.prior or len(truth) < _FEWEST_FOR_LOSS:
             return None
         gains = np.subtract(theirs.losses, ours.losses)
-        needed = _CLEAR_LOSS_LEAD["default" if holder == self.default else "file"] * gains.std() / math.sqrt(len(gains))
-        return "log-loss" if gains.mean() > max(needed, _LEAST_LOSS_LEAD) and lead >= -error else None
+        # More members for the default's own lead are no lucky pick among many, and displace nobody's choice.
+        errors = 0 if holder == self.default and challenger.plain == holder.plain else _CLEAR_LOSS_LEAD
+        needed = max(errors * gains.std() / math.sqrt(len(gains)), _LEAST_LOSS_LEAD)
+        return "log-loss" if gains.mean() > needed and lead >= -_CLEAR_LEAD * error else None
 
     def verdict(self) -> Verdict | None:
         """None if the search never got to this trait, or every trial failed."""
@@ -166,7 +168,7 @@ class Contest:
                 winner = next((one for one in tier if self._beats(one, winner)), winner)
         for beaten in (self.holder, self.default):
             if beaten in scored and (measure := self._beats(winner, beaten)):
-                return Verdict(winner, f"clearly beat {self._name(beaten)} in {measure}, on fresh folds")
+                return Verdict(winner, f"beat {self._name(beaten)} in {measure}, on fresh folds")
         return Verdict(self.holder, f"no challenger clearly beat {self._name(self.holder)}")
 
     def _name(self, config: Config) -> str:

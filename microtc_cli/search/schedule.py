@@ -11,7 +11,7 @@ from microtc_cli.search.dispatch import Dispatcher
 from microtc_cli.search.trial import Job, Stage
 
 # In times the first trial: what a validation takes, what finals do, and what they do with the choice of committees.
-_VALIDATION, _FINALS, _COMMITTEES = 3, 5, 12
+_VALIDATION, _FINALS, _COMMITTEES = 3, 5, 10
 
 
 class Schedule:

@@ -105,6 +105,9 @@ _PAPER: dict[str, list[Any]] = {
 }
 _MEMBERS = {
     "svm": "word1 word2 skip2-1 char1 char2 char3 char4 char5",
+    "soft": "word1 word2 char2 char3",
+    "freq": "word1 char1 char2",
+    "tfidf": "word1 word2 char2 char3",
     "blend": "word1 word2 char2 char3 char5",
     "entropy": "word1 word2 char3 char4 char5",
     "bayes": "word1 word2 skip2-1 char2 char3 char4 char5",
