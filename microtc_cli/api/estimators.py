@@ -158,10 +158,10 @@ class MicroTC(_Estimator):
             raise ValueError(f"The labels have {len(classes)} class(es). At least two are needed.")
         written = [None if value is None else str(value) for value in values]
         classifier = self._fit(authors, written, config)
-        numbers = (
-            () if isinstance(classes.pop(), str) else tuple(values[written.index(name)] for name in classifier.classes)
+        integers = {str(value): value for value in classes if isinstance(value, int)}
+        return self._keep(
+            replace(classifier, integers=tuple(integers[name] for name in classifier.classes if integers)), labels
         )
-        return self._keep(replace(classifier, integers=numbers), labels)  # type: ignore[arg-type]
 
     @property
     def _labels(self) -> NDArray[Any]:

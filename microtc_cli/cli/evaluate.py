@@ -23,7 +23,7 @@ from microtc_cli.formats.selection import Selection
 )
 @click.option("-o", "--output", type=options.PATH, metavar="FOLDER", help="Write evaluation.prototext here.")
 @results.showing
-@options.selecting("traits", "numeric", "id", "folders", "encoding", "edition", "columns")
+@options.selecting("traits", "numeric", "id", "text", "folders", "encoding", "edition", "columns")
 @options.seed
 def evaluate(
     runs: tuple[Path, ...], truth: Path, output: Path | None, selection: Selection, seed: int, outputs: Any

@@ -54,6 +54,7 @@ def predict(
       microtc predict -i test/ -o run/ -m model.microtc
     """
     from microtc_cli.commands import predict as command
+    from microtc_cli.commands.profiles import SHARE_COLUMNS
     from microtc_cli.tabular import table
 
     result = command.predict(corpus, output, model, selection, scores, prior, shares)
@@ -62,7 +63,7 @@ def predict(
     for lang, count in result.answered.items():
         click.echo(f"{lang}: {count} answers written to {output}")
     if result.shares:
-        click.echo(f"\n{table(command.SHARE_COLUMNS, result.shares)}")
+        click.echo(f"\n{table(SHARE_COLUMNS, result.shares)}")
         click.echo("The share is an estimate, with its 95% interval. On another genre than the training's, it breaks.")
     if result.problems:
         raise DataError(itemise("These authors have no answer:", result.problems))

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from microtc_cli.commands.answering import Verdict, answer
-from microtc_cli.commands.profiling import Roll, by_language
+from microtc_cli.commands.roll import Roll, by_language
 from microtc_cli.data import Author, has_text
 from microtc_cli.errors import DataError, UsageError, missing_extra, some
 from microtc_cli.files import check_outputs, write_text

@@ -1,17 +1,12 @@
 """`predict`: from a corpus and a model file to a run."""
 
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
-
-from microtc_cli.commands.answering import Verdict, answer
-from microtc_cli.commands.profiling import Roll, by_language
-from microtc_cli.data import Answer, Task
+from microtc_cli.commands.profiles import SCORE_COLUMNS, SHARE_COLUMNS, Profiles, Share
 from microtc_cli.errors import UsageError, some
 from microtc_cli.files import check_outputs
 from microtc_cli.formats.corpus import Corpus, describe, duplicates, open_corpus
@@ -19,30 +14,12 @@ from microtc_cli.formats.folders import input_files
 from microtc_cli.formats.modelfile import Model, open_model
 from microtc_cli.formats.pan.answers import RunFolder, choose_labels
 from microtc_cli.formats.pan.editions import Edition
-from microtc_cli.formats.runs import Cell, check_table_name, write_run, write_table
+from microtc_cli.formats.runs import check_table_name, write_run, write_table
 from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import is_table
-from microtc_cli.model.classifier import Classifier, Decisions, assumed_shares, decide, gather
 from microtc_cli.model.config import Prior
-from microtc_cli.model.head import Evidence, Head
-from microtc_cli.model.shares import differ_clearly, estimate_shares, fewest_authors, share_intervals
 
 log = logging.getLogger(__name__)
-
-ESTIMATE = "estimate"  # a prior that only `predict` can have
-
-
-class Share(NamedTuple):
-    lang: str
-    trait: str
-    label: str
-    answered: float
-    share: float  # the estimate of the true one
-    low: float
-    high: float
-
-
-SHARE_COLUMNS = ["lang", "trait", "class", *Share._fields[3:]]
 
 
 @dataclass(frozen=True)
@@ -53,131 +30,21 @@ class Prediction:
     problems: list[str]
 
 
-@dataclass(frozen=True)
-class _Pending:
-    """One language and trait, before a prior is applied. The members' tables are no longer needed."""
-
-    classes: tuple[str, ...]
-    head: Head | None
-    prior: Prior
-    numeric: bool
-    evidence: list[Evidence]  # a part for each stretch of the language's authors
-
-    @classmethod
-    def of(cls, classifier: Classifier) -> "_Pending":
-        return cls(classifier.classes, classifier.head, classifier.config.prior, classifier.numeric, [])
-
-    @property
-    def whole(self) -> Evidence:
-        return Evidence(*map(np.concatenate, zip(*self.evidence, strict=True)))
-
-
-class _Profiles:
-    """A corpus that went through a model. An author is known by their place on the roll."""
-
-    def __init__(self) -> None:
-        self.roll, self.tasks = Roll(), dict[Task, _Pending]()
-        self._places: list[tuple[str, int]] = []  # the model's language, and the row there
-        self._decided: dict[str, dict[str, Decisions]] = defaultdict(dict)
-
-    def add(self, corpus: Corpus, model: Model) -> None:
-        sizes: Counter[str] = Counter()
-        for lang, authors in by_language(corpus, model, self.roll, "predict"):
-            classifiers = model.load(lang)
-            for trait, evidence in gather(self.roll.call(authors), classifiers).items():
-                self.tasks.setdefault((lang, trait), _Pending.of(classifiers[trait])).evidence.append(evidence)
-            del classifiers  # before the next language is loaded
-            self._places += [(lang, sizes[lang] + row) for row in range(len(evidence.terms))]
-            sizes[lang] += len(evidence.terms)
-
-    def decide(self, prior: str | None) -> None:
-        for (lang, trait), pending in self.tasks.items():
-            self._decided[lang][trait] = _decide(f"{lang} {trait}", pending, prior)
-
-    def verdicts(self, place: int) -> dict[str, Verdict]:
-        lang, row = self._places[place]
-        return {trait: Verdict.of(self.tasks[lang, trait], own, row) for trait, own in self._decided[lang].items()}
-
-    def answers(self, places: Sequence[int], edition: Edition) -> Iterator[Answer]:
-        for place in places:
-            author = self.roll.authors[place]
-            yield answer(author.id, author.lang, self.roll.posts[place], self.verdicts(place), edition)
-
-    def shares(self, edition: Edition) -> Iterator[Share]:
-        answers = zip(self._places, self.answers(range(len(self._places)), edition), strict=True)
-        given = Counter((lang, *pair) for (lang, _), own in answers for pair in own.labels.items())
-        for (lang, name), pending in self.tasks.items():
-            if pending.head and (trait := next((one for one in edition.traits if one.name == name), None)):
-                _warn_if_few(f"{lang} {name}", pending)
-                evidence = pending.whole
-                shares = estimate_shares(pending.head, evidence)
-                bounds = share_intervals(pending.head, evidence, shares).tolist()
-                for label, share, (low, high) in zip(pending.classes, shares.tolist(), bounds, strict=True):
-                    yield Share(
-                        lang,
-                        name,
-                        label,
-                        given[lang, name, trait.answer(label) or ""] / len(evidence.terms),
-                        share,
-                        low,
-                        high,
-                    )
-
-    def score_rows(self, places: Sequence[int]) -> Iterator[list[Cell]]:
-        for place in places:
-            author = self.roll.authors[place]
-            for trait, (classes, scores, probabilities) in self.verdicts(place).items():
-                for column, label in enumerate(classes):
-                    yield [
-                        author.id,
-                        author.lang,
-                        trait,
-                        label,
-                        scores[column],
-                        probabilities[column] if probabilities else None,
-                    ]
-
-
-def _warn_if_few(title: str, pending: _Pending) -> None:
-    if (authors := len(pending.whole.terms)) < (needed := fewest_authors(len(pending.classes))):
-        log.warning(f"{title}: {authors} author(s) are too few for an estimate of the shares, which needs {needed}.")
-
-
-def _decide(title: str, pending: _Pending, asked: str | None) -> Decisions:
-    head, evidence = pending.head, pending.whole
-    if head is None or asked not in (None, ESTIMATE):
-        return decide(evidence, head, Prior(asked or pending.prior))
-    shares, assumed = estimate_shares(head, evidence), assumed_shares(head, pending.prior)
-    if asked:
-        _warn_if_few(title, pending)
-        return decide(evidence, head, shares)
-    decisions = decide(evidence, head, assumed)
-    if differ_clearly(np.asarray(decisions.probabilities), assumed, shares):
-        most = int((shares - assumed).argmax())
-        log.warning(
-            f"{title}: about {shares[most]:.0%} of these authors look {pending.classes[most]!r}, but answers "
-            f"assume {assumed[most]:.0%}. Within one genre, --prior estimate allows for that."
-        )
-    return decisions
-
-
-def _check_model(model: Model, edition: Edition | None, needs_probabilities: str | None) -> None:
-    if needs_probabilities and model.uncalibrated:
+def _check_probabilities(model: Model, option: str) -> None:
+    if model.uncalibrated:
         raise UsageError(
-            f"{needs_probabilities} needs probabilities, and {model.path} has none for {some(model.uncalibrated)}. "
+            f"{option} needs probabilities, and {model.path} has none for {some(model.uncalibrated)}. "
             "Train it again, with calibrate = true."
         )
+
+
+def _check_edition(model: Model, edition: Edition) -> None:
     for lang, classes in model.classes.items():
-        usable = (
-            choose_labels(edition, {name: dict.fromkeys(own, 0) for name, own in classes.items()}) if edition else {}
-        )
-        if edition and not usable:
+        usable = {*choose_labels(edition, {name: dict.fromkeys(own, 0) for name, own in classes.items()})}
+        usable |= classes.keys() & edition.numeric
+        if not usable:
             raise UsageError(f"{model.path} has no {lang} labels that {edition.title} uses. Check --edition.")
-        if edition and (
-            lacking := [
-                trait.name for trait in edition.traits if trait.name not in (classes if trait.numeric else usable)
-            ]
-        ):
+        if lacking := [trait.name for trait in edition.traits if trait.name not in usable]:
             log.warning(f"{edition.title} also asks for {some(lacking)}, which the {lang} model cannot give.")
 
 
@@ -201,13 +68,12 @@ def predict(
     shares: Path | None = None,
 ) -> Prediction:
     """Nothing is written until every author is scored, and every check has passed."""
-    profiles, others = _Profiles(), [scores, shares]
+    profiles, others = Profiles(), [scores, shares]
     with open_model(model_path) as model:
-        _check_model(
-            model,
-            selection.edition,
-            "--shares" if shares else "--prior" if prior not in (None, Prior.TRAINING) else None,
-        )
+        if shares or prior not in (None, Prior.TRAINING):
+            _check_probabilities(model, "--shares" if shares else "--prior")
+        if selection.edition:
+            _check_edition(model, selection.edition)
         edition, corpus = selection.edition or model.edition, open_corpus(path, selection, model.layout)
         for name in filter(None, [output, *others]):
             check_table_name(name)
@@ -230,7 +96,7 @@ def predict(
         learned = {trait for _, trait in profiles.tasks}
         write_run(output, profiles.answers(places, edition), [one for one in edition.traits if one.name in learned])
     if scores and answered:
-        write_table(scores, ["id", "lang", "trait", "class", "score", "probability"], profiles.score_rows(places))
+        write_table(scores, SCORE_COLUMNS, profiles.score_rows(places))
     found = list(profiles.shares(edition)) if shares else []
     if shares and found:
         write_table(shares, SHARE_COLUMNS, found)

@@ -134,7 +134,7 @@ def _assign(run: Predictions, keys: Mapping[str, Key], faults: Faults) -> dict[t
     if not assigned:
         cause = f"none of its {len(run.answers)} answers has an id of the truth" if run.answers else "it has no answers"
         detail = f" Unreadable: {some(run.unreadable, 2)}." if run.unreadable else ""
-        raise DataError(f"Nothing to score in {run.source}: {cause}. Check -i and -t.{detail}")
+        raise DataError(f"Nothing to score in {run.source}: {cause}. Check -i, -t and --id.{detail}")
     return assigned
 
 

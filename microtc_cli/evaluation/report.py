@@ -43,19 +43,17 @@ def _chart(result: Evaluation, lang: str) -> str:
 
 
 def _confidence_chart(found: Calibration) -> str:
-    figure = Figure(figsize=(7.2, 2.7), layout="constrained")
+    figure = Figure(figsize=(8, 2.9), layout="constrained")
     reliability, coverage = figure.subplots(1, 2)
     low = max(min(min(one.probability, one.accuracy) for one in found.bins) - 0.05, 0)
     reliability.plot([low, 1], [low, 1], ":", color="#666666")
     reliability.plot([one.probability for one in found.bins], [one.accuracy for one in found.bins], **_LINE)
     reliability.set(xlabel="probability", ylabel="accuracy", title=f"Reliability: calibration error {found.error:.3f}")
     coverage.plot([one.kept for one in found.thresholds], [one.accuracy for one in found.thresholds], **_LINE)
-    for one in found.thresholds[2::4]:
-        place = {"textcoords": "offset points", "xytext": (-4, -12), "ha": "right", "fontsize": 8}
-        coverage.annotate(f"≥ {math.floor(one.probability * 100) / 100:.2f}", (one.kept, one.accuracy), **place)
-    coverage.set(
-        xlabel="share of authors kept", ylabel="accuracy", title="Keeping the surest answers", xlim=(-0.05, 1.03)
-    )
+    shown, top = found.thresholds[::3], coverage.secondary_xaxis("top")
+    top.set_xticks([one.kept for one in shown], [f"{math.floor(one.probability * 100) / 100:.2f}" for one in shown])
+    top.set_xlabel("least probability kept")
+    coverage.set(xlabel="share of authors kept", ylabel="accuracy", xlim=(0, 1.03))
     for axes in (reliability, coverage):
         axes.grid(color="#eeeeee")
         axes.spines[["top", "right"]].set_visible(False)

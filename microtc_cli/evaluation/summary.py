@@ -80,7 +80,7 @@ def comparisons(result: Evaluation) -> Table:
         for test in result.significance
         if len(result.runs) <= _ALL_PAIRS or test.runs[0] == result.runs[0].name
     ]
-    return Table(["lang", "trait", "run", "less", "difference", "95% interval", "p", ""], rows)
+    return Table(["lang", "trait", "run", "against", "difference", "95% interval", "p", ""], rows)
 
 
 def tidy(result: Evaluation) -> Table:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from microtc_cli.features.vocabulary import Source, Vocabulary
 from microtc_cli.kernel import Counter, Counts
+from microtc_cli.processes import checkpoint
 from microtc_cli.text.tokens import Authors, batches
 
 
@@ -26,6 +27,7 @@ class Counted(NamedTuple):
 def count(authors: Authors, sources: Collection[Source]) -> dict[Source, Counted]:
     counters = {source: Counter(source.tokenizer.window) for source in sources}
     for batch in batches(authors, {source.text for source in sources}):
+        checkpoint()
         for source, counter in counters.items():
             counter.add(batch[source.text])
     counted = {}

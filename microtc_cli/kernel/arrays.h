@@ -80,7 +80,8 @@ private:
 #ifdef MADV_HUGEPAGE
         // As numpy does. With small pages, random reads wait for the page table as long as for the data.
         uintptr_t start = reinterpret_cast<uintptr_t>(moved), page = start & ~uintptr_t(4095);
-        if (size * sizeof(T) >= 2 << 20) madvise(reinterpret_cast<void*>(page), start - page + size * sizeof(T), MADV_HUGEPAGE);
+        if (size * sizeof(T) >= 2 << 20)
+            madvise(reinterpret_cast<void*>(page), start - page + size * sizeof(T), MADV_HUGEPAGE);
 #endif
     }
     T* items = nullptr;

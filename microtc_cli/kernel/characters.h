@@ -10,9 +10,21 @@ enum Code : uint32_t { DROP = 0x01, BREAK = 0x1E, SPACE = 0x20, PLACEHOLDER = 0x
 
 // Printable ASCII is its own shape. The order of the others matters: from MARK on, a character may be part of another.
 enum Shape : uint8_t {
-    LETTER = 0x80, UNSPACED, PUNCTUATION, SYMBOL, INVISIBLE,
-    MARK, KEYCAP, JOINER, TONE, FLAG,
-    HAPPY, SAD, LOVE, FACE, PICTURE,
+    LETTER = 0x80,
+    UNSPACED,
+    PUNCTUATION,
+    SYMBOL,
+    INVISIBLE,
+    MARK,
+    KEYCAP,
+    JOINER,
+    TONE,
+    FLAG,
+    HAPPY,
+    SAD,
+    LOVE,
+    FACE,
+    PICTURE,
 };
 
 // A Python function of one code point, called once for each that is met. It never gives 0.
@@ -71,7 +83,8 @@ inline py::bytes shapes_of(const py::str& text, const CodeTable& table) {
 }
 
 // Overwrites each match with a mark for its first shape and another for the rest. Both depend on that first shape.
-inline py::bytes overwrite(const py::bytes& shapes, const py::iterable& matches, std::string_view heads, std::string_view tails) {
+inline py::bytes overwrite(const py::bytes& shapes, const py::iterable& matches, std::string_view heads,
+                           std::string_view tails) {
     require(heads.size() == 256 && tails.size() == 256, "each shape needs its marks");
     std::string marks = shapes;
     py::str span("span");

@@ -31,7 +31,8 @@ struct Counts {
             for (uint64_t entry : entries) moved[next[entry >> (16 + shift) & 1023]++] = entry;
             entries.swap(moved);
         }
-        for (size_t at = start; at < end; ++at) columns[at] = entries[at - start] >> 16, level_of[at] = entries[at - start];
+        for (size_t at = start; at < end; ++at)
+            columns[at] = entries[at - start] >> 16, level_of[at] = entries[at - start];
     }
     std::vector<float> levels() const {
         std::vector<float> values(highest + 1);
@@ -58,7 +59,8 @@ class Tally {
 public:
     // Counts tokens, whose places `place_of` gives. All lie below `terms`.
     template <class PlaceOf>
-    void note(const TermIndex& index, const uint64_t* known, size_t terms, const uint64_t* hashes, size_t size, PlaceOf place_of) {
+    void note(const TermIndex& index, const uint64_t* known, size_t terms, const uint64_t* hashes, size_t size,
+              PlaceOf place_of) {
         counts.grow(terms), touched.reserve(distinct + size + 1);
         uint32_t *count = counts.data(), *next = touched.data() + distinct;
         index.prefetch(known, count, hashes, size);
@@ -196,11 +198,11 @@ public:
         for (Tokens* author : authors) {
             require(author, "an author is missing");
             author->hashes(window, [&](const uint64_t* hashes, size_t count) {
-                tally.note(index, known, size_t(unknown) + 1, hashes, count, [&](uint64_t hash) {
-                    return std::min(index.slots[index.slot(known, hash)], unknown);
-                });
+                tally.note(index, known, size_t(unknown) + 1, hashes, count,
+                           [&](uint64_t hash) { return std::min(index.slots[index.slot(known, hash)], unknown); });
             });
-            tally.drain(counts, [=](uint32_t place) { return place == unknown ? TermIndex::ABSENT : column_of[place]; });
+            tally.drain(counts,
+                        [=](uint32_t place) { return place == unknown ? TermIndex::ABSENT : column_of[place]; });
         }
         return counts;
     }

@@ -7,11 +7,11 @@ namespace {
 
 void bind_text(py::module_& module) {
     for (auto [name, value] : std::initializer_list<std::pair<const char*, uint32_t>>{
-             {"DROP", DROP}, {"BREAK", BREAK}, {"SPACE", SPACE}, {"PLACEHOLDER", PLACEHOLDER}, {"IN_ITEM", IN_ITEM},
-             {"LETTER", LETTER}, {"UNSPACED", UNSPACED},
-             {"PUNCTUATION", PUNCTUATION}, {"SYMBOL", SYMBOL}, {"INVISIBLE", INVISIBLE},
-             {"MARK", MARK}, {"KEYCAP", KEYCAP}, {"JOINER", JOINER}, {"TONE", TONE}, {"FLAG", FLAG},
-             {"HAPPY", HAPPY}, {"SAD", SAD}, {"LOVE", LOVE}, {"FACE", FACE}, {"PICTURE", PICTURE}}) {
+             {"DROP", DROP},       {"BREAK", BREAK},         {"SPACE", SPACE},       {"PLACEHOLDER", PLACEHOLDER},
+             {"IN_ITEM", IN_ITEM}, {"LETTER", LETTER},       {"UNSPACED", UNSPACED}, {"PUNCTUATION", PUNCTUATION},
+             {"SYMBOL", SYMBOL},   {"INVISIBLE", INVISIBLE}, {"MARK", MARK},         {"KEYCAP", KEYCAP},
+             {"JOINER", JOINER},   {"TONE", TONE},           {"FLAG", FLAG},         {"HAPPY", HAPPY},
+             {"SAD", SAD},         {"LOVE", LOVE},           {"FACE", FACE},         {"PICTURE", PICTURE}}) {
         module.attr(name) = value;
     }
     py::class_<CodeTable>(module, "CodeTable").def(py::init<py::function>());
@@ -28,7 +28,8 @@ void bind_text(py::module_& module) {
         .def(py::init<const py::str&, const py::bytes&, const Normaliser&, bool>(), py::keep_alive<1, 4>())
         .def("codes", [](const Tokens& self) { return Array<uint32_t>(self.codes.size(), self.codes.data()); })
         .def("origins", [](const Tokens& self) { return to_array(self.origins); })
-        .def("word_spans", [](Tokens& self) { return self.cut(), std::pair(to_array(self.word_starts), to_array(self.word_ends)); })
+        .def("word_spans",
+             [](Tokens& self) { return self.cut(), std::pair(to_array(self.word_starts), to_array(self.word_ends)); })
         .def("windows", [](Tokens& self, const Window& window) {
             std::vector<uint64_t> all;
             std::vector<int64_t> firsts;
@@ -49,7 +50,8 @@ void bind_counts(py::module_& module) {
         .def("row", [](const Counts& self, size_t row) {
             require(row < self.rows(), "a row is outside the counts");
             size_t start = self.starts[row], size = self.starts[row + 1] - start;
-            return std::pair(Array<uint32_t>(size, self.columns.data() + start), Array<uint16_t>(size, self.level_of.data() + start));
+            return std::pair(Array<uint32_t>(size, self.columns.data() + start),
+                             Array<uint16_t>(size, self.level_of.data() + start));
         });
     py::class_<Counter>(module, "Counter")
         .def(py::init<Window>())
@@ -75,7 +77,8 @@ void bind_solver(py::module_& module) {
         .def_readonly("width", &LiblinearProblem::width)
         .def("addresses", [](const LiblinearProblem& self) {
             std::vector<uintptr_t> addresses(self.rows());
-            for (size_t i = 0; i < self.rows(); ++i) addresses[i] = reinterpret_cast<uintptr_t>(&self.nodes[self.starts[i]]);
+            for (size_t i = 0; i < self.rows(); ++i)
+                addresses[i] = reinterpret_cast<uintptr_t>(&self.nodes[self.starts[i]]);
             return to_array(addresses);
         });
     py::class_<Descent>(module, "Descent")

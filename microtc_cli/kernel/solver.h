@@ -54,7 +54,7 @@ struct Vectors {
     Buffer<Node> nodes;
     std::vector<size_t> starts{0};
     std::vector<float> squares;  // each row's squared length
-    size_t width = 0;  // with the constant
+    size_t width = 0;            // with the constant
 };
 
 using Problem = Vectors<float, 0>;
@@ -103,7 +103,8 @@ public:
 private:
     template <size_t LANES>
     struct Lanes {
-        static constexpr size_t WIDE = LANES == 1 ? 1 : 4, PIECES = LANES / WIDE;  // 128 bits, which every processor has
+        static constexpr size_t WIDE = LANES == 1 ? 1 : 4,
+                                PIECES = LANES / WIDE;  // 128 bits, which every processor has
         typedef float Piece __attribute__((vector_size(4 * WIDE), may_alias));
     };
 

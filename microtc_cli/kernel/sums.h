@@ -30,7 +30,9 @@ struct View {
         }
     }
     template <class Use>
-    void entries(size_t i, Use use) const { entries(i, use, [](size_t) {}); }
+    void entries(size_t i, Use use) const {
+        entries(i, use, [](size_t) {});
+    }
     void require_weights(const Values& weights) const {
         require(weights.ndim() == 1 && size_t(weights.size()) == counts.width(), "the weights do not fit the terms");
     }
@@ -56,7 +58,8 @@ inline Values usage(const View& view) {
     float* sums = result.mutable_data();
     Unlocked unlocked;
     for (size_t i = 0; i < view.size(); ++i) {
-        view.entries(i, [=](size_t column, float value) { sums[2 * column] += 1, sums[2 * column + 1] += value * value; });
+        view.entries(i,
+                     [=](size_t column, float value) { sums[2 * column] += 1, sums[2 * column + 1] += value * value; });
     }
     return result;
 }
@@ -68,7 +71,8 @@ inline Array<double> column_sums(const View& view, const Array<double>& factors)
     {
         Unlocked unlocked;
         for (size_t i = 0; i < view.size(); ++i) {
-            view.entries(i, [&, factor = factors.data()[i]](size_t column, float value) { sums[column] += factor * value; });
+            view.entries(
+                i, [&, factor = factors.data()[i]](size_t column, float value) { sums[column] += factor * value; });
         }
     }
     return to_array(sums);
@@ -138,20 +142,25 @@ void project_rows(const View& view, const float* weights, const float* coefficie
         float* sums = FIXED == DYNAMIC ? out + 2 : registers;
         double square = 0;
         size_t known = 0;
-        view.entries(i, [&](size_t column, float local) {
-            float value = local * weights[column], whole = value * view.counts.size(column);
-            known += value != 0, square += value * whole;
-            for (size_t k = 0; k < count; ++k) sums[k] += whole * coefficients[column * count + k];
-        }, [=](size_t column) { fetch(weights + column), fetch(coefficients + column * count); });
+        view.entries(
+            i,
+            [&](size_t column, float local) {
+                float value = local * weights[column], whole = value * view.counts.size(column);
+                known += value != 0, square += value * whole;
+                for (size_t k = 0; k < count; ++k) sums[k] += whole * coefficients[column * count + k];
+            },
+            [=](size_t column) { fetch(weights + column), fetch(coefficients + column * count); });
         out[0] = known, out[1] = square;
         if (FIXED != DYNAMIC) std::copy_n(registers, count, out + 2);
     }
 }
 
-// For each author, with x = local value times weight: how many x are not 0, the sum of x², and x times the coefficients.
+// For each author, with x = local value times weight: how many x are not 0, the sum of x², and x times the
+// coefficients.
 inline Values project(const View& view, const Values& weights, const Values& coefficients) {
     view.require_weights(weights);
-    require(coefficients.ndim() == 2 && coefficients.shape(0) == weights.size(), "the coefficients do not fit the terms");
+    require(coefficients.ndim() == 2 && coefficients.shape(0) == weights.size(),
+            "the coefficients do not fit the terms");
     Values result = zeros(view.size(), 2 + coefficients.shape(1));
     float* out = result.mutable_data();
     Unlocked unlocked;

@@ -99,7 +99,8 @@ private:
         uint32_t *out = codes.data(), last = 0;
         size_t count = 0, visible = 0;
         const bool all_visible = marks.size() == size, traced = this->traced;
-        auto shape_of = options.shape_of.reader(), fold = options.fold.reader(), fold_in_item = options.fold_in_item.reader();
+        auto shape_of = options.shape_of.reader(), fold = options.fold.reader(),
+             fold_in_item = options.fold_in_item.reader();
         for (size_t i = 0; i < size; ++i) {
             if (!all_visible && shape_of(source[i]) == INVISIBLE) continue;
             require(visible < marks.size(), "the marks do not belong to the text");

@@ -148,6 +148,9 @@ class Config:
         """The lead alone, with its own answers."""
         return self.updated(PLAIN, "")
 
+    def with_lead(self, other: Self) -> Self:
+        return replace(other, committee=self.committee, calibrate=self.calibrate, prior=self.prior)
+
     def get(self, key: str) -> Any:
         return getattr(self.text if key in _TEXT_KEYS else self, key)
 

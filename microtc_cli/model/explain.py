@@ -127,18 +127,19 @@ class _Totals:
 
     def __init__(self, classifier: Classifier) -> None:
         self.classifier = classifier
-        self._uses: dict[tuple[Member, Source], Floats] = defaultdict(float)  # type: ignore[arg-type]
+        self._uses: dict[tuple[Member, Source], Floats] = defaultdict(lambda: np.zeros(()))
 
     def add(self, counts: Mapping[Source, Counts], rows: Indices) -> None:
         for member, source, _, factors in _pieces(self.classifier, counts, rows):
-            self._uses[member, source] += member.recipe.weighting.view(counts[source], rows).column_sums(factors)
+            sums = member.recipe.weighting.view(counts[source], rows).column_sums(factors)
+            self._uses[member, source] = self._uses[member, source] + sums
 
     def by_source(self) -> dict[Source, Floats]:
         """By column and class."""
-        totals: dict[Source, Floats] = defaultdict(float)  # type: ignore[arg-type]
+        totals: dict[Source, Floats] = defaultdict(lambda: np.zeros(()))
         for (member, source), uses in self._uses.items():
             weights, coefficients = member.blocks[member.recipe.sources.index(source)]
-            totals[source] += (uses * weights)[:, None] * coefficients
+            totals[source] = totals[source] + (uses * weights)[:, None] * coefficients
         return {source: _as_scores(self.classifier, own) for source, own in totals.items()}
 
 

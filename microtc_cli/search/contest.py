@@ -69,8 +69,7 @@ class Contest:
         """The holder, the default, and the best lead in the default's place, each with the committee that it has."""
         if not self.holder or self.strategy.is_single:
             return [self.holder] if self.holder else []
-        around = {"committee": self.default.committee, "calibrate": self.default.calibrate, "prior": self.default.prior}
-        leads = (replace(lead, **around) for lead in self.strategy.ranked())  # type: ignore[arg-type]
+        leads = (self.default.with_lead(lead) for lead in self.strategy.ranked())
         fit = self.default.plain in self.strategy.ranked()  # if the default cannot be trained, any lead will do
         best = [config for config in leads if work(config) <= self._most_work or not fit][:1]
         return list(dict.fromkeys([self.holder, self.default, *best]))
@@ -131,14 +130,14 @@ class Contest:
             (ours.score or 0) - (theirs.score or 0),
             (self._resampled[challenger] - self._resampled[holder]).std(),
         )
-        if lead > _CLEAR_LEAD * error:
+        # Another prior or committee for the default's own lead is no lucky pick among many, and displaces no choice.
+        mild = holder == self.default and challenger.plain == holder.plain
+        if lead > (0 if mild and self._by_class and challenger.prior != holder.prior else _CLEAR_LEAD * error):
             return self.sample.metric
         if not ours.losses or not theirs.losses or challenger.prior != holder.prior or len(truth) < _FEWEST_FOR_LOSS:
             return None
         gains = np.subtract(theirs.losses, ours.losses)
-        # More members for the default's own lead are no lucky pick among many, and displace nobody's choice.
-        errors = 0 if holder == self.default and challenger.plain == holder.plain else _CLEAR_LOSS_LEAD
-        needed = max(errors * gains.std() / math.sqrt(len(gains)), _LEAST_LOSS_LEAD)
+        needed = max((0 if mild else _CLEAR_LOSS_LEAD) * gains.std() / math.sqrt(len(gains)), _LEAST_LOSS_LEAD)
         return "log-loss" if gains.mean() > needed and lead >= -_CLEAR_LEAD * error else None
 
     def verdict(self) -> Verdict | None:

@@ -1,4 +1,4 @@
-"""Taking a corpus through a model: what `predict` and `explain` share."""
+"""Which authors of a corpus a model can serve: what `predict` and `explain` share."""
 
 import logging
 from collections.abc import Iterable, Iterator
