@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from microtc_cli.errors import DataError, some
 from microtc_cli.features.weighting import Floats, Indices
@@ -127,31 +128,38 @@ class Trainer:
             scores[folds == fold], terms[folds == fold] = found.of(folds[np.isin(folds, withheld)] == fold)
         return Evidence(scores, terms)
 
-    def head(self, config: Config, beside: int | None = None) -> Head | None:
-        """Of a feasible config. With `beside`, nothing in it has seen that fold."""
+    def _head(self, config: Config, authors: NDArray[np.bool_], beside: int | None) -> Head | None:
+        """Of a feasible config, from these authors' out-of-fold scores."""
         if not config.calibrate:
             return None
-        sizes = self.target[self.folds != beside].sizes
+        sizes = self.target[authors].sizes
         shares: Floats = np.maximum(sizes, 0.5) / np.maximum(sizes, 0.5).sum()  # a fold may lack a class
         if self._is_tiny:
             return Head.unfitted(shares)
         owners, evidence = self._owners(True), self.out_of_fold(config.recipes, True, beside)
         labels, whole = self.target.values[owners], np.arange(len(owners)) < len(self.target)
         # A class's only author was scored by members that had never heard of the class.
-        usable = (self.folds[owners] != beside) & (sizes[labels] > 1) & (self._sizes[labels] > 1)
+        usable = authors[owners] & (sizes[labels] > 1) & (self._sizes[labels] > 1)
         return fit_head(evidence.of(usable), labels[usable], whole[usable], shares, config.svms)
 
-    def estimate(self, config: Config) -> Decisions:
-        """For each of the authors, from members and a head that were all fitted without their fold."""
-        config, folds = self.feasible(config), np.unique(self.folds).tolist()
-        if len(folds) < 2:
+    def head(self, config: Config) -> Head | None:
+        return self._head(config, np.ones(len(self.target), bool), None)
+
+    def estimate(self, config: Config, nested: bool = True) -> Decisions:
+        """For each of the authors, from members and a head that were all fitted without their fold.
+
+        If not `nested`, a head is fitted without the author, but on scores from members that saw them. That is quicker,
+        and nearer to the saved model. But it may flatter, so it serves only to choose.
+        """
+        config = self.feasible(config)
+        if not np.ptp(self.folds):
             raise DataError("Too few distinct authors have a label to make folds.")
         evidence = self.out_of_fold(config.recipes, config.calibrate and not self._is_tiny)
-        parts = [
-            decide(evidence.of((self.folds == fold).nonzero()[0]), self.head(config, fold), config.prior)
-            for fold in folds
-        ]
-        return join(parts, self.folds)
+        groups, parts = self.folds if nested else np.unique(self._twins, return_inverse=True)[1] % 6, []
+        for group in np.unique(groups).tolist():
+            head = self._head(config, groups != group, group if nested else None)
+            parts.append(decide(evidence.of((groups == group).nonzero()[0]), head, config.prior))
+        return join(parts, groups)
 
     def judge(self, config: Config, rows: Indices) -> Decisions:
         """What the model would make of other authors of the material."""

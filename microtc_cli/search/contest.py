@@ -17,13 +17,12 @@ from microtc_cli.search.committee import MOST_WORK, work
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.space import Space
 from microtc_cli.search.strategy import Strategy
-from microtc_cli.search.trial import Job, Outcome, Stage
+from microtc_cli.search.trial import MANY_AUTHORS, Job, Outcome, Stage
 
 _HOPELESS = 0.75  # over the root of a fold's authors: at least 1.5 standard errors of an accuracy
 _CLEAR_LEAD = 1.645  # standard errors: one-sided, at 5%
 _CLEAR_LOSS_LEAD = 2.5  # the same for the log-loss
 _LEAST_LOSS_LEAD = 0.001
-_FEWEST_FOR_LOSS = 500  # authors. With fewer, members picked for their loss keep that luck on fresh folds
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ class Contest:
         mild = holder == self.default and challenger.plain == holder.plain
         if lead > (0 if mild and self._by_class and challenger.prior != holder.prior else _CLEAR_LEAD * error):
             return self.sample.metric
-        if not ours.losses or not theirs.losses or challenger.prior != holder.prior or len(truth) < _FEWEST_FOR_LOSS:
+        if not ours.losses or not theirs.losses or challenger.prior != holder.prior or len(truth) < MANY_AUTHORS:
             return None
         gains = np.subtract(theirs.losses, ours.losses)
         needed = max((0 if mild else _CLEAR_LOSS_LEAD) * gains.std() / math.sqrt(len(gains)), _LEAST_LOSS_LEAD)

@@ -18,6 +18,9 @@ from microtc_cli.model.trainer import NO_TERMS, Trainer
 from microtc_cli.search.committee import choose_committee
 from microtc_cli.search.sample import Sample
 
+# From here on the log-loss may decide a final. With fewer, members picked for their loss keep that luck on fresh folds.
+MANY_AUTHORS = 500
+
 
 class Stage(StrEnum):
     SEARCH = "search"  # a lead, on the search's folds
@@ -94,7 +97,9 @@ class Scorer:
         for repeat in self._sample.fresh_repeats:
             if (job.trait, repeat) not in self._finals:
                 self._finals[job.trait, repeat] = self.trainer(job.trait, repeat)
-            scores, probabilities = self._finals[job.trait, repeat].estimate(job.config)
+            scores, probabilities = self._finals[job.trait, repeat].estimate(
+                job.config, nested=len(truth) < MANY_AUTHORS
+            )
             answers.append(scores.argmax(1))
             if probabilities is not None:
                 losses.append(-np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-9)))
