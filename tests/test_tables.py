@@ -240,6 +240,11 @@ def test_a_header_may_order_an_editions_columns_otherwise(corpus, model):
     assert Path("again").read_bytes() == model.read_bytes()
 
 
+def test_pan_truth_as_a_table_keeps_its_edition_for_one_trait(corpus):
+    truth = write("t.csv", "id,gender,variety\n" + (corpus / "truth.txt").read_text().replace(":::", ","))
+    assert "PAN 2017" in run("train", "-i", corpus, "-o", "m", "--truth", truth, "--trait", "gender").stdout
+
+
 def test_another_teams_table_of_answers():
     write("answers.csv", "Id,Gender\na0,F\na1,male\na2,male\n")
     assert ranking("-i", "answers.csv", "-t", write("truth.txt", "a0:::female\na1:::male\na2:::female\n")) == 2 / 3

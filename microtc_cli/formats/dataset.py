@@ -62,7 +62,7 @@ def _find_truth(corpus: Corpus, authors: Sequence[Author]) -> tuple[Truth, list[
     for folder, lang in dict.fromkeys(places):
         files = ((own.source, own.id) for own, place in zip(authors, places, strict=True) if place == (folder, lang))
         if path := selection.truth or truth_beside(Path(folder), lang) or truth_beside(corpus.path, None):
-            sheets[path] = sheets.get(path) or truth_sheet(path, selection)
+            sheets[path] = sheets.get(path) or truth_sheet(path, selection, corpus.is_xml)
         elif named := name_sheet(path := Path(folder, f"*_{lang}_*.xml"), files):
             sheets[path] = named
         elif selection.any_labels:

@@ -60,8 +60,9 @@ def _truth_files(truth: Path) -> dict[str | None, Path]:
 def _from_files(truth: Path, selection: Selection, runs: Sequence[Predictions]) -> Keys:
     paths, answers = _truth_files(truth), [answer for run in runs for answer in run.answers]
     answered, ids = {trait for answer in answers for trait in answer.labels}, {answer.id for answer in answers}
-    sheets = [truth_sheet(path, selection, answered, with_posts=True) for path in dict.fromkeys(paths.values())]
-    known = read_truth(sheets, selection, pan=any(run.exact for run in runs) or any(not own.names for own in sheets))
+    pan = any(run.exact for run in runs)
+    sheets = [truth_sheet(path, selection, pan, answered) for path in dict.fromkeys(paths.values())]
+    known = read_truth(sheets, selection, pan or any(not own.names for own in sheets))
     datasets = []
     for lang, path in paths.items():
         rows = by_author_id(known.files[path], ids)

@@ -36,28 +36,27 @@ def _author_columns(columns: Columns, names: Sequence[str]) -> list[str]:
     return list(places)
 
 
-def _table_traits(columns: Columns, selection: Selection, answered: Collection[str]) -> list[str]:
-    if selection.traits or (
-        selection.numeric and columns.text is not None and not selection.any_labels and not answered
-    ):
-        return selection.named
+def _table_traits(columns: Columns, selection: Selection, answered: Collection[str], pan: bool) -> list[str]:
     names = columns.candidates()
+    all_pans = bool(names) and columns.text is None and TRAIT_NAMES.issuperset(names)
+    if pan and all_pans:  # the edition is told from all of them
+        return names
+    if selection.traits:
+        return selection.named
     if selection.any_labels:
         return _author_columns(columns, [name for name in names if is_trait_name(name) and columns.others[name] >= 0])
-    if chosen := [name for name in names if name in answered]:
-        return list(dict.fromkeys([*chosen, *selection.numeric]))
-    if len(names) == 1 or (names and columns.text is None and TRAIT_NAMES.issuperset(names)):
+    if chosen := [*(name for name in names if name in answered), *selection.numeric]:
+        return list(dict.fromkeys(chosen))
+    if len(names) == 1 or all_pans:
         return names
-    if selection.numeric:
-        return selection.named
     if not names:
         raise DataError(f"{columns.table.path} has no column left for labels. Add one, or name a file with --truth.")
     raise DataError(f"{columns.table.path}: choose the labels with --trait, from {some(names, 30)}.")
 
 
-def table_sheet(columns: Columns, selection: Selection, answered: Collection[str] = ()) -> Sheet:
+def table_sheet(columns: Columns, selection: Selection, answered: Collection[str] = (), pan: bool = False) -> Sheet:
     """The label columns of a table: those named, or else those that a run `answered`, or else the only one."""
-    path, traits = columns.table.path, _table_traits(columns, selection, answered)
+    path, traits = columns.table.path, _table_traits(columns, selection, answered, pan)
     places = [columns.place(trait) for trait in traits]
     rows: dict[tuple[str, ...], Row] = {}  # an author's many posts are one row here, if they agree
     for row, (line, cells) in enumerate(columns.table.rows(), 1):
@@ -72,15 +71,14 @@ def table_sheet(columns: Columns, selection: Selection, answered: Collection[str
     return Sheet(path, traits, list(rows.values()))
 
 
-def truth_sheet(path: Path, selection: Selection, answered: Collection[str] = (), with_posts: bool = False) -> Sheet:
-    """`with_posts`: the file may be a corpus table, whose rows need no ids."""
+def truth_sheet(path: Path, selection: Selection, pan: bool, answered: Collection[str] = ()) -> Sheet:
+    """`pan`: for XML authors or answers. The truth of `answered` traits may be a corpus table without ids."""
     if is_table(path):
         columns = find_columns(path, selection, strict=False)
-        numbered = with_posts and columns.text is not None
-        if columns.id is not None or numbered:
+        if columns.id is not None or (answered and columns.text is not None):
             positional = selection.edition and suffix(path) in DELIMITED and columns.text is None
             if not positional:
-                return table_sheet(columns, selection, answered)
+                return table_sheet(columns, selection, answered, pan)
         elif suffix(path) not in DELIMITED or path.suffix.lower() == ".gz":
             raise DataError(f"{path} has no id column. Name it with --id, from {some(columns.table.headings, 30)}.")
     return read_sheet(path, selection)
