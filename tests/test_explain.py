@@ -131,6 +131,12 @@ def test_shares_beat_counting_and_their_intervals_hold():
     assert (estimated < counted / 2, held >= 18, width < 0.3) == (True, True, True)
 
 
+def test_whole_authors_get_no_less_sure_answers_than_they_deserve():
+    model = MicroTC().fit(*talkers({"a": 400, "b": 400}, posts=8))
+    texts, labels = talkers({"a": 1000, "b": 1000}, posts=8, seed=1)
+    assert abs(model.predict_proba(texts).max(1).mean() - model.score(texts, labels)) < 0.025
+
+
 def test_predict_writes_shares_and_says_when_a_run_is_too_small():
     run("train", "-i", write_table("t.csv", *talkers({"a": 100, "b": 100})), "-o", "model.microtc")
     write_table("new.csv", *talkers({"a": 20, "b": 180}, seed=1))

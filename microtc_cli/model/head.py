@@ -137,13 +137,13 @@ def _place_knots(terms: Floats, whole: NDArray[np.bool_]) -> Floats:
 def _masses(knots: Floats, terms: Floats, whole: NDArray[np.bool_]) -> Floats:
     """By knot: how much each case counts for it.
 
-    With under 1,000 authors, the knots from the usual amount upwards reach up to twice as far. They get steadier
-    from the excerpts than they lose by them.
+    Excerpts steady the knots from the usual amount upwards, but make them too unsure. So the more authors there are,
+    the nearer to such a knot an excerpt has to be.
     """
     amounts, masses = np.log1p(terms), _nearness(knots, terms).T
-    reach = _KNOT_STEP * min(math.sqrt(1000 / whole.sum()), 2)
+    reach = _KNOT_STEP * np.clip(math.sqrt(500 / whole.sum()), 0.6, 2)
     upper = knots >= np.median(amounts[whole & (terms > 0)])
-    masses[upper] = np.maximum(masses[upper], 1 - abs(amounts - knots[upper, None]) / reach)
+    masses[upper] = np.maximum(masses[upper] * whole, 1 - abs(amounts - knots[upper, None]) / reach)
     return np.asarray(masses * (terms > 0))
 
 
