@@ -240,6 +240,14 @@ def test_comparisons_and_ties(sure):
     assert re.search(r"sure +right +-0.3000 +-0.4791 to -0.0664 +0.03\d\d +\*\n", run(*runs).stdout)
 
 
+def test_a_tiny_p_value_is_not_printed_as_zero():
+    Path("truth.csv").write_text("id,side\n" + "".join(f"{n},{'ab'[n % 2]}\n" for n in range(40)))
+    Path("wrong.csv").write_text("id,side\n" + "".join(f"{n},{'ba'[n % 2]}\n" for n in range(40)))
+    assert re.search(
+        r" <0.0001 +\*{3}\n", run("evaluate", "-i", "truth.csv", "-i", "wrong.csv", "-t", "truth.csv").stdout
+    )
+
+
 def test_paper_tables_keep_text_as_text(sure):
     runs = *sure, "-i", "=twin_100%.csv", "--per-class", "--format"
     rows = list(csv.DictReader(run(*runs, "csv").stdout.splitlines()))

@@ -83,10 +83,8 @@ def _judge(fold: _Fold) -> _Judged:
 def _folds(dataset: Dataset, runs: Runs, settings: Settings) -> Iterator[_Fold]:
     """All traits have the same folds, so that an author's joint answer comes from one training set."""
     lang, order = dataset.lang, canonical_order(dataset.texts, dataset.labels)
-    texts, traits = (
-        [dataset.texts[row] for row in order],
-        [trait for own, trait in next(iter(runs.values())) if own == lang],
-    )
+    texts = [dataset.texts[row] for row in order]
+    traits = [trait for own, trait in next(iter(runs.values())) if own == lang]
     targets = {trait: Target.of([dataset.labels[trait][row] for row in order]) for trait in traits}
     twins, generator = first_twins(texts), np.random.default_rng(settings.seed)
     for note in twin_notes(twins):
@@ -95,9 +93,8 @@ def _folds(dataset: Dataset, runs: Runs, settings: Settings) -> Iterator[_Fold]:
     strata = [renumbered(stratum(target, len(texts))) for target in by_size]
     dealt = [deal(strata, twins, settings.folds, generator) for _ in range(settings.repeats)]
     for trait, target in targets.items():
-        if len(set(twins[target.rows].tolist())) < settings.folds or any(
-            np.ptp(row[target.rows]) == 0 for row in dealt
-        ):
+        distinct = len(set(twins[target.rows].tolist()))
+        if distinct < settings.folds or any(np.ptp(row[target.rows]) == 0 for row in dealt):
             raise DataError(f"{lang} {trait} has too few distinct authors for {settings.folds} folds. Lower --folds.")
     groups: dict[object, dict[str, dict[str, Config]]] = defaultdict(lambda: defaultdict(dict))
     for name, trait in ((name, trait) for name in runs for trait in traits):
@@ -109,17 +106,9 @@ def _folds(dataset: Dataset, runs: Runs, settings: Settings) -> Iterator[_Fold]:
             target = targets[trait]
             for repeat, row in enumerate(dealt):
                 for held in (row[target.rows] == fold for fold in np.unique(row[target.rows])):
-                    authors = [order[author] for author in target.rows[held]]
-                    yield _Fold(
-                        (lang, trait),
-                        repeat,
-                        material,
-                        target[~held],
-                        target.rows[held],
-                        authors,
-                        configs,
-                        settings.seed,
-                    )
+                    unseen = target.rows[held]
+                    authors = [order[author] for author in unseen]
+                    yield _Fold((lang, trait), repeat, material, target[~held], unseen, authors, configs, settings.seed)
 
 
 def _runs(corpus: Labelled, files: Mapping[str, ConfigFile], ablate: bool) -> Runs:
@@ -149,11 +138,9 @@ def cv(
     path: Path, configs: Sequence[Path], selection: Selection, settings: Settings, folder: Path | None, outputs: Outputs
 ) -> Evaluation:
     """`folder` gets each run as a table."""
-    files = (
-        dict(zip(name_runs(configs), map(ConfigFile.read, configs), strict=True))
-        if configs
-        else {"default": ConfigFile()}
-    )
+    files = {"default": ConfigFile()}
+    if configs:
+        files = dict(zip(name_runs(configs), map(ConfigFile.read, configs), strict=True))
     corpus = load_labelled(path, selection)
     runs, repeats = _runs(corpus, files, settings.ablate), range(settings.repeats)
     ends = [f"-{repeat + 1}" * (settings.repeats > 1) for repeat in repeats]

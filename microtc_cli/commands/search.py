@@ -103,13 +103,8 @@ def _contests(corpus: Labelled, dataset: Dataset, space: Space, file: ConfigFile
     sample = Sample.split(
         replace(dataset, labels=classes), traits, fraction, settings.folds, settings.metric, settings.seed
     )
-    plan = (
-        space,
-        settings.samples,
-        settings.seed,
-        settings.max_trials,
-        None if settings.paper else space.nearest(Config()).plain,
-    )
+    first = None if settings.paper else space.nearest(Config()).plain
+    plan = space, settings.samples, settings.seed, settings.max_trials, first
     return [
         Contest(sample, trait, space, Strategy(*plan), None if settings.paper else file.config((dataset.lang, trait)))
         for trait in traits

@@ -74,7 +74,7 @@ def comparisons(result: Evaluation) -> Table:
             *test.runs,
             test.difference,
             "{:+.4f} to {:+.4f}".format(*test.interval),
-            test.p,
+            "<0.0001" if test.p is not None and test.p < 0.0001 else test.p,
             test.symbol,
         ]
         for test in result.significance

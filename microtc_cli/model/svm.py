@@ -64,9 +64,8 @@ def ridge(parts: Parts, numbers: Floats, cost: float, seed: int) -> Values:
     """The same for a number: it minimises |w|² / 2 + cost times the squared errors, around the numbers' mean."""
     mean, scale = numbers.mean(), numbers.std() or 1
     targets = ((numbers - mean) / scale).astype(np.float32)[:, None]
-    solution = _descend(kernel.Problem(parts, _CONSTANT), targets, cost, True, seed, _RIDGE_TOLERANCE) * np.float32(
-        scale
-    )
+    solution = _descend(kernel.Problem(parts, _CONSTANT), targets, cost, True, seed, _RIDGE_TOLERANCE)
+    solution *= np.float32(scale)
     solution[-1] += mean
     return solution
 

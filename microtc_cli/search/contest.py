@@ -155,9 +155,8 @@ class Contest:
             return Verdict(self.holder, f"no challenger was compared with {self._name(self.holder)}")
 
         def merit(config: Config) -> tuple[float, float]:  # the log-loss is the steadier guide, where it is comparable
-            return (0 if self._by_class else -float(np.mean(finals[config].losses or math.inf))), finals[
-                config
-            ].score or 0
+            final = finals[config]
+            return (0 if self._by_class else -float(np.mean(final.losses or math.inf))), final.score or 0
 
         # First the leads that had no search behind them, as in the schedule. So an interruption changes no winner.
         ranked, winner = sorted(scored, key=merit, reverse=True), self.holder
