@@ -9,6 +9,8 @@ import sys
 import zipfile
 from collections import Counter
 from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
@@ -194,6 +196,23 @@ def test_a_wrong_model_with_matching_checksums_is_an_error(sound, kind, change):
     result = predict_with(sound, next(name for name in sound[1] if f".{kind}." in name), change)
     assert (result.exit_code, "not a sound model" in result.stderr) == (1, True)
     assert not Path("run.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        *(("layout", key) for key in ("id", "text", "folders")),
+        *(("edition", key) for key in ("name", "genre")),
+        *(("edition", "traits", 0, key) for key in ("name", "attribute", "labels", "nearest", "limit")),
+    ],
+)
+def test_a_manifest_with_a_wrong_type_is_an_error(sound, place):
+    def change(manifest):
+        reduce(getitem, place[:-1], manifest)[place[-1]] = [-1]
+        return manifest
+
+    result = predict_with(sound, "manifest.json", change)
+    assert (result.exit_code, "not a sound model" in result.stderr) == (1, True)
 
 
 @given(st.data())

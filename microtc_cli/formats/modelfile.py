@@ -111,6 +111,16 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     return manifest | {"layout": {}}
 
 
+def _check_types(edition: Edition, layout: Layout) -> None:
+    names, optional = [edition.name], [edition.genre, *vars(layout).values()]
+    for trait in edition.traits:
+        names += [trait.name, trait.attribute, *trait.labels, *trait.nearest.values()]
+    if not all(isinstance(name, str) for name in names) or not all(isinstance(name, str | None) for name in optional):
+        raise TypeError("a name is not text")
+    if not all(isinstance(trait.limit, float | None) for trait in edition.traits):
+        raise TypeError("a limit is not a number")
+
+
 class Model:
     """A checked model file. Arrays are read one language at a time."""
 
@@ -120,6 +130,7 @@ class Model:
         if json.loads(archive.read(_FORMAT))["format_version"] == 1:
             manifest = _from_format_1(manifest)
         self.edition, self.layout = Edition.from_plain(manifest["edition"]), Layout(**manifest["layout"])
+        _check_types(self.edition, self.layout)
         self._languages: dict[str, dict[str, Any]] = manifest["languages"]
         self.classes: dict[str, dict[str, list[str]]] = {
             lang: {trait: entry["classes"] for trait, entry in traits.items()}
