@@ -1,6 +1,7 @@
 """Training classifiers on texts and labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from microtc_cli.data import Label, Posts
@@ -9,6 +10,7 @@ from microtc_cli.model.classifier import Classifier, Decisions
 from microtc_cli.model.config import Config
 from microtc_cli.model.folds import content, twin_notes
 from microtc_cli.model.material import Material
+from microtc_cli.model.members import Member
 from microtc_cli.model.target import Target
 from microtc_cli.model.trainer import Trainer
 
@@ -29,12 +31,18 @@ def canonical_order(texts: Sequence[Posts], labels: Labels) -> list[int]:
     return sorted(rows, key=lambda row: (content(texts[row]), [str(own[row]) for own in labels.values()]))
 
 
-def _fit_trait(trainer: Trainer, config: Config, estimate: bool) -> Fitted:
+@contextmanager
+def _naming(lang: str, trait: str) -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        raise DataError(f"{lang} {trait}: {error}".lstrip(" :")) from None
+
+
+def _finish(trainer: Trainer, members: Sequence[Member], config: Config, estimate: bool) -> Fitted:
     found = trainer.estimate(config) if estimate and trainer.folds.any() else None
-    classifier, notes = (
-        trainer.classifier(config),
-        [*twin_notes(trainer.material.twins[trainer.target.rows]), *trainer.notes(config)],
-    )
+    classifier = trainer.classifier(config, members)
+    notes = [*twin_notes(trainer.material.twins[trainer.target.rows]), *trainer.notes(config)]
     if not any(block.weights.any() for block in classifier.members[0].blocks):
         notes.append("every term weighs 0, so all authors will get the same answer.")
     return Fitted(classifier, notes, trainer.target, found)
@@ -51,11 +59,13 @@ def fit(
     """For each trait of `configs`. Traits with the same text options share their counts."""
     order, fitted = canonical_order(texts, labels), {}
     for options in dict.fromkeys(config.text for config in configs.values()):
-        material = Material([texts[row] for row in order], lang)
+        material, begun = Material([texts[row] for row in order], lang), {}
+        # All members come first: liblinear needs the most memory, and no head's excerpts have taken any yet.
         for trait in (trait for trait in configs if configs[trait].text == options):
-            try:
-                target = Target.of([labels[trait][row] for row in order])
-                fitted[trait] = _fit_trait(Trainer(material, target, seed), configs[trait], estimate)
-            except DataError as error:
-                raise DataError(f"{lang} {trait}: {error}".lstrip(" :")) from None
+            with _naming(lang, trait):
+                trainer = Trainer(material, Target.of([labels[trait][row] for row in order]), seed)
+                begun[trait] = trainer, trainer.members(configs[trait])
+        for trait in list(begun):
+            with _naming(lang, trait):
+                fitted[trait] = _finish(*begun.pop(trait), configs[trait], estimate)
     return {trait: fitted[trait] for trait in configs}

@@ -14,7 +14,7 @@ from microtc_cli.model.config import Config
 from microtc_cli.model.folds import deal, renumbered
 from microtc_cli.model.head import Evidence, Head, fit_head
 from microtc_cli.model.material import Material
-from microtc_cli.model.members import Purpose, Recipe, Scored, fit_member
+from microtc_cli.model.members import Member, Purpose, Recipe, Scored, fit_member
 from microtc_cli.model.svm import outputs
 from microtc_cli.model.target import Target
 from microtc_cli.processes import checkpoint
@@ -171,22 +171,18 @@ class Trainer:
         evidence = as_evidence([self._unseen[recipe, rows.tobytes()] for recipe in config.recipes])
         return decide(evidence, self.head(config), config.prior)
 
-    def classifier(self, config: Config) -> Classifier:
+    def members(self, config: Config) -> list[Member]:
+        """Fitted on all of the authors, to be saved."""
         config = self.feasible(config)
-        head, counts = self.head(config), self.material.counts(config.sources)
-        purpose = Purpose.UNDER_HEAD if head and not self._is_tiny else Purpose.ALONE
-        members = [
-            fit_member(one, counts, self.target, self._seed, purpose)
-            for one in progress(config.recipes, "fit", "members")
-        ]
-        return Classifier(
-            config,
-            self.target.classes,
-            self.material.vocabularies(config.sources),
-            members,
-            head,
-            numeric=self.target.numeric,
-        )
+        counts = self.material.counts(config.sources)
+        purpose = Purpose.UNDER_HEAD if config.calibrate and not self._is_tiny else Purpose.ALONE
+        recipes = progress(config.recipes, "fit", "members")
+        return [fit_member(recipe, counts, self.target, self._seed, purpose) for recipe in recipes]
+
+    def classifier(self, config: Config, members: Sequence[Member]) -> Classifier:
+        config = self.feasible(config)
+        vocabularies, head = self.material.vocabularies(config.sources), self.head(config)
+        return Classifier(config, self.target.classes, vocabularies, members, head, numeric=self.target.numeric)
 
 
 def join(parts: Sequence[Decisions], folds: Indices) -> Decisions:
