@@ -6,7 +6,9 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import distributed
 import psutil
@@ -15,6 +17,7 @@ from corpora import caught, invent, run, spawn, trap, wait_for, write_corpus
 
 from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.search.cluster import fitted_cache
+from microtc_cli.search.trial import Scorer
 
 JOBS = "microtc_cli.search.trial:Scorer.score"
 
@@ -110,6 +113,43 @@ def test_a_budget_stops_running_trials_and_leaves_the_rest_as_it_was(corpus):
     )
     assert "en gender: no trial has finished" in process.communicate(timeout=120)[1]
     assert (process.returncode, Path("c.toml").read_text()) == (1, mine)
+
+
+class Simulated:
+    """One worker and a clock, on which jobs take as long beside one another as they do on real corpora."""
+
+    def __init__(self):
+        self.now, self.scorer = 0.0, None
+
+    def workers(self):
+        return [0]
+
+    def send(self, worker, sample, job):
+        self.scorer = self.scorer or Scorer(sample, 2**28)
+        self.outcome = replace(
+            self.scorer.score(job), seconds={"search": 1, "committee": 7, "final": 3}.get(job.stage, 11)
+        )
+        self.end = self.now + self.outcome.seconds
+
+    def receive(self):
+        self.now += 0.25
+        return [(0, self.outcome)] if self.now >= self.end else []
+
+    def abandon(self, worker=None):
+        pass
+
+    close = abandon
+
+
+@pytest.mark.parametrize("budget", [60, 70, 80])
+def test_a_budget_leaves_time_to_validate(monkeypatch, budget):
+    pool, corpus = Simulated(), write_corpus(Path("en"), invent(each=15, signal=0.4))
+    monkeypatch.setattr("microtc_cli.commands.search._open_pool", lambda settings: pool)
+    for module in ("commands.search", "search.schedule", "search.dispatch"):
+        monkeypatch.setattr(f"microtc_cli.{module}.time", SimpleNamespace(monotonic=lambda: pool.now))
+    options = "--trait", "gender", "--fraction", 0.8, "--samples", 200, "--time-budget", f"{budget}s"
+    assert "did not finish" not in run("search", "-i", corpus, "-o", "c.toml", *options).stdout
+    assert budget / 2 < pool.now < budget * 1.1
 
 
 def test_a_dead_training_process(corpus, model):

@@ -12,6 +12,7 @@ from microtc_cli.search.trial import Job, Stage
 
 # In times the first trial: what a validation takes, what finals do, and what they do with the choice of committees.
 _VALIDATION, _FINALS, _COMMITTEES = 3, 5, 10
+_POOL_VALIDATION = 2  # in times the choice of a committee: validating the whole pool, and the default beside it
 
 
 class Schedule:
@@ -82,6 +83,7 @@ class Schedule:
             unit = self._spent(Stage.SEARCH)
             decided = self._deadline - _VALIDATION * unit
             self._whole_models(_COMMITTEES * unit, decided)
+            decided = min(decided, self._deadline - _POOL_VALIDATION * self._spent(Stage.COMMITTEE))
             needed = 1.2 * self._spent(Stage.COMMITTEE, Stage.FINAL) or _COMMITTEES * unit
             reserve = needed if time.monotonic() + 2 * needed < decided else _FINALS * unit
             searched = decided - (reserve + unit if contests[0].holder else 0)
