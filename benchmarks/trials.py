@@ -25,7 +25,8 @@ def search(corpus: Path, config: Path, *extra: object, jobs: int = 1) -> tuple[U
 def cold(corpus: Path, scratch: Path) -> None:
     config = Config().updated(COLD | {"min_authors": 1, "cost": 1}, "the cold trial").plain.table()
     (scratch / "space.toml").write_text(tomlkit.dumps(config | {"tokenizers": [config["tokenizers"]]}))
-    ours, [trial] = search(corpus, scratch / "cold.toml", "--space", scratch / "space.toml")
+    runs = [search(corpus, scratch / f"cold-{turn}.toml", "--space", scratch / "space.toml") for turn in range(3)]
+    ours, [trial] = sorted(runs, key=lambda run: run[0].seconds)[1]  # so short a run is noisy, so the median counts
     theirs = measure(*PEERS, "trial", corpus, json.dumps(config))
     print(f"Cold trial, whole process: ours {ours.seconds:.1f} s (accuracy {trial['score']:.4f}),", end=" ")
     print(f"original {theirs.seconds:.1f} s ({float(theirs.output):.4f}), ratio {theirs.seconds / ours.seconds:.0f}")

@@ -8,7 +8,7 @@ from typing import Any
 
 from microtc_cli.data import Author
 from microtc_cli.errors import DataError, some
-from microtc_cli.formats.markup import visible_texts
+from microtc_cli.formats.markup import visible_text, visible_texts
 from microtc_cli.formats.selection import Layout, Selection, clean_id, trait_name
 from microtc_cli.formats.tables import TableFile, heading_key, open_table
 
@@ -130,10 +130,10 @@ def table_authors(columns: Columns, lang: str) -> Sequence[Author]:
             posts = by_id.setdefault(columns.author_id(line, name), [])
             by_cell[name] = posts
         if type(text) is str:
-            posts.append(text)
+            posts.append(visible_text(text) if "&" in text or "<" in text else text)  # now, while it is in the cache
         else:
-            posts += _posts(text, f"{table.path}, line {line}")
+            posts += visible_texts(_posts(text, f"{table.path}, line {line}"))
     if not by_id:
         raise DataError(f"{table.path} has a header, but no rows.")
     source = str(table.path)
-    return [Author(name, lang, source, visible_texts(posts)) for name, posts in by_id.items()]
+    return [Author(name, lang, source, posts) for name, posts in by_id.items()]
