@@ -130,7 +130,7 @@ def table_authors(columns: Columns, lang: str) -> Sequence[Author]:
             posts = by_id.setdefault(columns.author_id(line, name), [])
             by_cell[name] = posts
         if type(text) is str:
-            posts.append(visible_text(text) if "&" in text or "<" in text else text)  # now, while it is in the cache
+            posts.append(visible_text(text))  # now, while it is in the cache
         else:
             posts += visible_texts(_posts(text, f"{table.path}, line {line}"))
     if not by_id:

@@ -136,10 +136,12 @@ def _decoded(document: str) -> str:
 
 
 def visible_text(document: str) -> str:
+    if "&" not in document and "<" not in document:
+        return document
     if isinstance(document, Seen) or (text := _decoded(document)) == document:
         return document
     return Seen(text) if "<" in text or ("&" in text and ";" in text) else text
 
 
 def visible_texts(documents: Iterable[str]) -> list[str]:
-    return [visible_text(text) if "&" in text or "<" in text else text for text in documents]
+    return list(map(visible_text, documents))
