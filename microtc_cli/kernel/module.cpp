@@ -1,4 +1,5 @@
 // The Python names. `_compiled.pyi` has their types.
+#include "sketch.h"
 #include "solver.h"
 
 using Unlocking = py::call_guard<Unlocked>;
@@ -15,7 +16,7 @@ void bind_text(py::module_& module) {
         module.attr(name) = value;
     }
     py::class_<CodeTable>(module, "CodeTable").def(py::init<py::function>());
-    module.def("shapes_of", shapes_of).def("overwrite", overwrite);
+    module.def("shapes_of", shapes_of).def("overwrite", overwrite).def("sketches", sketches);
     py::class_<Normaliser>(module, "Normaliser")
         .def(py::init([](const CodeTable& shape_of, const CodeTable& fold, const CodeTable& fold_in_item,
                          std::array<uint32_t, 256> replacements, std::array<bool, 256> wordy, bool squeeze) {
