@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 Posts = Sequence[str]
@@ -24,6 +24,12 @@ def number(text: str) -> float | None:
         return None
     value = float(text.replace(",", ".").replace("−", "-"))
     return value if math.isfinite(value) else None
+
+
+def looks_numeric(labels: Collection[Label | None]) -> bool:
+    """Whether these are many different numbers as text, and no mere numbering from 0 or 1."""
+    numbers = {number(label) if isinstance(label, str) else None for label in labels}
+    return len(numbers) > 20 and None not in numbers and not numbers <= set(range(len(numbers) + 1))
 
 
 def plain_label(label: str) -> str:

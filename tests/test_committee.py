@@ -69,19 +69,22 @@ def test_counting_members_equal_the_plain_version(kind, classes, min_authors):
 
 def test_the_head_minimises_its_loss():
     generator = np.random.default_rng(0)
-    labels, mass, shares = generator.integers(3, size=80), generator.random(80), np.array([0.5, 0.3, 0.2])
-    z = generator.normal(size=(80, 3, 4)) + np.eye(3)[labels][..., None] * [1, 0.5, 0, -1]
-    form = head.penalty([True, True, False, True], 3)
+    labels, shares = generator.integers(3, size=800), np.array([0.5, 0.3, 0.2])
+    z = generator.normal(size=(800, 3, 4)) + np.eye(3)[labels][..., None] * [1, 0.5, 0, -1]
+    z -= z.mean(1, keepdims=True)
+    z = (z - z.mean(0)) / (z - z.mean(0)).std((0, 1))
+    trust = np.array([2.5, 1, 0, 1])
+
+    def parameters(theta):
+        return np.r_[theta[0] * (trust / (z @ trust).std() + theta[1:5]), theta[5:] + np.log(shares)]
 
     def loss(theta):
-        return (
-            theta @ form @ theta
-            - mass @ log_softmax(z @ theta[:4] + theta[4:] + np.log(shares), axis=1)[range(80), labels]
-        )
+        logs = log_softmax(z @ parameters(theta)[:4] + parameters(theta)[4:], axis=1)
+        penalty = 0.5 * (theta[0] - 1) ** 2 + 60 * theta[1:5] @ theta[1:5] + theta[5:] @ theta[5:]
+        return penalty - logs[range(800), labels].sum()
 
-    assert head._minimise(z, labels, mass, np.log(shares), form)[0] == pytest.approx(
-        minimize(loss, np.zeros(7), tol=1e-9).x, abs=2e-3
-    )
+    slow = minimize(loss, np.eye(8)[0], method="Powell", tol=1e-10).x
+    assert head.fit_knot(z, labels, shares, trust)[0] == pytest.approx(parameters(slow), abs=2e-3)
 
 
 @pytest.fixture(scope="module")

@@ -103,7 +103,7 @@ def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting,
     chosen = config(tokenizers=["word1", "word3", "char4"], weighting=weighting, min_authors=min_authors, cost=1).plain
     scorer = Scorer(sample, 10**8)
     for trait in sample.targets:
-        fast = by_class(scorer.trainer(trait, 0).held_out(chosen.lead, (1,), False).scores)
+        fast = by_class(scorer.trainer(trait, 0).held_out(chosen.lead, (1,))[0].scores)
         train, test = np.flatnonzero(sample.folds[0] != 1), np.flatnonzero(sample.folds[0] == 1)
         labels = {trait: sample.targets[trait].values[train].astype(str).tolist()}
         classifier = fit([sample.texts[row] for row in train], labels, {trait: chosen})[trait].classifier

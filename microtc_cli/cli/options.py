@@ -38,6 +38,7 @@ _SELECTING: dict[str, tuple[list[str], dict[str, Any]]] = {
     "langs": (["--lang"], {"multiple": True, "metavar": "CODE", "help": "Only this language, or a table's language."}),
     "traits": (["--trait"], {"multiple": True, "metavar": "NAME", "help": "A trait, or its column. Repeatable."}),
     "numeric": (["--numeric"], {"multiple": True, "metavar": "NAME", "help": "A trait that is a number. Repeatable."}),
+    "categorical": (["--categorical"], {"multiple": True, "metavar": "NAME", "help": "Its numbers name classes."}),
     "truth": (["--truth"], {"type": PATH, "metavar": "FILE", "help": "The labels, if they are not with the authors."}),
     "id": (["--id"], {"metavar": "COLUMN", "help": "A table's column of author ids."}),
     "text": (["--text"], {"metavar": "COLUMN", "help": "A table's column of posts."}),

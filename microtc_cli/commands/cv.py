@@ -23,13 +23,14 @@ from microtc_cli.formats.selection import Selection
 from microtc_cli.model.classifier import Decisions
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import canonical_order
-from microtc_cli.model.folds import deal, first_twins, renumbered, stratum, twin_notes
+from microtc_cli.model.folds import copy_notes, split, stratum
 from microtc_cli.model.material import Material
 from microtc_cli.model.target import Target
 from microtc_cli.model.trainer import Trainer
 from microtc_cli.model.variants import ablations
 from microtc_cli.processes import in_threads
 from microtc_cli.progress import progress
+from microtc_cli.text.copies import find_copies, renumbered
 
 log = logging.getLogger(__name__)
 
@@ -86,14 +87,14 @@ def _folds(dataset: Dataset, runs: Runs, settings: Settings) -> Iterator[_Fold]:
     texts = [dataset.texts[row] for row in order]
     traits = [trait for own, trait in next(iter(runs.values())) if own == lang]
     targets = {trait: Target.of([dataset.labels[trait][row] for row in order]) for trait in traits}
-    twins, generator = first_twins(texts), np.random.default_rng(settings.seed)
-    for note in twin_notes(twins):
+    copies, generator = find_copies(texts), np.random.default_rng(settings.seed)
+    for note in copy_notes(copies):
         log.warning(f"{lang}: {note}")
     by_size = sorted(targets.values(), key=lambda target: 0 if target.numeric else len(target.classes))
     strata = [renumbered(stratum(target, len(texts))) for target in by_size]
-    dealt = [deal(strata, twins, settings.folds, generator) for _ in range(settings.repeats)]
+    dealt = [split(strata, copies, settings.folds, generator) for _ in range(settings.repeats)]
     for trait, target in targets.items():
-        distinct = len(set(twins[target.rows].tolist()))
+        distinct = len(set(copies[target.rows].tolist()))
         if distinct < settings.folds or any(np.ptp(row[target.rows]) == 0 for row in dealt):
             raise DataError(f"{lang} {trait} has too few distinct authors for {settings.folds} folds. Lower --folds.")
     groups: dict[object, dict[str, dict[str, Config]]] = defaultdict(lambda: defaultdict(dict))

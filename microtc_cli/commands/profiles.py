@@ -4,6 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from microtc_cli.formats.corpus import Corpus
 from microtc_cli.formats.modelfile import Model
 from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.runs import Cell
-from microtc_cli.model.classifier import Classifier, Decisions, assumed_shares, decide, gather
+from microtc_cli.model.classifier import Classifier, Decisions, as_in_training, assumed_shares, decide, gather
 from microtc_cli.model.config import Prior
 from microtc_cli.model.head import Evidence, Head
 from microtc_cli.model.shares import differ_clearly, estimate_shares, fewest_authors, share_intervals
@@ -48,14 +49,19 @@ class _Pending:
     prior: Prior
     numeric: bool
     evidence: list[Evidence]  # a part for each stretch of the language's authors
+    for_shares: list[Evidence]
 
     @classmethod
     def of(cls, classifier: Classifier) -> "_Pending":
-        return cls(classifier.classes, classifier.head, classifier.config.prior, classifier.numeric, [])
+        return cls(classifier.classes, classifier.head, classifier.config.prior, classifier.numeric, [], [])
 
     @property
     def whole(self) -> Evidence:
         return Evidence(*map(np.concatenate, zip(*self.evidence, strict=True)))
+
+    @property
+    def cut(self) -> Evidence:
+        return Evidence(*map(np.concatenate, zip(*self.for_shares, strict=True)))
 
 
 class Profiles:
@@ -70,11 +76,15 @@ class Profiles:
         sizes: Counter[str] = Counter()
         for lang, authors in by_language(corpus, model, self.roll, "predict"):
             classifiers = model.load(lang)
-            for trait, evidence in gather(self.roll.call(authors), classifiers).items():
-                self.tasks.setdefault((lang, trait), _Pending.of(classifiers[trait])).evidence.append(evidence)
+            while texts := list(self.roll.call(islice(authors, 200))):
+                whole = gather(texts, classifiers)
+                for trait, cut in as_in_training(texts, classifiers, whole).items():
+                    pending = self.tasks.setdefault((lang, trait), _Pending.of(classifiers[trait]))
+                    pending.evidence.append(whole[trait])
+                    pending.for_shares.append(cut)
+                self._places += [(lang, sizes[lang] + row) for row in range(len(texts))]
+                sizes[lang] += len(texts)
             del classifiers  # before the next language is loaded
-            self._places += [(lang, sizes[lang] + row) for row in range(len(evidence.terms))]
-            sizes[lang] += len(evidence.terms)
 
     def decide(self, prior: str | None) -> None:
         for (lang, trait), pending in self.tasks.items():
@@ -95,7 +105,7 @@ class Profiles:
         for (lang, name), pending in self.tasks.items():
             if pending.head and (trait := next((one for one in edition.traits if one.name == name), None)):
                 _warn_if_few(f"{lang} {name}", pending)
-                evidence = pending.whole
+                evidence = pending.cut
                 shares = estimate_shares(pending.head, evidence)
                 bounds = share_intervals(pending.head, evidence, shares).tolist()
                 for label, share, (low, high) in zip(pending.classes, shares.tolist(), bounds, strict=True):
@@ -120,12 +130,12 @@ def _decide(title: str, pending: _Pending, asked: str | None) -> Decisions:
     head, evidence = pending.head, pending.whole
     if head is None or asked not in (None, ESTIMATE):
         return decide(evidence, head, Prior(asked or pending.prior))
-    shares, assumed = estimate_shares(head, evidence), assumed_shares(head, pending.prior)
+    shares, assumed = estimate_shares(head, pending.cut), assumed_shares(head, pending.prior)
     if asked:
         _warn_if_few(title, pending)
         return decide(evidence, head, shares)
     decisions = decide(evidence, head, assumed)
-    if differ_clearly(np.asarray(decisions.probabilities), assumed, shares):
+    if differ_clearly(head, pending.cut, assumed, shares):
         most = int((shares - assumed).argmax())
         log.warning(
             f"{title}: about {shares[most]:.0%} of these authors look {pending.classes[most]!r}, but answers "

@@ -18,7 +18,7 @@ from microtc_cli.formats.selection import Selection
 from microtc_cli.model.config import KEYS, Config
 from microtc_cli.search.contest import Contest
 from microtc_cli.search.dispatch import Dispatcher
-from microtc_cli.search.journal import journal_path, open_journal
+from microtc_cli.search.journal import Journal, journal_path, open_journal
 from microtc_cli.search.sample import Sample
 from microtc_cli.search.schedule import Schedule
 from microtc_cli.search.space import DEFAULT_SPACE, PAPER_SPACE, Space
@@ -91,7 +91,9 @@ def _open_pool(settings: Settings) -> Pool:
     return ClusterPool(settings.scheduler, settings.cache_bytes)
 
 
-def _contests(corpus: Labelled, dataset: Dataset, space: Space, file: ConfigFile, settings: Settings) -> list[Contest]:
+def _contests(
+    corpus: Labelled, dataset: Dataset, space: Space, file: ConfigFile, settings: Settings, journal: Journal
+) -> list[Contest]:
     if numeric := [trait for trait in corpus.traits[dataset.lang] if trait in corpus.edition.numeric]:
         log.warning(
             f"The search leaves numeric traits at their default: {some(numeric)}. Compare configs for them with `cv`."
@@ -100,15 +102,20 @@ def _contests(corpus: Labelled, dataset: Dataset, space: Space, file: ConfigFile
     if not (traits := [trait for trait in corpus.traits[dataset.lang] if trait in classes]):
         return []
     fraction = settings.fraction or (0.3 if settings.paper else None)
-    sample = Sample.split(
-        replace(dataset, labels=classes), traits, fraction, settings.folds, settings.metric, settings.seed
-    )
+    how = replace(dataset, labels=classes), traits, fraction, settings.folds, settings.metric, settings.seed
+    sample = Sample.split(*how, steady=not settings.paper)
+    if journal.is_old and not journal.has(sample) and journal.has(earlier := Sample.split(*how, format_2=True)):
+        log.warning(f"{dataset.lang}: the journal keeps its own split, in which near copies may test each other.")
+        sample = earlier
     first = None if settings.paper else space.nearest(Config()).plain
     plan = space, settings.samples, settings.seed, settings.max_trials, first
-    return [
+    contests = [
         Contest(sample, trait, space, Strategy(*plan), None if settings.paper else file.config((dataset.lang, trait)))
         for trait in traits
     ]
+    for contest in contests:
+        contest.seen = bool(contest.holder and journal.chose_elsewhere(sample, contest.trait, contest.holder))
+    return contests
 
 
 def _write_winners(output: Path, file: ConfigFile, contests: Sequence[Contest]) -> list[str]:
@@ -146,11 +153,12 @@ def search(path: Path, output: Path, selection: Selection, settings: Settings) -
     file = _read_output(output)
     if columns := describe(corpus.layout):
         log.info(columns)
-    languages = [own for dataset in corpus.datasets if (own := _contests(corpus, dataset, space, file, settings))]
-    contests = [contest for own in languages for contest in own]
     problems: list[str] = []
 
     with closing(_open_pool(settings)) as pool, open_journal(journal_path(output)) as journal:
+        given = space, file, settings, journal
+        languages = [own for dataset in corpus.datasets if (own := _contests(corpus, dataset, *given))]
+        contests = [contest for own in languages for contest in own]
         for own in languages:
             journal.resume(own[0].sample)
         dispatcher = Dispatcher(pool, journal)

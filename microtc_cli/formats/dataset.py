@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from microtc_cli.data import Author, Dataset, Label, has_text
+from microtc_cli.data import Author, Dataset, Label, has_text, looks_numeric
 from microtc_cli.errors import DataError, by_cause, itemise, some
 from microtc_cli.formats.corpus import Corpus, duplicates, no_text, open_corpus
 from microtc_cli.formats.folders import input_files
@@ -148,6 +148,11 @@ def _learnable(dataset: Dataset, selection: Selection) -> list[str]:
         if selection.traits and trait not in selection.named:
             continue
         first, *others = set(column) - {None}
+        if trait not in selection.categorical and looks_numeric({first, *others}):
+            raise DataError(
+                f"{trait} has {len(others) + 1} different numbers, and each would be a class. To learn a number, use "
+                f"--numeric {trait}. If they do name classes, use --categorical {trait}."
+            )
         if others:
             traits.append(trait)
         else:

@@ -84,6 +84,7 @@ class _Writer:
             "classes": classifier.classes,
             "integers": classifier.integers,
             "numeric": classifier.numeric,
+            "length": classifier.length,
             "members": members,
             "head": f"{lang}/{trait}/head" if classifier.head else None,
         }
@@ -206,9 +207,8 @@ class Model:
         members = [self._member(recipe, own, len(classes), known) for recipe, own in pairs]
         head = self._head(entry["head"], len(members), len(classes)) if config.calibrate else None
         vocabularies = {source: known[source] for source in config.sources}
-        return Classifier(
-            config, classes, vocabularies, members, head, tuple(entry["integers"]), bool(entry["numeric"])
-        )
+        facts = tuple(entry["integers"]), bool(entry["numeric"]), int(entry.get("length", 0))
+        return Classifier(config, classes, vocabularies, members, head, *facts)
 
     def load(self, lang: str, traits: Collection[str] = ()) -> dict[str, Classifier]:
         """These traits of one language, or all."""

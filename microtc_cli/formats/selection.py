@@ -34,6 +34,7 @@ class Selection:
     langs: Sequence[str] = ()
     traits: Sequence[str] = ()
     numeric: Sequence[str] = ()
+    categorical: Sequence[str] = ()
     truth: Path | None = None
     edition: Edition | None = None
     id: str | None = None
@@ -47,6 +48,7 @@ class Selection:
             raise UsageError(f"--lang {wrong[0]!r} is not a language code. Use one such as en or pt.")
         self.langs = sorted({language_code(lang) or lang for lang in self.langs})
         self.traits, self.numeric = list(map(trait_name, self.traits)), list(map(trait_name, self.numeric))
+        self.categorical = list(map(trait_name, self.categorical))
         self.folders = self.folders and trait_name(self.folders)
         if self.folders and self.truth:
             raise UsageError("--folders and --truth both say where the labels are. Give one of them.")
@@ -62,4 +64,4 @@ class Selection:
 
     @property
     def named(self) -> list[str]:
-        return list(dict.fromkeys([*self.traits, *self.numeric]))
+        return list(dict.fromkeys([*self.traits, *self.numeric, *self.categorical]))

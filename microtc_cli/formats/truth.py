@@ -1,10 +1,13 @@
 """Labels by author, from a table or from PAN's truth files, and the traits that they belong to."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from microtc_cli.data import Label, Trait, number
 from microtc_cli.errors import DataError, some
@@ -14,6 +17,9 @@ from microtc_cli.formats.pan.truth import Row, Sheet, clean_label, read_sheet, r
 from microtc_cli.formats.pan.xmlfile import NOT_XML
 from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import DELIMITED, is_table, suffix
+from microtc_cli.model.target import tamed
+
+log = logging.getLogger(__name__)
 
 Labels = dict[str, dict[str, Label]]  # by id, then trait. A label that is not given is absent
 
@@ -128,6 +134,11 @@ def _label(sheet: Sheet, edition: Edition, problems: list[str]) -> Labels:
                 earlier = first[row.id, trait.name]
                 problems.append(f"{row.where}: duplicate id {row.id!r} disagrees on {trait.name} with {earlier}")
             first.setdefault((row.id, trait.name), row.where)
+    for trait in (trait for trait in traits if trait.numeric):
+        numbers = {name: own[trait.name] for name, own in labelled.items() if trait.name in own}
+        pairs = zip(numbers.items(), tamed(np.array(list(numbers.values()))), strict=True)
+        if wild := [f"{number:g} ({first[name, trait.name]})" for (name, number), tame in pairs if number != tame]:
+            log.warning(f"{trait.name} has values far from the others, which are learned as the nearest: {some(wild)}.")
     return labelled
 
 

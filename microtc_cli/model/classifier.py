@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from microtc_cli.data import Posts
 from microtc_cli.features.vocabulary import Source, Vocabulary, look_up
 from microtc_cli.features.weighting import Floats
 from microtc_cli.model.config import Config, Prior
 from microtc_cli.model.head import Evidence, Head, log_softmax
 from microtc_cli.model.members import Member, Scored, by_class
+from microtc_cli.text.excerpts import excerpt, length, shuffled
 from microtc_cli.text.tokens import Authors
 
 
@@ -23,7 +25,8 @@ class Decisions(NamedTuple):
 
 def as_evidence(scored: Sequence[Scored]) -> Evidence:
     """From each member's scores, the lead's first."""
-    return Evidence(np.stack([by_class(one.scores).astype(np.float32) for one in scored], axis=2), scored[0].terms)
+    precision = np.float64 if len(scored) == 1 else np.float32  # a number has one member, and needs its digits
+    return Evidence(np.stack([by_class(one.scores) for one in scored], axis=2, dtype=precision), scored[0].terms)
 
 
 def assumed_shares(head: Head, prior: Prior) -> Floats:
@@ -48,6 +51,7 @@ class Classifier:
     head: Head | None
     integers: tuple[int, ...] = ()  # the classes again, if the API was given them as integers
     numeric: bool = False  # then the first score is the number
+    length: int = 0  # in characters: that of the usual training author, if it is known
 
     def decide(self, authors: Authors) -> Decisions:
         return decide(gather(authors, {"": self})[""], self.head, self.config.prior)
@@ -65,3 +69,20 @@ def gather(authors: Authors, classifiers: Mapping[str, Classifier]) -> dict[str,
         for trait, one in classifiers.items():
             found[trait].append(as_evidence([member.score(counts, rows) for member in one.members]))
     return {trait: Evidence(*map(np.concatenate, zip(*parts, strict=True))) for trait, parts in found.items()}
+
+
+def as_in_training(
+    authors: Sequence[Posts], classifiers: Mapping[str, Classifier], whole: Mapping[str, Evidence]
+) -> dict[str, Evidence]:
+    """The evidence for shares, in which authors with far more text than in training are cut down to that much.
+
+    The head is too unsure of more text than it has seen, and an estimate of shares would magnify that.
+    """
+    found, lengths = dict(whole), np.array(list(map(length, authors)))
+    for size in {one.length for one in classifiers.values() if one.head and one.length}:
+        if len(long := (lengths > 1.5 * size).nonzero()[0]):
+            own = {trait: one for trait, one in classifiers.items() if one.length == size}
+            for trait, cut in gather((excerpt(shuffled(authors[row]), size) for row in long.tolist()), own).items():
+                found[trait] = Evidence(whole[trait].scores.copy(), whole[trait].terms.copy())
+                found[trait].scores[long], found[trait].terms[long] = cut
+    return found

@@ -1,7 +1,6 @@
 """The settings of one classifier."""
 
 import json
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from enum import StrEnum
@@ -69,7 +68,7 @@ def _min_authors(value: Any) -> int:
 
 
 def _cost(value: Any) -> float:
-    if type(value) not in (int, float) or not 0 < value < math.inf:
+    if type(value) not in (int, float) or not 1e-12 <= value <= 1e12:
         raise ValueError
     return float(value)
 
@@ -85,7 +84,7 @@ KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "tokenizers": (_tokenizers, 'a list of wordN, charQ or skipN-G, such as ["word1", "char4", "skip2-1"]'),
     "weighting": (Weighting.parse, '"freq", "tfidf", "idf", "entropy+B" or "blend+B", such as "entropy+10"'),
     "min_authors": (_min_authors, "a whole number, 1 or more, without quotes"),
-    "cost": (_cost, "a number above 0, without quotes"),
+    "cost": (_cost, "a number above 0, from 1e-12 to 1e12, without quotes"),
     "committee": (_committee, f'a list such as ["svm word1", "bayes char4"], of the kinds {", ".join(KINDS)}'),
     "calibrate": (_switch, "true or false, without quotes"),
     "prior": (Prior, '"training" or "equal"'),
@@ -135,9 +134,9 @@ class Config:
         return recipes
 
     @property
-    def svms(self) -> list[bool]:
-        """Which of the lead and the members are SVMs."""
-        return [True, *(KINDS[seat.kind][0] == Learner.SVM for seat in self.committee)]
+    def trust(self) -> list[float]:
+        """What the lead and each member weigh, before a head has seen any scores."""
+        return [2.5, *(float(KINDS[seat.kind][0] == Learner.SVM) for seat in self.committee)]
 
     @property
     def sources(self) -> list[Source]:

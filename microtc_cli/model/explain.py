@@ -204,7 +204,7 @@ def reasons(posts: Posts, classifier: Classifier, top: int, answer: str | None =
     [scores], probabilities = decide(evidence, classifier.head, classifier.config.prior)
     place = classifier.classes.index(answer) if answer else 0 if classifier.numeric else int(scores.argmax())
     answer = f"{scores[0]:.6g}" if classifier.numeric else classifier.classes[place]
-    biases = np.stack([by_class(member.bias) for member in classifier.members], axis=1)[None].astype(np.float32)
+    biases = np.stack([by_class(member.bias) for member in classifier.members], axis=1)[None]
     base = decide(evidence._replace(scores=biases), classifier.head, classifier.config.prior).scores[0, place]
 
     traced, pieces = Traced(posts, classifier.config.text), list(_pieces(classifier, counts, row))

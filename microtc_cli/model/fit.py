@@ -8,11 +8,12 @@ from microtc_cli.data import Label, Posts
 from microtc_cli.errors import DataError
 from microtc_cli.model.classifier import Classifier, Decisions
 from microtc_cli.model.config import Config
-from microtc_cli.model.folds import content, twin_notes
+from microtc_cli.model.folds import copy_notes
 from microtc_cli.model.material import Material
 from microtc_cli.model.members import Member
 from microtc_cli.model.target import Target
 from microtc_cli.model.trainer import Trainer
+from microtc_cli.text.excerpts import content
 
 Labels = Mapping[str, Sequence[Label | None]]  # by trait
 
@@ -40,9 +41,9 @@ def _naming(lang: str, trait: str) -> Iterator[None]:
 
 
 def _finish(trainer: Trainer, members: Sequence[Member], config: Config, estimate: bool) -> Fitted:
-    found = trainer.estimate(config) if estimate and trainer.folds.any() else None
     classifier = trainer.classifier(config, members)
-    notes = [*twin_notes(trainer.material.twins[trainer.target.rows]), *trainer.notes(config)]
+    found = trainer.estimate(config) if estimate and trainer.folds.any() else None
+    notes = [*copy_notes(trainer.material.copies[trainer.target.rows]), *trainer.notes(config)]
     if not any(block.weights.any() for block in classifier.members[0].blocks):
         notes.append("every term weighs 0, so all authors will get the same answer.")
     return Fitted(classifier, notes, trainer.target, found)

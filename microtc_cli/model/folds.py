@@ -1,34 +1,17 @@
-"""Stratified folds, in which authors with identical text stay together."""
+"""The one way to split authors, for `train`, `cv` and `search`."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from microtc_cli.data import Posts
 from microtc_cli.features.weighting import Indices
 from microtc_cli.model.target import Target
+from microtc_cli.text.copies import renumbered
 
 
-def content(posts: Posts) -> tuple[str, ...]:
-    """What makes two authors' texts identical."""
-    return tuple(sorted(filter(None, map(str.strip, posts))))
-
-
-def first_twins(texts: Sequence[Posts]) -> Indices:
-    """For each author, the first one with the same text. Authors without text have nothing to give away."""
-    seen: dict[tuple[str, ...], int] = {}
-    return np.array([seen.setdefault(own, row) if own else row for row, own in enumerate(map(content, texts))], np.intp)
-
-
-def twin_notes(twins: Indices) -> list[str]:
-    copies = len(twins) - len(set(twins.tolist()))
-    return [f"{copies} author(s) have the same text as another. They always share a fold."] if copies else []
-
-
-def renumbered(values: Indices) -> Indices:
-    """Each value's first place in the list: the same grouping, whatever the groups were called."""
-    _, first, inverse = np.unique(values, return_index=True, return_inverse=True)
-    return first[inverse]
+def copy_notes(copies: Indices) -> list[str]:
+    found = len(copies) - len(np.unique(copies))
+    return [f"{found} author(s) have the same text as another, or nearly. They never test each other."] if found else []
 
 
 def stratum(target: Target, authors: int) -> Indices:
@@ -43,9 +26,15 @@ def shuffle_within(strata: Sequence[Indices], generator: np.random.Generator) ->
     return np.lexsort([generator.random(len(strata[0])), *strata])
 
 
-def deal(strata: Sequence[Indices], twins: Indices, folds: int, generator: np.random.Generator) -> Indices:
-    """Each author's fold. Authors with the same value in `twins` get the same one."""
-    twins = renumbered(twins)
-    firsts, dealt = np.unique(twins), np.empty(len(twins), np.intp)
-    dealt[firsts[shuffle_within([column[firsts] for column in strata], generator)]] = np.arange(len(firsts)) % folds
-    return dealt[twins]
+def split(strata: Sequence[Indices], groups: Indices, folds: int, generator: np.random.Generator) -> Indices:
+    """Each author's fold. The folds have like shares of the strata, and authors of one group share a fold."""
+    groups = renumbered(groups)
+    firsts, dealt, sizes = np.unique(groups), np.empty(len(groups), np.intp), np.bincount(groups)
+    order = firsts[shuffle_within([column[firsts] for column in strata], generator)]
+    dealt[order] = np.arange(len(firsts)) % folds
+    if (filled := np.bincount(dealt[groups])).max() > 1.5 * filled.min() + 1:  # then the largest groups go first
+        filled[:] = 0
+        for first in order[np.argsort(-sizes[order], kind="stable")].tolist():
+            dealt[first] = filled.argmin()
+            filled[dealt[first]] += sizes[first]
+    return dealt[groups]

@@ -1,27 +1,28 @@
 """The head: a softmax over the members' scores, fitted on out-of-fold scores, that knows how much text an author has.
 
-It has one weight for each member and one bias for each class at each of a few amounts of text, and interpolates
-between them. With no text the weights are 0, and the biases give the training shares.
+It has one weight for each member and one bias for each class at each of a few amounts of text, the knots, and
+interpolates between them. With no text the weights are 0, and the biases give the training shares.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.features.weighting import Floats, Indices, Values
+from microtc_cli.features.weighting import Floats, Indices
 
-_KNOT_STEP = math.log(4)
-_SVM_PULL, _OTHER_PULL = 1.5, 10.0  # for every nine members: of SVMs' weights to their mean, and of others' to 0
-_WEIGHT_RIDGE, _BIAS_RIDGE = 0.01, 1.0
+_LEAST_LENGTH = 0.15
+_LENGTH_PENALTY, _TURN_PENALTY, _BIAS_PENALTY = 0.5, 60.0, 1.0
+_MOST_CELLS = 200_000  # authors times classes: more would change nothing but the time
+_SHORT_AUTHORS = 0.05  # the share of whole authors who lie below their own knot
 _UNFITTED_WEIGHT = 2.0
 
 
 class Evidence(NamedTuple):
-    scores: Values  # by author, class and member
+    scores: NDArray[np.floating]  # by author, class and member
     terms: Floats  # by author: how many of their terms the lead knows
 
     def of(self, chosen: NDArray[np.bool_] | Indices) -> "Evidence":
@@ -69,92 +70,75 @@ class Head:
         return log_softmax(np.einsum("ncm,nm->nc", evidence.scores, weights) + biases)
 
 
-def penalty(svms: Sequence[bool], classes: int) -> Floats:
-    """Its quadratic form, over the weights and the biases. `svms` tells which members are SVMs."""
-    is_svm, strength = np.array([*svms, *[False] * classes]), max(len(svms) / 9, 1)
-    pulls = [_WEIGHT_RIDGE + strength * (_SVM_PULL if own else _OTHER_PULL) for own in svms]
-    form: Floats = np.diag(pulls + [_BIAS_RIDGE] * classes)
-    form -= strength * _SVM_PULL * np.outer(is_svm, is_svm) / sum(svms)
-    return form
+def _minimise(z: Floats, labels: Indices, offsets: Floats, direction: Floats, penalties: Floats) -> Floats:
+    """The penalised log-loss, over a length, a turn of `direction`, and the biases."""
+    from scipy.optimize import minimize
+
+    members, truth = len(direction), np.eye(len(offsets))[labels]
+    flat, start = z.reshape(-1, members), np.eye(1, len(penalties))[0]
+
+    def loss(theta: Floats) -> tuple[float, Floats]:
+        length, turned, biases = theta[0], direction + theta[1 : 1 + members], theta[1 + members :]
+        logs = log_softmax((flat @ (length * turned)).reshape(truth.shape) + biases + offsets)
+        errors = np.exp(logs) - truth
+        slopes = errors.ravel() @ flat
+        gradient = np.concatenate([[slopes @ turned], length * slopes, errors.sum(0)])
+        return penalties @ (theta - start) ** 2 - np.vdot(logs, truth), gradient + 2 * penalties * (theta - start)
+
+    bounds = [(_LEAST_LENGTH, None), *[(None, None)] * (len(start) - 1)]
+    return np.asarray(minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-12, "maxcor": 30}).x)
 
 
-def _minimise(z: Floats, labels: Indices, mass: Floats, offsets: Floats, form: Floats) -> tuple[Floats, Floats]:
-    """The penalised log-loss, by Newton's method. Gives the parameters, and the curvature there."""
-    authors, classes, members = z.shape
-    rows, flat = np.arange(authors), z.reshape(-1, members)
-
-    def evaluate(theta: Floats) -> tuple[float, Floats]:
-        logs = log_softmax((flat @ theta[:members]).reshape(authors, classes) + theta[members:] + offsets)
-        return float(theta @ form @ theta - mass @ logs[rows, labels]), np.exp(logs)
-
-    theta = np.zeros(members + classes)
-    loss, p = evaluate(theta)
-    for _ in range(50):
-        weighted, expected = p * mass[:, None], np.einsum("nc,ncm->nm", p, z)
-        gradient = np.concatenate(
-            [mass @ (expected - z[rows, labels]), weighted.sum(0) - np.bincount(labels, mass, classes)]
-        )
-        by_members = (flat * weighted.reshape(-1, 1)).T @ flat - (expected * mass[:, None]).T @ expected
-        mixed = np.einsum("nc,ncm->mc", weighted, z) - expected.T @ weighted
-        curvature = 2 * form + np.block([[by_members, mixed], [mixed.T, np.diag(weighted.sum(0)) - p.T @ weighted]])
-        step = np.linalg.solve(curvature, gradient + 2 * form @ theta)
-        if step @ curvature @ step < 1e-10:
-            break
-        while (tried := evaluate(theta - step))[0] > loss + 1e-9 * abs(loss):
-            step /= 2
-        theta, (loss, p) = theta - step, tried
-    return theta, curvature
+def _curvature(z: Floats, p: Floats) -> Floats:
+    """Of the log-loss, over the weights and the biases, where the probabilities are `p`."""
+    flat, expected = z.reshape(-1, z.shape[2]), np.einsum("nc,ncm->nm", p, z)
+    by_members = (flat * p.reshape(-1, 1)).T @ flat - expected.T @ expected
+    mixed = np.einsum("nc,ncm->mc", p, z) - expected.T @ p
+    return np.block([[by_members, mixed], [mixed.T, np.diag(p.sum(0)) - p.T @ p]])
 
 
 def fit_knot(
-    scores: Values, labels: Indices, mass: Floats, shares: Floats, svms: Sequence[bool]
+    scores: NDArray[np.floating], labels: Indices, shares: Floats, trust: Sequence[float]
 ) -> tuple[Floats, Floats]:
     """The parameters, and a root of their covariance by Laplace's approximation.
 
-    While fitting, members count in units of their standard deviation, so that one penalty suits them all.
+    The weights are a length times a direction that stays near `trust`, with members in units of their standard
+    deviation. A weak signal makes them short, and cannot turn them round.
     """
-    z = scores - scores.mean(1, keepdims=True, dtype=np.float64)
-    means = np.einsum("n,ncm->cm", mass / mass.sum(), z)
-    z -= means
-    deviations = np.sqrt(np.einsum("n,ncm,ncm->m", mass / mass.sum(), z, z) / len(shares))
+    (authors, classes, members), offsets = scores.shape, np.log(shares)
+    chosen = np.linspace(0, authors - 1, min(authors, max(_MOST_CELLS // classes, 20 * classes))).round().astype(int)
+    z = scores[chosen] - scores[chosen].mean(1, keepdims=True, dtype=np.float64)
+    means = z.mean(0)
+    deviations = (z - means).std((0, 1))
+    # SVMs share a scale, so one that varies less than the lead has little to say, and is not magnified.
+    deviations = np.maximum(deviations, deviations[0] * np.sign(trust))
     units = np.where(deviations > 1e-7, 1 / np.maximum(deviations, 1e-7), 0)
-    z *= units
-    theta, curvature = _minimise(z, labels, mass, np.log(shares), penalty(svms, len(shares)))
-    to_raw = np.block([[np.diag(units), np.zeros(means.T.shape)], [-means * units, np.eye(len(shares))]])
-    spread = to_raw @ np.linalg.inv(np.linalg.cholesky(curvature)).T
-    return to_raw @ theta + np.concatenate([np.zeros_like(units), np.log(shares)]), spread
+    z = (z - means) * units
+    direction = np.array(trust) / ((z @ trust).std() or 1)
+    penalties = np.repeat([_LENGTH_PENALTY, _TURN_PENALTY, _BIAS_PENALTY], [1, members, classes])
+    [length], turn, biases = np.split(_minimise(z, labels[chosen], offsets, direction, penalties), [1, 1 + members])
+    weights = length * (direction + turn)
+
+    slopes = np.c_[np.r_[direction + turn, np.zeros(classes)], np.diag(np.repeat([length, 1], [members, classes]))]
+    curvature = slopes.T @ _curvature(z, np.exp(log_softmax(z @ weights + biases + offsets))) @ slopes
+    to_raw = np.block([[np.diag(units), np.zeros(means.T.shape)], [-means * units, np.eye(classes)]])
+    spread = np.linalg.solve(np.linalg.cholesky(curvature + 2 * np.diag(penalties)), (to_raw @ slopes).T)
+    return to_raw @ np.r_[weights, biases + offsets], np.asarray(np.linalg.qr(spread, "r")).T
 
 
-def _place_knots(terms: Floats, whole: NDArray[np.bool_]) -> Floats:
-    """One at the usual author's amount, and others at even steps from it, wherever enough cases lie."""
-    amounts = np.log1p(terms[terms > 0])
-    usual = np.median(np.log1p(terms[whole & (terms > 0)]))
-    steps, sizes = np.unique(np.rint((amounts - usual) / _KNOT_STEP), return_counts=True)
-    knots = usual + _KNOT_STEP * steps[(sizes >= min(0.3 * whole.sum(), 150)) | (steps == 0)]
-    return np.unique([0, usual, *knots[knots > 0.5]])
+def fit_head(cases: Iterable[tuple[Evidence, Indices]], shares: Floats, trust: Sequence[float]) -> Head:
+    """From out-of-fold scores with their labels: of whole authors, and then of ever shorter excerpts.
 
-
-def _masses(knots: Floats, terms: Floats, whole: NDArray[np.bool_]) -> Floats:
-    """By knot: how much each case counts for it.
-
-    Excerpts steady the knots from the usual amount upwards, but make them too unsure. So the more authors there are,
-    the nearer to such a knot an excerpt has to be.
+    Each set has a knot of its own, and all but the shortest whole authors lie above theirs. So excerpts cost whole
+    authors nothing.
     """
-    amounts, masses = np.log1p(terms), _nearness(knots, terms).T
-    reach = _KNOT_STEP * np.clip(math.sqrt(500 / whole.sum()), 0.6, 2)
-    upper = knots >= np.median(amounts[whole & (terms > 0)])
-    masses[upper] = np.maximum(masses[upper] * whole, 1 - abs(amounts - knots[upper, None]) / reach)
-    return np.asarray(masses * (terms > 0))
-
-
-def fit_head(
-    evidence: Evidence, labels: Indices, whole: NDArray[np.bool_], shares: Floats, svms: Sequence[bool]
-) -> Head:
-    """From out-of-fold scores, of `whole` authors and of excerpts."""
-    without_text = np.concatenate([np.zeros(evidence.scores.shape[2]), np.log(shares)])
-    knots, fitted = np.zeros(1), [(without_text, np.zeros((len(without_text),) * 2))]
-    if evidence.terms[whole].any():
-        knots = _place_knots(evidence.terms, whole)
-        for mass in _masses(knots[1:], evidence.terms, whole):
-            fitted.append(fit_knot(evidence.scores[mass > 0], labels[mass > 0], mass[mass > 0], shares, svms))
-    return Head(shares, knots, *map(np.array, zip(*fitted, strict=True)))
+    without_text = np.concatenate([np.zeros(len(trust)), np.log(shares)])
+    knots: dict[float, tuple[Floats, Floats]] = {}
+    for evidence, labels in cases:
+        if (known := evidence.terms > 0).any():
+            amount = float(np.quantile(np.log1p(evidence.terms[known]), 0.5 if knots else _SHORT_AUTHORS))
+            if amount < min(knots, default=math.inf) - 0.5:
+                knots[amount] = fit_knot(evidence.scores[known], labels[known], shares, trust)
+    knots[0] = without_text, np.zeros((len(without_text),) * 2)
+    parameters, spreads = zip(*reversed(knots.values()), strict=True)
+    return Head(shares, np.array(sorted(knots), float), np.array(parameters), np.array(spreads))

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from cachetools import Cache
@@ -14,42 +13,13 @@ from microtc_cli.features.counts import Counted, count
 from microtc_cli.features.vocabulary import Source, Vocabulary
 from microtc_cli.features.weighting import Indices
 from microtc_cli.kernel import Counts
-from microtc_cli.model.folds import content, first_twins
 from microtc_cli.progress import progress
+from microtc_cli.text.copies import find_copies
+from microtc_cli.text.excerpts import excerpt, length, shuffled
 from microtc_cli.text.items import Marked, mark
 from microtc_cli.text.tokens import batches
 
-_EXCERPT_CHARACTERS = (25, 100, 400, 1600, 6400, 25600)  # each only from an author with 2.5 times as many
-
-
-def _excerpt(posts: Sequence[str], size: int) -> list[str]:
-    """Whole posts, unless one is far too long."""
-    chosen, missing = [], 0.7 * size
-    for post in posts:
-        chosen.append(post if len(post) <= missing + size else post[: round(missing + 0.3 * size)])
-        if (missing := missing - len(chosen[-1])) <= 0:
-            break
-    return chosen
-
-
-class Excerpts(NamedTuple):
-    texts: list[Posts]
-    owners: Indices
-
-
-def excerpts_of(texts: Sequence[Posts]) -> Excerpts:
-    """They depend on each author's text alone."""
-    found: list[Posts] = []
-    owners = []
-    for row, posts in enumerate(map(content, texts)):
-        total = sum(map(len, posts))
-        if sizes := [size for size in _EXCERPT_CHARACTERS if size * 2.5 <= total]:
-            shuffled = [posts[place] for place in np.random.default_rng(total).permutation(len(posts)).tolist()]
-            for size in sizes:
-                found.append(_excerpt(shuffled, size))
-                shuffled = shuffled[len(found[-1]) :] + shuffled[: len(found[-1])]  # the next begins with other posts
-                owners.append(row)
-    return Excerpts(found, np.array(owners, np.intp))
+EXCERPT_SIZES = (25600, 6400, 1600, 400, 100, 25)  # in characters
 
 
 class Material:
@@ -61,12 +31,16 @@ class Material:
         self._lock = threading.RLock()
 
     @cached_property
-    def twins(self) -> Indices:
-        return first_twins(self.texts)
+    def copies(self) -> Indices:
+        return find_copies(self.texts)
 
     @cached_property
-    def excerpts(self) -> Excerpts:
-        return excerpts_of(self.texts)
+    def lengths(self) -> Indices:
+        return np.array(list(map(length, self.texts)), np.intp)
+
+    @cached_property
+    def _shuffled(self) -> list[list[str]]:
+        return list(map(shuffled, self.texts))
 
     @cached_property
     def _marked(self) -> list[Marked]:
@@ -108,12 +82,14 @@ class Material:
     def vocabularies(self, sources: Collection[Source]) -> Mapping[Source, Vocabulary]:
         return {source: own.vocabulary for source, own in self._counted(sources).items()}
 
-    def excerpt_counts(self, sources: Collection[Source]) -> Mapping[Source, Counts]:
+    def excerpt_counts(self, sources: Collection[Source], size: int) -> Mapping[Source, Counts]:
+        """Of one excerpt from each author."""
         with self._lock:
-            keys = {source: ("excerpts", self._key(source)) for source in sources}
+            keys = {source: (size, self._key(source)) for source in sources}
             missing = [source for source, key in keys.items() if not self._has(key)]
             for options in {source.text for source in missing}:
-                tokens = [one for batch in batches(self.excerpts.texts, [options]) for one in batch[options]]
+                excerpts = (excerpt(posts, size) for posts in self._shuffled)
+                tokens = [one for batch in batches(excerpts, [options]) for one in batch[options]]
                 for source, vocabulary in self.vocabularies([one for one in missing if one.text == options]).items():
                     self._held[keys[source]] = Counted(
                         vocabulary.lookup.count(tokens, source.tokenizer.window), vocabulary

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from microtc_cli.errors import DataError
 from microtc_cli.features.vocabulary import Source
 from microtc_cli.features.weighting import Floats, Indices, Values, Weighting, column_sizes, presence
 from microtc_cli.kernel import Counts
 from microtc_cli.model import svm
-from microtc_cli.model.target import Target
+from microtc_cli.model.target import Target, tamed
 
 # Where the solvers stop with 2,000 authors. Scores are then within about 3% of their spread, and a member's within 6%.
 _LEAD_TOLERANCE, _MEMBER_TOLERANCE, _HASTY_LIBLINEAR = 0.1, 0.2, 1.2
@@ -94,20 +95,24 @@ def _fit_svm(recipe: Recipe, counts: Mapping[Source, Counts], target: Target, se
     parts = weigh(recipe, counts, target)
     problem = parts, target.values, len(target.classes), recipe.cost, seed
     haste = min(max(len(target) / 2000, 0.1), 1)  # a small problem is cheap to solve well
+    centre = 0.0
     if target.numeric:
-        solution = svm.ridge(parts, target.values, recipe.cost, seed)
+        centre = (numbers := tamed(target.values)).mean()
+        solution = svm.ridge(parts, numbers - centre, recipe.cost, seed)
     elif purpose == Purpose.ALONE:
         solution = svm.liblinear(*problem, svm.LIBLINEAR_TOLERANCE)
     elif purpose == Purpose.UNDER_HEAD and recipe.is_lead:
         solution = svm.liblinear(*problem, _HASTY_LIBLINEAR * haste)
     else:
         solution = svm.descend(*problem, (_LEAD_TOLERANCE if recipe.is_lead else _MEMBER_TOLERANCE) * haste)
+    if not np.isfinite(solution).all():
+        raise DataError(f"The weights overflow, with cost = {recipe.cost:g}. Use a cost, and any numbers, nearer to 1.")
     *pieces, bias = np.split(solution, np.cumsum([len(weights) for _, weights, _ in parts]))
     for source, piece in zip(recipe.sources, pieces, strict=True):
         if len(counts[source].shared_sizes()):
             piece /= np.sqrt(column_sizes(counts[source]))[:, None]
     blocks = [Block(weights, piece) for (_, weights, _), piece in zip(parts, pieces, strict=True)]
-    member = Member(recipe, blocks, bias[0].astype(np.float64))
+    member = Member(recipe, blocks, bias[0].astype(np.float64) + centre)
     if purpose == Purpose.ALONE or target.numeric:
         return member
     shift = svm.best_shift(member.score(counts, target.rows).scores, member.bias, target.values, recipe.cost)

@@ -6,7 +6,7 @@ from microtc_cli.features.weighting import Floats
 from microtc_cli.model.head import Evidence, Head
 
 _CLEAR_DIFFERENCE = 0.1
-_DRAWS = 300
+_DRAWS, _MOST_AUTHORS = 300, 4000
 
 
 def fewest_authors(classes: int) -> int:
@@ -34,19 +34,31 @@ def estimate_shares(head: Head, evidence: Evidence) -> Floats:
     return _maximise(likelihoods, np.ones(len(likelihoods)), head.shares, head.shares, 1e-6)
 
 
-def share_intervals(head: Head, evidence: Evidence, shares: Floats) -> Floats:
-    """Each class's low and high end, at 95%. Every draw weighs the authors anew, and has another head."""
-    generator, draws = np.random.default_rng(0), []
-    evidence = evidence.of(np.lexsort([*evidence.scores[:, 0].T, evidence.terms]))  # whatever the authors' order
+def share_intervals(head: Head, evidence: Evidence, shares: Floats, level: float = 0.95) -> Floats:
+    """Each class's low and high end. Every draw weighs the authors anew, and has another head.
+
+    Of very many authors a part stands for all, with weights that vary as little as those of the authors behind each.
+    """
+    generator, draws, total = np.random.default_rng(0), [], len(evidence.terms)
+    order = np.lexsort([*evidence.scores[:, 0].T, evidence.terms])  # whatever the authors' order
+    evidence = evidence.of(order[generator.permutation(total)[:_MOST_AUTHORS]])
     for _ in range(_DRAWS):
         likelihoods = np.exp(head.redrawn(generator).log_probabilities(evidence)) / head.shares
-        weights, imagined = generator.exponential(size=len(likelihoods)), generator.gamma(head.shares) + 1e-9
-        draws.append(_maximise(likelihoods, weights, imagined, shares, 2e-5))
-    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+        weights = generator.gamma(total / len(likelihoods), size=len(likelihoods))
+        draws.append(_maximise(likelihoods, weights, generator.gamma(head.shares) + 1e-9, shares, 2e-5))
+    offset = shares - estimate_shares(head, evidence)
+    low, high = np.quantile(draws + offset, [(1 - level) / 2, (1 + level) / 2], axis=0).clip(0, 1)
     return np.stack([np.minimum(low, shares), np.maximum(high, shares)], axis=1)
 
 
-def differ_clearly(probabilities: Floats, assumed: Floats, shares: Floats) -> bool:
-    """By ten points in some class, and by more than chance would give one time in a thousand or so."""
-    freedom, gain = len(assumed) - 1, 2 * np.log(probabilities @ (shares / assumed)).sum()
-    return bool(abs(shares - assumed).max() >= _CLEAR_DIFFERENCE and gain > freedom + 6 + 4 * np.sqrt(2 * freedom))
+def differ_clearly(head: Head, evidence: Evidence, assumed: Floats, shares: Floats) -> bool:
+    """By ten points in some class, and by more than the luck of these authors and of the head's would give."""
+    likelihoods, far = (
+        np.exp(head.log_probabilities(evidence)) / head.shares,
+        abs(shares - assumed) >= _CLEAR_DIFFERENCE,
+    )
+    freedom, gain = len(assumed) - 1, 2 * np.log(likelihoods @ shares / (likelihoods @ assumed)).sum()
+    if not far.any() or gain <= freedom + 6 + 4 * np.sqrt(2 * freedom):  # which is quick to tell
+        return False
+    low, high = share_intervals(head, evidence, shares, 0.995).T
+    return bool((far & ((assumed < low) | (assumed > high))).any())

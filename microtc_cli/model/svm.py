@@ -61,13 +61,11 @@ def descend(parts: Parts, labels: Indices, classes: int, cost: float, seed: int,
 
 
 def ridge(parts: Parts, numbers: Floats, cost: float, seed: int) -> Values:
-    """The same for a number: it minimises |w|² / 2 + cost times the squared errors, around the numbers' mean."""
-    mean, scale = numbers.mean(), numbers.std() or 1
-    targets = ((numbers - mean) / scale).astype(np.float32)[:, None]
+    """The same for a number: it minimises |w|² / 2 + cost times the squared errors, for numbers around 0."""
+    scale = numbers.std() or 1
+    targets = (numbers / scale).astype(np.float32)[:, None]
     solution = _descend(kernel.Problem(parts, _CONSTANT), targets, cost, True, seed, _RIDGE_TOLERANCE)
-    solution *= np.float32(scale)
-    solution[-1] += mean
-    return solution
+    return solution * np.float32(scale)
 
 
 def best_shift(scores: Floats, bias: Floats, labels: Indices, cost: float) -> Floats:

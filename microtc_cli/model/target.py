@@ -13,6 +13,15 @@ from microtc_cli.features.weighting import Indices
 DIRECTIONS = "higher", "lower"  # a number's classes: its score is the first one's, as with any two classes
 
 
+def tamed(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    """With wild values moved to the others' nearest end. Those lie outside the middle 90% by thrice its range."""
+    ordered, tail = np.sort(numbers), -(-len(numbers) // 20)
+    if len(numbers) < 10 or (low := ordered[tail]) == (high := ordered[-1 - tail]):
+        return numbers
+    tame = ordered[(ordered >= low - 3 * (high - low)) & (ordered <= high + 3 * (high - low))]
+    return numbers.clip(tame[0], tame[-1])
+
+
 @dataclass(frozen=True, eq=False)
 class Target:
     classes: tuple[str, ...]  # in alphabetical order

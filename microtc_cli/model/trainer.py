@@ -11,14 +11,15 @@ from microtc_cli.errors import DataError, some
 from microtc_cli.features.weighting import Floats, Indices
 from microtc_cli.model.classifier import Classifier, Decisions, as_evidence, decide
 from microtc_cli.model.config import Config
-from microtc_cli.model.folds import deal, renumbered
+from microtc_cli.model.folds import split
 from microtc_cli.model.head import Evidence, Head, fit_head
-from microtc_cli.model.material import Material
+from microtc_cli.model.material import EXCERPT_SIZES, Material
 from microtc_cli.model.members import Member, Purpose, Recipe, Scored, fit_member
 from microtc_cli.model.svm import outputs
 from microtc_cli.model.target import Target
 from microtc_cli.processes import checkpoint
 from microtc_cli.progress import progress
+from microtc_cli.text.copies import renumbered
 
 NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter tokens."
 
@@ -33,42 +34,27 @@ def usual_folds(authors: int) -> int:
 
 
 class Trainer:
-    """It remembers each member's scores, so configs that share members share the work.
-
-    A *case* is one of the authors, or one of their excerpts.
-    """
+    """It remembers each member's scores, so configs that share members share the work."""
 
     def __init__(self, material: Material, target: Target, seed: int, folds: Indices | None = None) -> None:
         self.material, self.target, self._seed = material, target, seed
-        self._twins = material.twins[target.rows]
+        self._copies = material.copies[target.rows]
         if folds is None:
-            folds = deal(
-                [renumbered(target.strata)], self._twins, usual_folds(len(target)), np.random.default_rng(seed)
+            folds = split(
+                [renumbered(target.strata)], self._copies, usual_folds(len(target)), np.random.default_rng(seed)
             )
         self.folds: Indices = folds
-        self._scored: dict[tuple[Recipe, Withheld, bool], Scored] = {}
+        self._scored: dict[tuple[Recipe, Withheld, int], Scored] = {}
         self._unseen: dict[tuple[Recipe, bytes], Scored] = {}
 
     @cached_property
     def _sizes(self) -> Indices:
         """Of the classes, counting identical authors once."""
-        return self.target[np.unique(self._twins, return_index=True)[1]].sizes
+        return self.target[np.unique(self._copies, return_index=True)[1]].sizes
 
     @property
     def _is_tiny(self) -> bool:
         return bool(self._sizes.sum() < _FEWEST_AUTHORS or (self._sizes >= _FEWEST_IN_CLASS).sum() < 2)
-
-    @cached_property
-    def _excerpts(self) -> tuple[Indices, Indices]:
-        """Those of our authors: their rows, and their owners' places in the target."""
-        place = np.full(len(self.material.texts), -1)
-        place[self.target.rows] = np.arange(len(self.target))
-        rows = (place[self.material.excerpts.owners] >= 0).nonzero()[0]
-        return rows, place[self.material.excerpts.owners[rows]]
-
-    def _owners(self, excerpts: bool) -> Indices:
-        """Of the cases."""
-        return np.concatenate([np.arange(len(self.target)), *([self._excerpts[1]] if excerpts else [])])
 
     def feasible(self, config: Config) -> Config:
         """The config without the members that these authors cannot support."""
@@ -102,48 +88,53 @@ class Trainer:
         ):
             yield f"with {len(self.target.classes)} classes, these members are too large to keep: {some(left)}."
 
-    def held_out(self, recipe: Recipe, withheld: Withheld, excerpts: bool) -> Scored:
-        """Fits a member without some folds, and scores the cases in them."""
-        if (key := (recipe, withheld, excerpts)) not in self._scored:
+    def held_out(self, recipe: Recipe, withheld: Withheld, sizes: Sequence[int] = (0,)) -> list[Scored]:
+        """Fits a member without some folds, and scores excerpts of these sizes from the authors in them. 0 is whole."""
+        if any((recipe, withheld, size) not in self._scored for size in sizes):
             checkpoint()
             held, counts = np.isin(self.folds, withheld), self.material.counts(recipe.sources)
             member = fit_member(recipe, counts, self.target[~held], self._seed)
-            found = [member.score(counts, self.target.rows[held])]
-            if excerpts:
-                rows, owners = self._excerpts
-                found.append(member.score(self.material.excerpt_counts(recipe.sources), rows[held[owners]]))
-            scores = np.concatenate([one.scores for one in found], dtype="float32")
-            self._scored[key] = Scored(scores, np.empty(0), np.concatenate([one.terms for one in found]))
-        return self._scored[key]
+            for size in sizes:
+                own = self.material.excerpt_counts(recipe.sources, size) if size else counts
+                self._scored[recipe, withheld, size] = member.score(own, self.target.rows[held])
+        return [self._scored[recipe, withheld, size] for size in sizes]
 
-    def out_of_fold(self, recipes: Sequence[Recipe], excerpts: bool, beside: int | None = None) -> Evidence:
-        """Each case's scores from members fitted without its fold; and without the fold `beside`, if that is given."""
-        folds = self.folds[self._owners(excerpts)]
-        scores, terms = np.zeros((len(folds), len(self.target.classes), len(recipes)), np.float32), np.zeros(len(folds))
-        if excerpts:
-            self.material.excerpt_counts({source for recipe in recipes for source in recipe.sources})
+    def out_of_fold(
+        self, recipes: Sequence[Recipe], sizes: Sequence[int] = (0,), beside: int | None = None
+    ) -> list[Evidence]:
+        """By size, each author's scores from members fitted without their fold, and without the fold `beside`."""
+        folds, shape = self.folds, (len(self.folds), len(self.target.classes), len(recipes))
+        found = [
+            Evidence(np.zeros(shape, float if len(recipes) == 1 else np.float32), np.zeros(len(folds))) for _ in sizes
+        ]
+        for size in filter(None, sizes):
+            self.material.excerpt_counts({source for recipe in recipes for source in recipe.sources}, size)
         for fold in progress(sorted(set(folds.tolist()) - {beside}), "cross-validate", "folds"):
             withheld = (fold,) if beside is None else tuple(sorted((fold, beside)))
-            found = as_evidence([self.held_out(recipe, withheld, excerpts) for recipe in recipes])
-            scores[folds == fold], terms[folds == fold] = found.of(folds[np.isin(folds, withheld)] == fold)
-        return Evidence(scores, terms)
+            scored = zip(*(self.held_out(recipe, withheld, sizes) for recipe in recipes), strict=True)
+            for (scores, terms), own in zip(found, map(as_evidence, scored), strict=True):
+                scores[folds == fold], terms[folds == fold] = own.of(folds[np.isin(folds, withheld)] == fold)
+        return found
 
-    def _head(self, config: Config, authors: NDArray[np.bool_], beside: int | None) -> Head | None:
+    def _head(
+        self, config: Config, authors: NDArray[np.bool_], sizes: Sequence[int], beside: int | None
+    ) -> Head | None:
         """Of a feasible config, from these authors' out-of-fold scores."""
         if not config.calibrate:
             return None
-        sizes = self.target[authors].sizes
-        shares: Floats = np.maximum(sizes, 0.5) / np.maximum(sizes, 0.5).sum()  # a fold may lack a class
+        labels, classes = self.target.values, self.target[authors].sizes
+        shares: Floats = np.maximum(classes, 0.5) / np.maximum(classes, 0.5).sum()  # a fold may lack a class
         if self._is_tiny:
             return Head.unfitted(shares)
-        owners, evidence = self._owners(True), self.out_of_fold(config.recipes, True, beside)
-        labels, whole = self.target.values[owners], np.arange(len(owners)) < len(self.target)
         # A class's only author was scored by members that had never heard of the class.
-        usable = authors[owners] & (sizes[labels] > 1) & (self._sizes[labels] > 1)
-        return fit_head(evidence.of(usable), labels[usable], whole[usable], shares, config.svms)
+        usable = authors & (classes[labels] > 1) & (self._sizes[labels] > 1)
+        cases = ((own.of(usable), labels[usable]) for own in self.out_of_fold(config.recipes, sizes, beside))
+        return fit_head(cases, shares, config.trust)
 
     def head(self, config: Config) -> Head | None:
-        return self._head(config, np.ones(len(self.target), bool), None)
+        short = np.quantile(self.material.lengths[self.target.rows], 0.1)
+        sizes = [0, *(size for size in EXCERPT_SIZES if 2 * size <= short)]
+        return self._head(config, np.ones(len(self.target), bool), sizes, None)
 
     def estimate(self, config: Config, nested: bool = True) -> Decisions:
         """For each of the authors, from members and a head that were all fitted without their fold.
@@ -154,10 +145,10 @@ class Trainer:
         config = self.feasible(config)
         if not np.ptp(self.folds):
             raise DataError("Too few distinct authors have a label to make folds.")
-        evidence = self.out_of_fold(config.recipes, config.calibrate and not self._is_tiny)
-        groups, parts = self.folds if nested else np.unique(self._twins, return_inverse=True)[1] % 6, []
+        [evidence] = self.out_of_fold(config.recipes)
+        groups, parts = self.folds if nested else np.unique(self._copies, return_inverse=True)[1] % 6, []
         for group in np.unique(groups).tolist():
-            head = self._head(config, groups != group, group if nested else None)
+            head = self._head(config, groups != group, [0], group if nested else None)
             parts.append(decide(evidence.of((groups == group).nonzero()[0]), head, config.prior))
         return join(parts, groups)
 
@@ -182,7 +173,8 @@ class Trainer:
     def classifier(self, config: Config, members: Sequence[Member]) -> Classifier:
         config = self.feasible(config)
         vocabularies, head = self.material.vocabularies(config.sources), self.head(config)
-        return Classifier(config, self.target.classes, vocabularies, members, head, numeric=self.target.numeric)
+        usual = int(np.quantile(self.material.lengths[self.target.rows], 0.5))
+        return Classifier(config, self.target.classes, vocabularies, members, head, (), self.target.numeric, usual)
 
 
 def join(parts: Sequence[Decisions], folds: Indices) -> Decisions:

@@ -31,10 +31,10 @@ def work(config: Config) -> float:
     return total(config) / total(Config())
 
 
-def _cross_fitted_loss(scores: Values, labels: Indices, folds: Indices, shares: Floats, svms: list[bool]) -> float:
+def _cross_fitted_loss(scores: Values, labels: Indices, folds: Indices, shares: Floats, trust: list[float]) -> float:
     loss, members = 0.0, scores.shape[2]
     for held in (folds == fold for fold in np.unique(folds)):
-        parameters, _ = fit_knot(scores[~held], labels[~held], np.ones(np.count_nonzero(~held)), shares, svms)
+        parameters, _ = fit_knot(scores[~held], labels[~held], shares, trust)
         logs = log_softmax(scores[held] @ parameters[:members] + parameters[members:])
         loss -= np.take_along_axis(logs, labels[held, None], 1).sum()
     return loss / len(labels)
@@ -46,15 +46,15 @@ def choose_committee(trainer: Trainer, pool: Config, most_work: float) -> Config
     Which member is least needed is partly luck, and flatters the smaller committee. So each drop costs one nat in all.
     """
     config = trainer.feasible(pool)
-    scores, labels = trainer.out_of_fold(config.recipes, excerpts=False).scores, trainer.target.values
+    scores, labels = trainer.out_of_fold(config.recipes)[0].scores, trainer.target.values
     shares, losses = np.maximum(trainer.target.sizes, 0.5) / len(labels), {}
     while config.committee:
         if work(config) <= most_work:
-            losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.svms)
-        parameters, spread = fit_knot(scores, labels, np.ones(len(labels)), shares, config.svms)
+            losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.trust)
+        parameters, spread = fit_knot(scores, labels, shares, config.trust)
         needs = (parameters**2 / np.maximum((spread**2).sum(1), 1e-300))[1 : scores.shape[2]]  # Wald's statistic
         idle = int(needs.argmin())
         config = replace(config, committee=config.committee[:idle] + config.committee[idle + 1 :])
         scores = np.delete(scores, idle + 1, axis=2)
-    losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.svms)
+    losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.trust)
     return min(losses, key=lambda one: losses[one] - len(one.committee) / len(labels))

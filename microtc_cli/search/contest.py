@@ -38,6 +38,7 @@ class Contest:
         self.default = space.nearest(Config())
         self.holder = written and space.nearest(written, space.named)
         self.outcomes: dict[Stage, dict[Config, Outcome]] = {stage: {} for stage in Stage}
+        self.seen = False  # whether the held-out authors may have helped to choose the holder
         self._resampled: dict[Config, Floats] = {}  # of the finals
         sizes = sample.targets[trait].sizes
         self._by_class = sample.metric != "accuracy"
@@ -110,6 +111,8 @@ class Contest:
 
     def validating(self) -> list[Job]:
         if not (verdict := self.verdict()) or not len(self.sample.held_out_targets[self.trait]):
+            return []
+        if self.seen and self.holder and verdict.config.plain == self.holder.plain:
             return []
         return [Job(self.trait, config, Stage.VALIDATE) for config in dict.fromkeys([verdict.config, self.reference])]
 

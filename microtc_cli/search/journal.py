@@ -90,6 +90,24 @@ class Journal:
                 "them, repeat the earlier command; to keep searches apart, choose another -o or delete the journal."
             )
 
+    @property
+    def is_old(self) -> bool:
+        return any("sample" not in entry for entry in self._entries)
+
+    def has(self, sample: Sample) -> bool:
+        return any(not _foreign(entry, sample) for entry in self._entries)
+
+    def chose_elsewhere(self, sample: Sample, trait: str, config: Config) -> bool:
+        """Whether the config's lead was tried on other authors, who may be the ones that this sample holds out."""
+        lead = {key: value for key, value in config.table().items() if key not in PLAIN}
+        return config != Config() and any(
+            (entry["lang"], entry["trait"]) == (sample.lang, trait)
+            and lead.items() <= entry["config"].items()
+            and entry.get("sample") != sample.setup["sample"]
+            and entry.get("folds") != sample.setup["folds"]
+            for entry in self._entries
+        )
+
     def find(self, sample: Sample, job: Job) -> Outcome | None:
         """What running the job would give, if the journal tells."""
         known = self._known.get((sample.lang, job.trait, job.config, job.stage))

@@ -14,8 +14,10 @@ from microtc_cli.data import Dataset, Posts
 from microtc_cli.errors import DataError
 from microtc_cli.evaluation.metrics import METRICS, confusion
 from microtc_cli.features.weighting import Floats, Indices
-from microtc_cli.model.folds import deal, first_twins, shuffle_within, stratum, twin_notes
+from microtc_cli.model.folds import copy_notes, shuffle_within, split, stratum
 from microtc_cli.model.target import Target
+from microtc_cli.text.copies import find_copies
+from microtc_cli.text.excerpts import content
 
 log = logging.getLogger(__name__)
 
@@ -25,22 +27,27 @@ def default_fraction(authors: int) -> float:
     return 1.0 if authors < 100 else min(0.8, 2000 / authors)
 
 
-def _draw(strata: list[Indices], twins: Indices, size: int, generator: np.random.Generator) -> Indices:
+def _draw(strata: list[Indices], copies: Indices, size: int, generator: np.random.Generator) -> Indices:
     """So many authors, evenly spread over the strata, and one more for each class too rare to have been drawn."""
     total = len(strata[0])
     chosen = np.zeros(total, bool)
     quota = np.arange(total + 1) * size // total
     chosen[shuffle_within(strata, generator)] = np.diff(quota)  # whoever raises the quota is drawn
     for column in strata:
-        for label in np.setdiff1d(column, column[chosen[twins]]):
-            chosen[twins[(column == label).argmax()]] = True
-    return chosen[twins].nonzero()[0]  # authors with identical text go where the first of them does
+        for label in np.setdiff1d(column, column[chosen[copies]]):
+            chosen[copies[(column == label).argmax()]] = True
+    return chosen[copies].nonzero()[0]  # authors with identical text go where the first of them does
 
 
 def _among(target: Target, authors: Indices) -> Target:
     """The target for a list of just these authors, given in ascending order."""
     own = target[np.isin(target.rows, authors)]
     return replace(own, rows=authors.searchsorted(own.rows))
+
+
+def _identical(texts: Sequence[Posts]) -> Indices:
+    seen: dict[tuple[str, ...], int] = {}
+    return np.array([seen.setdefault(own, row) if own else row for row, own in enumerate(map(content, texts))], np.intp)
 
 
 def _digest(*parts: object) -> str:
@@ -61,27 +68,40 @@ class Sample:
 
     @classmethod
     def split(
-        cls, dataset: Dataset, traits: Sequence[str], fraction: float | None, folds: int, metric: str, seed: int
+        cls,
+        dataset: Dataset,
+        traits: Sequence[str],
+        fraction: float | None,
+        folds: int,
+        metric: str,
+        seed: int,
+        *,
+        steady: bool = True,
+        format_2: bool = False,
     ) -> Self:
+        """If `steady`, every seed holds out the same authors. `format_2` gives the split of such a journal."""
         targets = {trait: Target.of(column) for trait, column in dataset.labels.items()}
         generator, total = np.random.default_rng(seed), len(dataset.texts)
         # The trait with the most classes comes last, and is spread the most evenly.
         strata = sorted((stratum(target, total) for target in targets.values()), key=np.max)
-        twins = first_twins(dataset.texts)
-        for note in twin_notes(twins):
+        copies = _identical(dataset.texts) if format_2 else find_copies(dataset.texts)
+        for note in copy_notes(copies):
             log.warning(f"{dataset.lang}: {note}")
-        if (distinct := len(set(twins.tolist()))) < folds:
+        if (distinct := len(set(copies.tolist()))) < folds:
             raise DataError(
                 f"{dataset.lang} has {distinct} distinct authors, too few for {folds} folds. Lower --folds."
             )
-        inside = _draw(strata, twins, max(round(total * (fraction or default_fraction(total))), folds), generator)
+        drawing = np.random.default_rng(0) if seed and steady and not format_2 else generator
+        inside = _draw(strata, copies, max(round(total * (fraction or default_fraction(total))), folds), drawing)
         outside, size = np.setdiff1d(np.arange(total), inside), len(inside)
         for trait in traits:
             _warn_of_rare_classes(dataset, trait, inside, folds)
         own = [column[inside] for column in strata]
-        dealt = np.array([deal(own, twins[inside], folds, generator) for _ in range(1 + min(max(4000 // size, 2), 10))])
+        dealt = np.array(
+            [split(own, copies[inside], folds, generator) for _ in range(1 + min(max(4000 // size, 2), 10))]
+        )
         data = _digest([_digest(texts) for texts in dataset.texts], dataset.labels)
-        split = _digest(inside.tolist(), dealt.tolist(), seed)
+        dealing = _digest(inside.tolist(), dealt.tolist(), seed)
         return cls(
             dataset.lang,
             [dataset.texts[author] for author in inside.tolist()],
@@ -91,7 +111,7 @@ class Sample:
             dealt,
             metric,
             seed,
-            {"data": data, "folds": split, "metric": metric},
+            {"data": data, "folds": dealing, "metric": metric, "sample": _digest(data, inside.tolist())},
         )
 
     @property

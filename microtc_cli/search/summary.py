@@ -136,5 +136,8 @@ def summarise(findings: Sequence[Finding], metric: str, seed: int) -> str:
     header = "lang", "trait", "trials", "authors", "winner", "95% interval", "default", "majority"
     lines = [f"{metric.capitalize()} on authors who played no part in the choice, seed {seed}", table(header, rows)]
     if not all(one.validation for one in findings):
-        lines.append("A dash: no authors were held out (--fraction), or their validation did not finish.")
+        lines.append(
+            "A dash: no authors were held out (--fraction), an earlier search chose the file's settings with them, "
+            "or their validation did not finish."
+        )
     return "\n".join([*lines, *(line for one in findings for line in _details(one))])

@@ -80,10 +80,10 @@ class Scorer:
             return Outcome(
                 self._sample.score(truth, answers), first_fold=self._sample.score(truth[first], answers[first])
             )
-        evidence = as_evidence([trainer.held_out(lead, (int(trainer.folds.min()),), False)])
+        evidence = as_evidence(trainer.held_out(lead, (int(trainer.folds.min()),)))
         if (early := self._sample.score(truth[first], evidence.scores[..., 0].argmax(1))) < job.cutoff:
             return Outcome(early, first_fold=early, pruned=True)
-        evidence = trainer.out_of_fold([lead], False)
+        [evidence] = trainer.out_of_fold([lead])
         if not evidence.terms.any():
             raise DataError(NO_TERMS)
         return Outcome(self._sample.score(truth, evidence.scores[..., 0].argmax(1)), first_fold=early)
