@@ -1,0 +1,137 @@
+"""Whether what a model says of itself holds: its probabilities, its estimates, its shares and its warnings."""
+
+import argparse
+import random
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from tasks import Authors, authors
+from threadpoolctl import threadpool_limits
+
+from microtc_cli import MicroTC
+from microtc_cli.evaluation.confidence import calibration
+from microtc_cli.model.classifier import as_in_training, gather
+from microtc_cli.model.config import Config
+from microtc_cli.model.fit import fit
+from microtc_cli.model.shares import differ_clearly, estimate_shares, share_intervals
+from microtc_cli.tabular import table
+
+LANGUAGES = ("ar", "en", "es")
+
+
+def pan17(folder: Path, lang: str, trait: str = "gender") -> list[Authors]:
+    return [authors(folder / f"pan17-{share}" / lang, trait) for share in (70, 30)]
+
+
+def mixed(everyone: Authors, women: int, men: int, seed: int = 0) -> Authors:
+    rows = ([row for row, own in enumerate(everyone.labels) if own == name] for name in ("female", "male"))
+    generator = random.Random(seed)
+    return everyone.take(
+        [row for own, size in zip(rows, (women, men), strict=True) for row in generator.sample(own, size)]
+    )
+
+
+def little_text(folder: Path) -> str:
+    found = {posts: [] for posts in (100, 10, 5, 1)}
+    for train, test in (pan17(folder, lang, trait) for lang in LANGUAGES for trait in ("gender", "variety")):
+        model = MicroTC().fit(*train)
+        for posts, results in found.items():
+            probabilities = model.predict_proba(test.cut(posts).texts)
+            right = model.classes_[probabilities.argmax(1)] == test.labels
+            results.append([right.mean(), calibration(probabilities.max(1), right).error])
+    return table(
+        ["posts", "accuracy", "calibration error"], [[posts, *np.mean(own, 0)] for posts, own in found.items()]
+    )
+
+
+def unequal_classes(folder: Path) -> str:
+    train, test = pan17(folder, "en")
+    configs = {"plain SVM": {"calibrate": False}, "default": {}, "equal prior": {"prior": "equal"}}
+    scores = [
+        [MicroTC(**keys).fit(*mixed(train, 40, 360, seed)).score(*test) for keys in configs.values()]
+        for seed in range(5)
+    ]
+    return table(
+        ["40 women and 360 men", "accuracy on equal classes"], list(zip(configs, np.mean(scores, 0), strict=True))
+    )
+
+
+def near_copies(folder: Path) -> str:
+    """Each of 150 authors comes again in other forms, with the same random label."""
+    texts, generator = pan17(folder, "en")[0].balanced(150, 0).texts, random.Random(0)
+    forms = {
+        "retweeted": lambda posts: [f"RT @someone: {post}" for post in posts],
+        "in capitals": lambda posts: [post.upper() for post in posts],
+        "crawled again, with 60% overlap": lambda posts: posts[30:],
+    }
+    rows = []
+    for name, form in forms.items():
+        labels = generator.sample("ab" * 75, 150) * 2
+        everyone = [own[:75] if "crawled" in name else own for own in texts] + list(map(form, texts))
+        found = fit(everyone, {"": labels}, {"": Config()}, estimate=True)[""]
+        rows.append([name, np.mean(found.estimate.scores.argmax(1) == found.target.values)])
+    return table(["random labels on copies", "estimate"], rows)
+
+
+def _evidence(model, texts):
+    classifiers = {"": model._model.classifier}
+    return classifiers[""].head, as_in_training(texts, classifiers, gather(texts, classifiers))[""]
+
+
+def shares(folder: Path) -> str:
+    """Populations of 300 test authors, with 5% to 95% women."""
+    rows = []
+    for train_posts, test_posts in [(100, 100), (100, 10), (10, 1), (10, 10), (10, 100)]:
+        found = []
+        for lang, seed in ((lang, seed) for lang in LANGUAGES for seed in range(1 if train_posts == 100 else 2)):
+            train, test = pan17(folder, lang)
+            model = MicroTC().fit(*train.cut(train_posts, seed))
+            for women in np.linspace(15, 285, 16 if train_posts == 100 else 8).astype(int).tolist():
+                texts = mixed(test, women, 300 - women, women + seed).cut(test_posts, women).texts
+                head, evidence = _evidence(model, texts)
+                estimate, truth = estimate_shares(head, evidence), women / 300
+                low, high = share_intervals(head, evidence, estimate)[0]
+                counted = np.mean(model.predict(texts) == "female")
+                found.append([abs(counted - truth), abs(estimate[0] - truth), low <= truth <= high, high - low])
+        rows.append([train_posts, test_posts, *np.mean(found, 0)])
+    return table(["posts in training", "in the run", "counting's error", "the estimate's", "holds", "width"], rows)
+
+
+def false_warnings(folder: Path) -> str:
+    """On 100 random halves of one corpus, against the other half."""
+    corpora = {
+        "pan21/en": authors(folder / "pan21/en", "type"),
+        "pan17/en, 1,000 authors of five posts": pan17(folder, "en")[0].balanced(1000, 0).cut(5),
+    }
+    rows = []
+    for name, everyone in corpora.items():
+        warned = 0
+        for seed in range(100):
+            order = random.Random(seed).sample(range(len(everyone.labels)), len(everyone.labels))
+            head, evidence = _evidence(MicroTC().fit(*everyone.take(order[::2])), everyone.take(order[1::2]).texts)
+            warned += differ_clearly(head, evidence, head.shares, estimate_shares(head, evidence))
+        rows.append([name, warned])
+    return table(["corpus", "warnings about shares"], rows)
+
+
+CHECKS = {one.__name__: one for one in (shares, little_text, false_warnings, unequal_classes, near_copies)}
+
+
+def check(folder: Path, name: str) -> str:
+    return CHECKS[name](folder)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser.add_argument("--check", action="append", choices=CHECKS, help="default: all")
+    options = parser.parse_args()
+    with ProcessPoolExecutor(2, initializer=threadpool_limits, initargs=[1]) as pool:
+        for printed in pool.map(partial(check, options.data), options.check or CHECKS):
+            print(printed, end="\n\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""The judge of every change to the model: a config beside the plain SVM, on tasks of every size and kind."""
+
+import argparse
+import time
+import tomllib
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from tasks import PARTS, Task, tasks
+from threadpoolctl import threadpool_limits
+
+from microtc_cli import MicroTC
+from microtc_cli.evaluation.metrics import METRICS, confusion
+from microtc_cli.tabular import table
+
+QUICK_DRAWS = {"few": 3, "small": 1}
+SLOW = ("emoji", "pan17/ar", "pan17/es", "pan19 gender", "to pan14-reviews", "to pan19")  # left out of the quick form
+
+
+def score(metric: str, truth, answers) -> float:
+    classes, places = np.unique([truth, answers], return_inverse=True)
+    return METRICS[metric](confusion(*places.reshape(2, -1), len(classes)))
+
+
+def judge(configs: list[dict], task: Task) -> np.ndarray:
+    """By draw and config."""
+    found = []
+    for pairs in map(task.pairs, range(task.draws)):
+        truth = [label for _, test in pairs for label in test.labels]
+        answers = ([MicroTC(**keys).fit(*train).predict(test.texts) for train, test in pairs] for keys in configs)
+        found.append([score(task.score, truth, np.concatenate(own)) for own in answers])
+    return np.array(found)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser.add_argument("--config", default="", help="as TOML, such as 'cost = 1'. Default: the default")
+    parser.add_argument("--against", default="calibrate = false", help="the same. Default: the plain SVM")
+    parser.add_argument("--part", action="append", choices=PARTS, help="default: all")
+    parser.add_argument("--task", action="append", help="only tasks with this in their names")
+    parser.add_argument("--quick", action="store_true", help="fewer draws, and none of the slowest tasks")
+    options, start = parser.parse_args(), time.perf_counter()
+    chosen = [
+        task._replace(draws=QUICK_DRAWS.get(task.part, 1)) if options.quick else task
+        for task in tasks(options.data)
+        if task.part in (options.part or PARTS) and any(name in task.name for name in options.task or [""])
+        if not (options.quick and any(name in task.name for name in SLOW))
+    ]
+    configs = [tomllib.loads(options.against), tomllib.loads(options.config)]
+    with ProcessPoolExecutor(2, initializer=threadpool_limits, initargs=[1]) as pool:
+        results = list(pool.map(partial(judge, configs), chosen))
+    rows = [
+        [task.part, task.name, *found.mean(0), np.diff(found).mean(), np.diff(found).min()]
+        for task, found in zip(chosen, results, strict=True)
+    ]
+    means = []
+    for name in [*PARTS, "pan17/", " to "]:
+        if own := [row for row in rows if name == row[0] or (name not in PARTS and name in row[1])]:
+            title = {"pan17/": "pan17", " to ": "genres"}.get(name, name)
+            columns = (fmean(row[column] for row in own) for column in (2, 3, 4))
+            means.append(["mean", title, *columns, min(row[5] for row in own)])
+    print(table(["part", "task", "against", "config", "gain", "in the worst draw"], rows + means))
+    print(f"The worst task gains {min(row[4] for row in rows):+.4f}. It took {time.perf_counter() - start:.0f} s.")
+
+
+if __name__ == "__main__":
+    main()
