@@ -15,8 +15,9 @@ BIN    := $(VENV)/bin
 # The default CONFIG is used once a search has written it. One that is named must exist.
 USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CONFIG)" && echo yes)),-c "$(CONFIG)")
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
+NEED_CORPORA = @test -d "$(CORPORA)" || { echo "Name the folder of corpora: make $@ CORPORA=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench bench-accuracy bench-gain bench-shares bench-search bench-memory bench-table reproduce
+.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench suite bench-honesty bench-gain bench-search bench-memory bench-table reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -79,17 +80,17 @@ bench: $(VENV)/.bench ## Time train and predict beside the peers, on PAN
 	$(NEED_PAN)
 	$(BIN)/python benchmarks/speed.py "$(PAN)" $(ARGS)
 
-bench-accuracy: $(VENV)/.base ## Split PAN into OUT/pan17-70 and OUT/pan17-30, and measure accuracy and calibration
-	$(NEED_PAN)
-	$(BIN)/python benchmarks/accuracy.py "$(PAN)" "$(OUT)" $(ARGS)
+suite: $(VENV)/.base ## Judge the default, or ARGS="--config ...", beside the plain SVM on the corpora in CORPORA
+	$(NEED_CORPORA)
+	$(BIN)/python benchmarks/suite.py "$(CORPORA)" $(ARGS)
+
+bench-honesty: $(VENV)/.base ## Check probabilities, estimates, shares and warnings on CORPORA
+	$(NEED_CORPORA)
+	$(BIN)/python benchmarks/honesty.py "$(CORPORA)" $(ARGS)
 
 bench-gain: $(VENV)/.base ## Measure what a search gains over the default, on PAN
 	$(NEED_PAN)
 	$(BIN)/python benchmarks/search_gain.py "$(PAN)" "$(OUT)" $(ARGS)
-
-bench-shares: $(VENV)/.base ## Measure estimated shares against counted answers, on PAN
-	$(NEED_PAN)
-	$(BIN)/python benchmarks/shares.py "$(PAN)" "$(OUT)" $(ARGS)
 
 bench-search: $(VENV)/.bench ## Time search trials beside the original package, on PAN
 	$(NEED_PAN)

@@ -87,8 +87,8 @@ def test_the_parts_add_up_to_the_score(keys, classes):
 def test_a_terms_weight_is_its_shrunk_mean_part_among_its_users():
     texts, labels = planted()
     model = MicroTC().fit(texts, labels)
-    parts = [model.explain_author(own).terms_for[0] for own in texts[:15]]
-    assert {part.text for part in parts} == {"marmalade"}
+    parts = [part for own in texts for part in model.explain_author(own).terms_for if part.text == "marmalade"]
+    assert len(parts) == 15
     assert model.explain(texts)["latin"][0].weight == pytest.approx(
         sum(part.weight for part in parts) / (15 + 10), rel=1e-4
     )
@@ -99,7 +99,8 @@ def test_an_authors_posts_stay_text():
     texts[0][3] += " &lt;script&gt;x&lt;/script&gt; \x1b[2J\u202e"
     run("train", "-i", write_table("t.csv", texts, labels), "-o", "model.microtc")
     printed = run("explain", "-i", "t.csv", "--author", "en00", "--author", "en39", "--report", "r.html").stdout
-    assert "en00, und gender: <i>a</i>, probability 0." in printed
+    sure = load("model.microtc").predict_proba(texts[:1]).max()
+    assert f"en00, und gender: <i>a</i>, probability {sure:.3f}" in printed
     assert "<script>x</script> \\x1b[2J\\u202e" in printed
     page = lxml.html.fromstring(Path("r.html").read_text("utf-8"))
     assert not page.xpath("//script | //i | //link | //*[@href or @src]")

@@ -307,7 +307,8 @@ MINE = '# mine\nurls = "remove"\nusers = "remove"  # privacy\n\n[en.gender]\ncos
 @pytest.mark.parametrize(
     ("trials", "reason"), [(1, "no challenger was compared with"), (6, "no challenger clearly beat")]
 )
-def test_what_the_file_says_stands(noisy, trials, reason):
+def test_what_the_file_says_stands(tmp_path, trials, reason):
+    write_corpus(tmp_path / "corpus/en", invent(each=15, signal=0.9))
     Path("c.toml").write_text(MINE)
     printed = run(*SEARCH, "--max-trials", trials, "--trait", "gender").stdout
     assert Path("c.toml").read_text() == MINE

@@ -110,8 +110,8 @@ def fit_knot(
     z = scores[chosen] - scores[chosen].mean(1, keepdims=True, dtype=np.float64)
     means = z.mean(0)
     deviations = (z - means).std((0, 1))
-    # SVMs share a scale, so one that varies less than the lead has little to say, and is not magnified.
-    deviations = np.maximum(deviations, deviations[0] * np.sign(trust))
+    # SVMs share a scale, so one that varies far less than the lead has little to say, and is not magnified.
+    deviations = np.maximum(deviations, 0.5 * deviations[0] * np.sign(trust))
     units = np.where(deviations > 1e-7, 1 / np.maximum(deviations, 1e-7), 0)
     z = (z - means) * units
     direction = np.array(trust) / ((z @ trust).std() or 1)
