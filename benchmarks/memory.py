@@ -12,8 +12,8 @@ import tomlkit
 from harness import MICROTC, Usage, languages, link_corpus, measure, rows
 
 from microtc_cli.formats.pan.xmlfile import MAX_BYTES
-from microtc_cli.search.space import PAPER_SPACE
 from microtc_cli.tabular import table
+from microtc_cli.tuning.space import PAPER_SPACE
 
 Lines = Iterator[tuple[str, Usage]]
 

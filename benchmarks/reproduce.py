@@ -15,10 +15,10 @@ from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.formats.dataset import load_labelled
 from microtc_cli.formats.selection import Selection
 from microtc_cli.model.config import Config
-from microtc_cli.search.sample import Sample
-from microtc_cli.search.space import PAPER_SPACE
-from microtc_cli.search.trial import validation_answers
 from microtc_cli.tabular import table
+from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.space import PAPER_SPACE
+from microtc_cli.tuning.trial import validation_answers
 
 # Variety accuracy as Tellez and others (2017) report it, in the order of the paper's weightings.
 PUBLISHED = {

@@ -11,7 +11,7 @@ import tomlkit
 from harness import MICROTC, PEERS, Usage, link_corpus, measure, rows
 
 from microtc_cli.model.config import Config
-from microtc_cli.search.journal import journal_path
+from microtc_cli.tuning.journal import journal_path
 
 COLD = {"tokenizers": ["word1", "word2", "skip2-1", "char3", "char5", "char7"], "weighting": "tfidf"}
 

@@ -6,9 +6,9 @@ import pytest
 from corpora import answers, author_xml, invent, run, write_corpus
 
 from microtc_cli import read
+from microtc_cli.editions import EDITIONS
 from microtc_cli.formats.markup import visible_text
 from microtc_cli.formats.pan.answers import choose_labels
-from microtc_cli.formats.pan.editions import EDITIONS
 
 PAN16 = [("MALE", "FEMALE"), ("65-xx", "18-24")]
 PAN15 = [("F", "M"), ("50-XX", "25-34"), *[("0.1",)] * 5]

@@ -2,7 +2,7 @@ import ast
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "microtc_cli"
-LAYERS = ["cli", "api", "commands", "search", "formats", "model", "evaluation", "features", "text", "kernel"]
+LAYERS = ["cli", "api", "commands", "tuning", "formats", "model", "evaluation", "features", "text", "kernel"]
 
 
 def test_each_layer_imports_only_from_those_below():

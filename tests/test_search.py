@@ -17,13 +17,13 @@ from microtc_cli.formats.configfile import ConfigFile, read_toml
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
 from microtc_cli.model.members import by_class, fit_member
-from microtc_cli.search.committee import MOST_WORK, choose_committee, work
-from microtc_cli.search.contest import Contest
-from microtc_cli.search.sample import Sample
-from microtc_cli.search.space import DEFAULT_SPACE, PAPER_SPACE, Space
-from microtc_cli.search.strategy import Strategy
-from microtc_cli.search.summary import effects
-from microtc_cli.search.trial import Job, Outcome, Scorer, Stage
+from microtc_cli.tuning.committee import MOST_WORK, choose_committee, work
+from microtc_cli.tuning.contest import Contest
+from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE, Space
+from microtc_cli.tuning.strategy import Strategy
+from microtc_cli.tuning.summary import effects
+from microtc_cli.tuning.trial import Job, Outcome, Scorer, Stage
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 SEARCH = ["search", "-i", "corpus", "-o", "c.toml", "--jobs", "1"]

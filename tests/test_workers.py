@@ -16,10 +16,10 @@ import pytest
 from corpora import caught, invent, run, spawn, trap, wait_for, write_corpus
 
 from microtc_cli.formats.configfile import ConfigFile
-from microtc_cli.search.cluster import fitted_cache
-from microtc_cli.search.trial import Scorer
+from microtc_cli.tuning.cluster import fitted_cache
+from microtc_cli.tuning.trial import Scorer
 
-JOBS = "microtc_cli.search.trial:Scorer.score"
+JOBS = "microtc_cli.tuning.trial:Scorer.score"
 
 
 def trials(folder):
@@ -84,7 +84,7 @@ def test_trials_that_the_machine_fails_leave_the_search_part_done(corpus, tmp_pa
         *command,
         "--jobs",
         1,
-        env=trap("microtc_cli.search.trial:Scorer._trial", action, "arguments[1].config.cost > 3"),
+        env=trap("microtc_cli.tuning.trial:Scorer._trial", action, "arguments[1].config.cost > 3"),
     )
     printed, errors = process.communicate()
     failed = sum(one["config"]["cost"] > 3 for one in trials(tmp_path))
@@ -100,7 +100,7 @@ def test_a_failed_validation_is_told(reference):
         1,
         "--fraction",
         0.7,
-        env=trap("microtc_cli.search.trial:Scorer._validate", "raise MemoryError", "True"),
+        env=trap("microtc_cli.tuning.trial:Scorer._validate", "raise MemoryError", "True"),
     )
     assert "en gender: all 1 validations failed. Out of memory" in process.communicate()[1]
     assert process.returncode == 1
@@ -145,7 +145,7 @@ class Simulated:
 def test_a_budget_leaves_time_to_validate(monkeypatch, budget):
     pool, corpus = Simulated(), write_corpus(Path("en"), invent(each=15, signal=0.4))
     monkeypatch.setattr("microtc_cli.commands.search._open_pool", lambda settings: pool)
-    for module in ("commands.search", "search.schedule", "search.dispatch"):
+    for module in ("commands.search", "tuning.schedule", "tuning.dispatch"):
         monkeypatch.setattr(f"microtc_cli.{module}.time", SimpleNamespace(monotonic=lambda: pool.now))
     options = "--trait", "gender", "--fraction", 0.8, "--samples", 200, "--time-budget", f"{budget}s"
     assert "did not finish" not in run("search", "-i", corpus, "-o", "c.toml", *options).stdout
@@ -232,6 +232,6 @@ def test_the_cache_fits_a_workers_limit():
 
 def test_without_the_cluster_extra(corpus, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "microtc_cli.search.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "microtc_cli.tuning.cluster", raising=False)
     result = run("search", "-i", corpus, "-o", "c.toml", "--scheduler", "tcp://127.0.0.1:1", code=1)
     assert 'pip install ".[cluster]"' in result.stderr

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from microtc_cli.api.inputs import PathLike, Texts, as_authors, as_classes, as_numbers
 from microtc_cli.data import NO_LANGUAGE, Label, Posts
+from microtc_cli.editions import Edition, is_trait_name
 from microtc_cli.errors import UsageError, some
 from microtc_cli.features.weighting import Floats
 from microtc_cli.files import check_output
 from microtc_cli.formats.modelfile import model_file, open_model, write_model
-from microtc_cli.formats.pan.editions import Edition, is_trait_name
 from microtc_cli.formats.selection import Layout, Selection, trait_name
 from microtc_cli.model.classifier import Classifier, Decisions
 from microtc_cli.model.config import PLAIN, Config, for_numbers

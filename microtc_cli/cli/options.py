@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from microtc_cli.editions import EDITIONS, Edition
 from microtc_cli.errors import UsageError
-from microtc_cli.formats.pan.editions import EDITIONS, Edition
 from microtc_cli.formats.selection import Selection, trait_name
 
 Command = Callable[..., Any]

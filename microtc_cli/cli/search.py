@@ -89,7 +89,7 @@ def search(
       microtc search -i training/ -o config.toml --time-budget 10m
     """
     from microtc_cli.commands import search as command
-    from microtc_cli.search.summary import summarise
+    from microtc_cli.tuning.summary import summarise
 
     settings = command.Settings(paper=protocol == "paper", cache_bytes=cache_mb << 20, **chosen)
     result = command.search(corpus, output, selection, settings)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from microtc_cli.data import Answer, Label
+from microtc_cli.editions import Edition
 from microtc_cli.formats.pan.answers import choose_labels
-from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.model.classifier import Decisions
 
 

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from microtc_cli.data import Dataset, Predictions
+from microtc_cli.editions import Edition
 from microtc_cli.errors import missing_extra
 from microtc_cli.evaluation.confidence import Mistake, mistakes
 from microtc_cli.evaluation.matching import Key, match
@@ -14,7 +15,6 @@ from microtc_cli.evaluation.scores import assemble, score_run
 from microtc_cli.files import check_outputs, write_text
 from microtc_cli.formats.folders import input_files
 from microtc_cli.formats.keys import read_keys
-from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.runs import check_table_name, name_runs, read_run, write_table
 from microtc_cli.formats.selection import Selection
 

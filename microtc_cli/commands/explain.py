@@ -8,13 +8,13 @@ from pathlib import Path
 from microtc_cli.commands.answering import Verdict, answer
 from microtc_cli.commands.roll import Roll, by_language
 from microtc_cli.data import Author, has_text
+from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, UsageError, missing_extra, some
 from microtc_cli.files import check_outputs, write_text
 from microtc_cli.formats.corpus import no_text, open_corpus
 from microtc_cli.formats.explanation import Explanation, render_page
 from microtc_cli.formats.folders import input_files
 from microtc_cli.formats.modelfile import open_model
-from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.selection import Selection, clean_id
 from microtc_cli.model.classifier import Classifier
 from microtc_cli.model.explain import Reasons, reasons, telling_terms

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from microtc_cli.commands.profiles import SCORE_COLUMNS, SHARE_COLUMNS, Profiles, Share
+from microtc_cli.editions import Edition
 from microtc_cli.errors import UsageError, some
 from microtc_cli.files import check_outputs
 from microtc_cli.formats.corpus import Corpus, describe, duplicates, open_corpus
 from microtc_cli.formats.folders import input_files
 from microtc_cli.formats.modelfile import Model, open_model
 from microtc_cli.formats.pan.answers import RunFolder, choose_labels
-from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.runs import check_table_name, write_run, write_table
 from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import is_table

@@ -12,9 +12,9 @@ import numpy as np
 from microtc_cli.commands.answering import Verdict, answer
 from microtc_cli.commands.roll import Roll, by_language
 from microtc_cli.data import Answer, Task
+from microtc_cli.editions import Edition
 from microtc_cli.formats.corpus import Corpus
 from microtc_cli.formats.modelfile import Model
-from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.runs import Cell
 from microtc_cli.model.classifier import Classifier, Decisions, as_in_training, assumed_shares, decide, gather
 from microtc_cli.model.config import Prior

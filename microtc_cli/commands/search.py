@@ -16,16 +16,16 @@ from microtc_cli.formats.corpus import describe
 from microtc_cli.formats.dataset import Labelled, load_labelled
 from microtc_cli.formats.selection import Selection
 from microtc_cli.model.config import KEYS, Config
-from microtc_cli.search.contest import Contest
-from microtc_cli.search.dispatch import Dispatcher
-from microtc_cli.search.journal import Journal, journal_path, open_journal
-from microtc_cli.search.sample import Sample
-from microtc_cli.search.schedule import Schedule
-from microtc_cli.search.space import DEFAULT_SPACE, PAPER_SPACE, Space
-from microtc_cli.search.strategy import Strategy
-from microtc_cli.search.summary import Finding, failures, finding
-from microtc_cli.search.trial import Stage
-from microtc_cli.search.workers import LocalPool, Pool
+from microtc_cli.tuning.contest import Contest
+from microtc_cli.tuning.dispatch import Dispatcher
+from microtc_cli.tuning.journal import Journal, journal_path, open_journal
+from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.schedule import Schedule
+from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE, Space
+from microtc_cli.tuning.strategy import Strategy
+from microtc_cli.tuning.summary import Finding, failures, finding
+from microtc_cli.tuning.trial import Stage
+from microtc_cli.tuning.workers import LocalPool, Pool
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ def _open_pool(settings: Settings) -> Pool:
     if not settings.scheduler:
         return LocalPool(settings.jobs, settings.cache_bytes)
     try:
-        from microtc_cli.search.cluster import ClusterPool
+        from microtc_cli.tuning.cluster import ClusterPool
     except ImportError:
         raise missing_extra("--scheduler", "cluster") from None
     return ClusterPool(settings.scheduler, settings.cache_bytes)

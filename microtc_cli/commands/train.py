@@ -10,6 +10,7 @@ from itertools import groupby
 from pathlib import Path
 
 from microtc_cli.data import Dataset, Task
+from microtc_cli.editions import TRAIT_NAMES
 from microtc_cli.errors import DataError
 from microtc_cli.evaluation.estimates import Estimate, estimate_classes, number_scores
 from microtc_cli.evaluation.results import NumberScores
@@ -18,7 +19,6 @@ from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.formats.corpus import describe
 from microtc_cli.formats.dataset import Labelled, load_labelled
 from microtc_cli.formats.modelfile import model_file, write_model
-from microtc_cli.formats.pan.editions import TRAIT_NAMES
 from microtc_cli.formats.selection import Selection
 from microtc_cli.model.classifier import Classifier
 from microtc_cli.model.config import Config

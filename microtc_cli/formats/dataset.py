@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from microtc_cli.data import Author, Dataset, Label, has_text, looks_numeric
+from microtc_cli.editions import NO_AGE, Edition
 from microtc_cli.errors import DataError, by_cause, itemise, some
 from microtc_cli.formats.corpus import Corpus, duplicates, no_text, open_corpus
 from microtc_cli.formats.folders import input_files
-from microtc_cli.formats.pan.editions import NO_AGE, Edition
 from microtc_cli.formats.pan.names import parse_name, parse_stem
 from microtc_cli.formats.pan.truth import Row, Sheet, clean_label, truth_beside
 from microtc_cli.formats.selection import Layout, Selection

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from microtc_cli.data import Dataset, Predictions
+from microtc_cli.editions import NO_AGE, Edition
 from microtc_cli.errors import DataError, some
 from microtc_cli.formats.corpus import open_corpus
 from microtc_cli.formats.dataset import by_author_id, read_datasets
 from microtc_cli.formats.folders import input_files, subfolders
 from microtc_cli.formats.languages import folder_language, language_in_name
-from microtc_cli.formats.pan.editions import NO_AGE, Edition
 from microtc_cli.formats.pan.names import parse_name
 from microtc_cli.formats.pan.truth import truth_beside
 from microtc_cli.formats.selection import Selection

@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.data import NO_LANGUAGE
+from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError
 from microtc_cli.features.vocabulary import Source, Vocabulary
 from microtc_cli.files import replacing
 from microtc_cli.formats.languages import language_code
-from microtc_cli.formats.pan.editions import Edition
 from microtc_cli.formats.selection import Layout
 from microtc_cli.model.classifier import Classifier
 from microtc_cli.model.config import PLAIN, Config

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from microtc_cli.data import Answer, Label, Predictions, Trait, number
+from microtc_cli.editions import TRAITS
 from microtc_cli.errors import DataError, UsageError, some
 from microtc_cli.files import replacing_text
 from microtc_cli.formats.columns import find_columns
 from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.pan.answers import read_answers
-from microtc_cli.formats.pan.editions import TRAITS
 from microtc_cli.formats.pan.truth import clean_label
 from microtc_cli.formats.selection import Layout, Selection
 from microtc_cli.formats.tables import DELIMITED, JSON, is_table, suffix

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from microtc_cli.editions import Edition
 from microtc_cli.errors import UsageError
 from microtc_cli.formats.languages import language_code
-from microtc_cli.formats.pan.editions import Edition
 
 
 def clean_id(text: str) -> str:

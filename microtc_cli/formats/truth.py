@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from microtc_cli.data import Label, Trait, number
+from microtc_cli.editions import CUSTOM, NO_AGE, TRAIT_NAMES, Edition, is_trait_name, recognise
 from microtc_cli.errors import DataError, some
 from microtc_cli.formats.columns import Columns, find_columns
-from microtc_cli.formats.pan.editions import CUSTOM, NO_AGE, TRAIT_NAMES, Edition, is_trait_name, recognise
 from microtc_cli.formats.pan.truth import Row, Sheet, clean_label, read_sheet, refuse
 from microtc_cli.formats.pan.xmlfile import NOT_XML
 from microtc_cli.formats.selection import Selection

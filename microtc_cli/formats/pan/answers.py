@@ -14,11 +14,11 @@ from urllib.parse import quote
 from lxml import etree
 
 from microtc_cli.data import Answer, Author, Predictions
+from microtc_cli.editions import BOT, TRAITS, Edition
 from microtc_cli.errors import DataError, UsageError, some
 from microtc_cli.files import check_folder, replacing
 from microtc_cli.formats.folders import subfolders
 from microtc_cli.formats.languages import folder_language, language_code
-from microtc_cli.formats.pan.editions import BOT, TRAITS, Edition
 from microtc_cli.formats.pan.xmlfile import NOT_XML, files_in, local_name, read_root
 from microtc_cli.formats.selection import clean_id
 from microtc_cli.tabular import number_text

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from microtc_cli.editions import TRAIT_NAMES
 from microtc_cli.errors import DataError, itemise
 from microtc_cli.files import read_text
 from microtc_cli.formats.columns import IDS
 from microtc_cli.formats.languages import language_folder
-from microtc_cli.formats.pan.editions import TRAIT_NAMES
 from microtc_cli.formats.selection import Selection, clean_id, trait_name
 from microtc_cli.formats.tables import DELIMITED, JSON, heading_key
 

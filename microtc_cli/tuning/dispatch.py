@@ -6,10 +6,10 @@ from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Iterator
 
 from microtc_cli.errors import DataError
-from microtc_cli.search.journal import Journal
-from microtc_cli.search.sample import Sample
-from microtc_cli.search.trial import Job, Outcome, Stage
-from microtc_cli.search.workers import Pool
+from microtc_cli.tuning.journal import Journal
+from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.trial import Job, Outcome, Stage
+from microtc_cli.tuning.workers import Pool
 
 log = logging.getLogger(__name__)
 

@@ -13,11 +13,11 @@ import numpy as np
 from microtc_cli.evaluation.estimates import UNEQUAL
 from microtc_cli.features.weighting import Floats
 from microtc_cli.model.config import Config, Prior, parse_value
-from microtc_cli.search.committee import MOST_WORK, work
-from microtc_cli.search.sample import Sample
-from microtc_cli.search.space import Space
-from microtc_cli.search.strategy import Strategy
-from microtc_cli.search.trial import MANY_AUTHORS, Job, Outcome, Stage
+from microtc_cli.tuning.committee import MOST_WORK, work
+from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.space import Space
+from microtc_cli.tuning.strategy import Strategy
+from microtc_cli.tuning.trial import MANY_AUTHORS, Job, Outcome, Stage
 
 _HOPELESS = 0.75  # over the root of a fold's authors: at least 1.5 standard errors of an accuracy
 _CLEAR_LEAD = 1.645  # standard errors: one-sided, at 5%

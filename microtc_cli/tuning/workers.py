@@ -8,8 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from microtc_cli import __version__
 from microtc_cli.processes import Helpers
-from microtc_cli.search.sample import Sample
-from microtc_cli.search.trial import Job, Outcome, Scorer
+from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.trial import Job, Outcome, Scorer
 
 Finished = list[tuple[Hashable, Outcome | None]]  # None: the worker died
 

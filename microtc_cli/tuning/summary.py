@@ -9,9 +9,9 @@ import numpy as np
 from microtc_cli.evaluation.metrics import wilson_interval
 from microtc_cli.evaluation.results import Interval
 from microtc_cli.model.config import Config
-from microtc_cli.search.contest import Contest, Verdict
-from microtc_cli.search.trial import Outcome, Stage
 from microtc_cli.tabular import table
+from microtc_cli.tuning.contest import Contest, Verdict
+from microtc_cli.tuning.trial import Outcome, Stage
 
 _SHOWN = 3
 _FEWEST_TRIALS = 10  # to say which settings mattered

@@ -3,7 +3,7 @@
 import random
 
 from microtc_cli.model.config import Config
-from microtc_cli.search.space import Space
+from microtc_cli.tuning.space import Space
 
 
 class Strategy:

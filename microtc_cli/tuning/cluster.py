@@ -9,9 +9,9 @@ import distributed
 
 from microtc_cli import __version__
 from microtc_cli.errors import DataError
-from microtc_cli.search.sample import Sample
-from microtc_cli.search.trial import Job, Outcome
-from microtc_cli.search.workers import Finished, forget, run_job
+from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.trial import Job, Outcome
+from microtc_cli.tuning.workers import Finished, forget, run_job
 
 _CONNECT_SECONDS, _SEND_SECONDS = 10, 2
 

@@ -14,9 +14,9 @@ from filelock import FileLock, Timeout
 
 from microtc_cli.errors import DataError
 from microtc_cli.model.config import PLAIN, Config
-from microtc_cli.search.sample import Sample
-from microtc_cli.search.trial import Job, Outcome, Stage
 from microtc_cli.text import TEXT_VERSION
+from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.trial import Job, Outcome, Stage
 
 log = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ from microtc_cli.model.config import Config
 from microtc_cli.model.fit import fit
 from microtc_cli.model.material import Material
 from microtc_cli.model.trainer import NO_TERMS, Trainer
-from microtc_cli.search.committee import choose_committee
-from microtc_cli.search.sample import Sample
+from microtc_cli.tuning.committee import choose_committee
+from microtc_cli.tuning.sample import Sample
 
 # From here on the log-loss may decide a final. With fewer, members picked for their loss keep that luck on fresh folds.
 MANY_AUTHORS = 500

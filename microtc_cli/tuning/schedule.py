@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from microtc_cli.progress import progress_bar
-from microtc_cli.search.contest import Contest
-from microtc_cli.search.dispatch import Dispatcher
-from microtc_cli.search.trial import Job, Stage
+from microtc_cli.tuning.contest import Contest
+from microtc_cli.tuning.dispatch import Dispatcher
+from microtc_cli.tuning.trial import Job, Stage
 
 # In times the first trial: what a validation takes, what finals do, and what they do with the choice of committees.
 _VALIDATION, _FINALS, _COMMITTEES = 3, 5, 10
