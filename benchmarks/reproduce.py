@@ -9,11 +9,10 @@ import numpy as np
 from harness import languages, microtc
 from threadpoolctl import threadpool_limits
 
+from microtc_cli import read
 from microtc_cli.evaluation import metrics
 from microtc_cli.files import write_text
 from microtc_cli.formats.configfile import ConfigFile
-from microtc_cli.formats.dataset import load_labelled
-from microtc_cli.formats.selection import Selection
 from microtc_cli.model.config import Config
 from microtc_cli.tabular import table
 from microtc_cli.tuning.sample import Sample
@@ -44,10 +43,12 @@ def compare(sample: Sample, trait: str, winner: Config, folder: Path) -> str:
     rows = []
     for place, weighting in enumerate(PAPER_SPACE.choices["weighting"]):
         matrix = validate(sample, trait, winner.with_value("weighting", weighting), folder)
-        accuracy = metrics.accuracy(matrix)
+        recall, f1, accuracy = (
+            float(metrics.scores(name, metrics.tallies(matrix))) for name in ("macro-recall", "macro-f1", "accuracy")
+        )
         gain = f"{accuracy / rows[0][3] - 1:+.2%}" if rows else None
         published = PUBLISHED[sample.lang][place] if trait == "variety" and sample.lang in PUBLISHED else None
-        rows.append([weighting, metrics.macro_recall(matrix), metrics.macro_f1(matrix), accuracy, gain, published])
+        rows.append([weighting, recall, f1, accuracy, gain, published])
     return table(
         [f"{sample.lang} {trait}", "macro-recall", "macro-F1", "accuracy", "gain over freq", "published"], rows
     )
@@ -66,8 +67,8 @@ def main() -> None:
         config = options.folder / f"{lang}.toml"
         chosen = [*(f"--trait={trait}" for trait in traits), f"--seed={options.seed}", *passed_on]
         print(microtc("search", "-i", options.pan / lang, "-o", config, "--protocol=paper", *chosen), flush=True)
-        [dataset] = load_labelled(options.pan / lang, Selection(traits=traits)).datasets
-        sample = Sample.split(dataset, traits, 0.3, 3, "accuracy", options.seed)
+        dataset = read(options.pan / lang, trait=traits)
+        sample = Sample.split(dataset, traits, 0.3, 3, "accuracy", options.seed, steady=False)
         for trait in traits:
             with threadpool_limits(1):
                 print(

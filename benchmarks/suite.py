@@ -13,7 +13,7 @@ from tasks import PARTS, Task, tasks
 from threadpoolctl import threadpool_limits
 
 from microtc_cli import MicroTC
-from microtc_cli.evaluation.metrics import METRICS, confusion
+from microtc_cli.evaluation.metrics import score as metric_score
 from microtc_cli.tabular import table
 
 QUICK_DRAWS = {"few": 3, "small": 1}
@@ -21,8 +21,7 @@ SLOW = ("emoji", "pan17/ar", "pan17/es", "pan19 gender", "to pan14-reviews", "to
 
 
 def score(metric: str, truth, answers) -> float:
-    classes, places = np.unique([truth, answers], return_inverse=True)
-    return METRICS[metric](confusion(*places.reshape(2, -1), len(classes)))
+    return metric_score(metric, *np.unique([truth, answers], return_inverse=True)[1].reshape(2, -1))
 
 
 def judge(configs: list[dict], task: Task) -> np.ndarray:

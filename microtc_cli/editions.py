@@ -1,18 +1,17 @@
 """What each edition of PAN's task has in its truth, and wants in an answer."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
-from microtc_cli.data import Ranking, Trait
 from microtc_cli.errors import UsageError
 
 CUSTOM = "custom"
 NO_AGE = "xx-xx"
 BOT = "bot"
 
-_OWN_RANKING = Ranking("mean accuracy")
+_SYNONYMS = {"m": "male", "f": "female", "65+": "65-xx", "50+": "50-xx"}
 _RESERVED = ("id", "lang", "posts", "joint", "ranking", "rmse")
 _AGE_RANGE = re.compile(r"[<>]?\d\d? ?(?:[-–_] ?(?:\d+|xx)|to \d+|\+|s)?", re.IGNORECASE)
 
@@ -21,13 +20,50 @@ def is_trait_name(name: str) -> bool:
     return bool(name) and name not in _RESERVED and not name.endswith("_probability")
 
 
+def plain_label(label: str) -> str:
+    """One form for the usual spellings of a class."""
+    return _SYNONYMS.get(label.casefold(), label.casefold())
+
+
+@dataclass(frozen=True)
+class Trait:
+    name: str
+    attribute: str  # its name in an XML answer
+    labels: tuple[str, ...] = ()  # as an answer spells them; none: any label will do
+    nearest: dict[str, str] = field(default_factory=dict)  # for another edition's labels
+    numeric: bool = False
+    limit: float | None = None  # a number lies this near to 0, and a missing one counts as 0
+
+    def spell(self, label: str) -> str | None:
+        """The label as an answer has it, or None if this trait has no such label."""
+        if not self.labels:
+            return label
+        return next((known for known in self.labels if known.casefold() == plain_label(label)), None)
+
+    def answer(self, learned: str) -> str | None:
+        """The label for a class that a model learned, perhaps from another edition."""
+        return self.spell(self.nearest.get(learned, learned))
+
+
+class Ranking(NamedTuple):
+    """How one figure is made of a run's scores. Each measure is first averaged over the languages that have it."""
+
+    name: str
+    traits: bool = True  # whether each trait's accuracy counts
+    joint: bool = False  # whether the joint accuracy does; alone, a language's only trait stands in for it
+    rmse: bool = False  # whether half of the figure is 1 less the mean RMSE
+
+
+OWN_RANKING = Ranking("mean accuracy")
+
+
 @dataclass(frozen=True)
 class Edition:
     name: str
     traits: tuple[Trait, ...]  # the truth's columns after the id
     flat: bool = False  # the answers for one language lie directly in the output folder
     genre: str | None = None  # the `type` of an answer whose input has none
-    ranking: Ranking = _OWN_RANKING
+    ranking: Ranking = OWN_RANKING
 
     @classmethod
     def custom(cls, names: Sequence[str], source: str = "--columns cannot have") -> Self:
@@ -38,18 +74,13 @@ class Edition:
                 )
         return cls(CUSTOM, tuple(Trait(name, re.sub(r"\W(?<!-)|^(?=[-\d]|xml)", "_", name)) for name in names))
 
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> Self:
-        traits = tuple(Trait(**{**trait, "labels": tuple(trait["labels"])}) for trait in plain["traits"])
-        return cls(plain["name"], traits, plain["flat"], plain["genre"])
-
-    def plain(self) -> dict[str, Any]:
-        """What a model needs to write answers."""
-        return {key: value for key, value in asdict(self).items() if key != "ranking"}
-
     def with_numbers(self, names: Collection[str]) -> Self:
         traits = (replace(one, labels=(), numeric=True) if one.name in names else one for one in self.traits)
         return replace(self, traits=tuple(traits))
+
+    @property
+    def names(self) -> list[str]:
+        return [trait.name for trait in self.traits]
 
     @property
     def numeric(self) -> list[str]:
@@ -123,10 +154,9 @@ def _columns(edition: Edition, names: Sequence[str], width: int) -> Sequence[Tra
     return traits if not names else named if len({trait.name for trait in named}) == width else []
 
 
-def recognise(rows: Sequence[Sequence[str]], names: Sequence[str] = ()) -> Edition | None:
+def recognise(columns: Sequence[Sequence[str]], names: Sequence[str] = ()) -> Edition | None:
     """The edition that these labels, and their header, fit best. Without a header a few typos do not hide it."""
-    columns, least = list(zip(*rows, strict=True)), {}
-    fits = {}
+    fits, least = {}, {}
     for name, edition in EDITIONS.items():
         if traits := _columns(edition, names, len(columns)):
             fits[name] = list(map(_fit, traits, columns))

@@ -5,17 +5,43 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from importlib import import_module
+from typing import Any, Generic, TypeVar
 
 A = TypeVar("A")
 T = TypeVar("T")
 
-_helper = threading.local()
+_helper, _imported = threading.local(), dict[str, Any]()
+
+
+# Held around what a forked child would wait on for ever: libc's rand(), and a library's first import.
+UNFORKED = threading.RLock()
+os.register_at_fork(before=UNFORKED.acquire, after_in_parent=UNFORKED.release, after_in_child=UNFORKED.release)
+
+
+class lazy(Generic[A, T]):
+    """`cached_property` without Python 3.11's lock, which all instances share, and a fork may leave held."""
+
+    def __init__(self, function: Callable[[A], T]) -> None:
+        self._function = function
+
+    def __get__(self, owner: A, _kind: object = None) -> T:
+        value: T = vars(owner).setdefault(self._function.__name__, self._function(owner))
+        return value
+
+
+def late_import(module: str) -> Any:
+    """For a library that is slow to load, and that `predict` does not need."""
+    if module not in _imported:
+        with UNFORKED:
+            _imported[module] = import_module(module)
+    return _imported[module]
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within the process's affinity, and a container's quota."""
+    return int(late_import("loky").cpu_count())
 
 
 def checkpoint() -> None:
@@ -26,6 +52,9 @@ def checkpoint() -> None:
 
 def in_threads(function: Callable[[A], T], items: Iterable[A], jobs: int) -> Iterator[T]:
     """Results in order. The kernel releases the interpreter's lock, so threads run side by side, and share counts."""
+    if jobs == 1:
+        yield from map(function, items)
+        return
     abandoned = threading.Event()
     with ThreadPoolExecutor(jobs, initializer=setattr, initargs=(_helper, "abandoned", abandoned)) as pool:
         try:
@@ -63,25 +92,22 @@ def _follow(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class Helpers:
-    """A pool of processes. If one dies, its futures raise `BrokenExecutor`."""
+class Process(Executor):
+    """One helper process. If it dies, its futures raise `BrokenExecutor`."""
 
-    def __init__(self, size: int) -> None:
-        import loky
-        from loky.backend import resource_tracker
+    def __init__(self) -> None:
+        late_import("loky.backend.resource_tracker").ensure_running()  # starting it would lift the mask in `submit`
+        self._pool = late_import("loky").ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),))
 
-        resource_tracker.ensure_running()  # starting it would lift the mask in `submit`
-        self._pool = loky.ProcessPoolExecutor(size, initializer=_follow, initargs=(os.getpid(),))
-
-    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+    def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
         """Holds Ctrl-C back, so that a new child cannot meet it before it is ready to ignore it."""
         before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            future: Future[T] = self._pool.submit(function, *arguments)
+            future: Future[T] = self._pool.submit(function, *arguments, **keywords)
             return future
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
-    def close(self) -> None:
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Does not wait for running work."""
         self._pool.shutdown(kill_workers=True)

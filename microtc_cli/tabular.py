@@ -2,15 +2,13 @@
 
 import csv
 import io
-from collections.abc import Sequence
-from typing import NamedTuple
-
-from tabulate import tabulate
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 
 class Table(NamedTuple):
     header: Sequence[str]
-    rows: Sequence[Sequence[object]]
+    rows: Iterable[Sequence[Any]]
 
 
 def printable(text: str) -> str:
@@ -46,8 +44,9 @@ def escape(text: str, style: str = "text") -> str:
     return printable(text).translate(str.maketrans(_STYLES[style][1]))
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[object]], style: str = "text") -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], style: str = "text") -> str:
     """As text, markdown, latex or csv."""
+    rows = list(rows)
     if style == "csv":
         writer = csv.writer(text := io.StringIO(), lineterminator="\n")
         writer.writerows(
@@ -55,6 +54,8 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]], style: str = 
             for row in [header, *rows]
         )
         return text.getvalue().rstrip("\n")
+
+    from tabulate import tabulate
 
     def cell(value: object) -> str:
         return "-" if value is None else f"{value:.4f}" if isinstance(value, float) else escape(str(value), style)

@@ -12,7 +12,7 @@ from microtc_cli import kernel
 WORD = r"[\p{L}\p{N}_]"
 NAME = rf"{WORD}(?:{WORD}|[\p{{M}}\u200c\u200d--\u20e3])*"
 SPACED = r"[\p{L}\p{N}_--[\p{Han}\p{Hiragana}]]"
-ADDRESS = rf"(?:[!#-;=?-~’٫٬＃＠]|{SPACED}|[\p{{M}}--\u20e3])*(?:{SPACED}|[/=\-]|[\p{{M}}--\u20e3])"
+ADDRESS = rf"(?:[!#-;=?-{{}}~’٫٬＃＠]|{SPACED}|[\p{{M}}--\u20e3])*(?:{SPACED}|[/=\-]|[\p{{M}}--\u20e3])"
 EMOJI = r"[\p{Extended_Pictographic}\p{Emoji_Modifier}][\p{M}\p{Emoji_Modifier}]*"
 ITEMS = [
     ("urls", "url", rf"(?i)https?://{ADDRESS}"),

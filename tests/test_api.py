@@ -66,7 +66,7 @@ def test_read_takes_the_columns_that_describe_authors_or_none(corpus):
     assert (len(read(corpus).ids), read(corpus).labels) == (18, {})
     write_corpus(corpus.with_name("es"), lang="es")
     with pytest.raises(ValueError, match="lang= from en, es"):
-        read(corpus.parent)
+        _ = read(corpus.parent).lang
 
 
 @pytest.mark.parametrize("container", [list, np.array, pd.Series, lambda values: pd.Series(values, dtype="Int64")])

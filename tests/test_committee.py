@@ -231,12 +231,17 @@ def test_every_member_uses_the_text_options():
 
 
 def test_cv_gives_what_training_on_each_fold_would():
-    texts, labels = talkers({"a": 30, "b": 20})
-    target, unseen = Target.of(labels), np.arange(0, 50, 5)
-    order = np.array(sorted(set(range(50)) - set(unseen), key=lambda row: sorted(texts[row])))
-    fast = Trainer(Material(texts), target[order], 0).judge(Config(), unseen).probabilities
-    slow = MicroTC().fit([texts[row] for row in order], [labels[row] for row in order])
-    assert fast == pytest.approx(slow.predict_proba([texts[row] for row in unseen]), abs=0.01)
+    texts, labels = talkers({"a": 45, "b": 30})
+    rows = [[f"u{row:02}", post, labels[row], row % 3] for row, posts in enumerate(texts) for post in posts]
+    Path("t.csv").write_text(as_csv([["user", "text", "gender", "part"], *rows]))
+    cv("-i", "t.csv", "--group", "part", "--folds", 3, "-o", "runs")
+    answers = read_scores(Path("runs/default.csv"))
+    for part in range(3):
+        known = [row for row in range(75) if row % 3 != part]
+        model = MicroTC().fit([texts[row] for row in known], [labels[row] for row in known])
+        fast = [float(one["gender_probability"]) for one in answers[part::3]]
+        fast = [sure if one["gender"] == "a" else 1 - sure for sure, one in zip(fast, answers[part::3], strict=True)]
+        assert fast == pytest.approx(model.predict_proba(texts[part::3])[:, 0], abs=0.01)
 
 
 def test_cv_keeps_runs_that_evaluate_scores_alike_at_any_jobs(tmp_path):

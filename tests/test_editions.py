@@ -2,13 +2,14 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from corpora import answers, author_xml, invent, run, write_corpus
 
 from microtc_cli import read
 from microtc_cli.editions import EDITIONS
 from microtc_cli.formats.markup import visible_text
-from microtc_cli.formats.pan.answers import choose_labels
+from microtc_cli.predictions import Scores, choose_labels
 
 PAN16 = [("MALE", "FEMALE"), ("65-xx", "18-24")]
 PAN15 = [("F", "M"), ("50-XX", "25-34"), *[("0.1",)] * 5]
@@ -51,16 +52,21 @@ def test_2018_layout(tmp_path):
         assert "formula): 1.0000" in run("evaluate", "-i", "run", "-t", corpus).stdout
 
 
+def chosen(edition, scores):
+    parts = [Scores(trait, list(own), np.arange(1), np.array([[*own.values()]]), None) for trait, own in scores.items()]
+    return {trait: label for trait, [label] in choose_labels(edition, parts, 1)[0].items()}
+
+
 def test_2019_answers_are_consistent(tmp_path):
     authors = invent([("bot",), ("bot",)]) + invent([("human",), ("male", "female")])
     corpus = write_corpus(tmp_path / "en", authors)
     assert "PAN 2019" in run("train", "-i", corpus, "-o", "model.microtc").stdout
     assert first_answer(corpus) == ("en/en00.xml", {"type": "bot", "gender": "bot"})
     torn = {"type": {"bot": -1, "human": 1}, "gender": {"bot": 2, "male": 0, "female": 1}}
-    assert choose_labels(EDITIONS["2019"], torn) == {"type": "human", "gender": "female"}
-    assert choose_labels(EDITIONS["2018"], torn) == {"gender": "female"}
+    assert chosen(EDITIONS["2019"], torn) == {"type": "human", "gender": "female"}
+    assert chosen(EDITIONS["2018"], torn) == {"gender": "female"}
     torn = {"type": {"bot": 1, "human": -1}, "gender": {"bot": 0, "male": 2, "female": 1}}
-    assert choose_labels(EDITIONS["2019"], torn) == {"type": "bot", "gender": "bot"}
+    assert chosen(EDITIONS["2019"], torn) == {"type": "bot", "gender": "bot"}
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_tables(pan16):
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(-1, 3)), min_size=1))
 def test_metrics_equal_scikit_learns(pairs):
     truth, predicted = np.array(pairs).T
-    matrix, present = metrics.confusion(truth, predicted, 4), sorted(set(truth))
+    matrix, present = metrics.tallies(metrics.confusion(truth, predicted, 4)), sorted(set(truth))
     precision, recall, f1, _ = sklearn.precision_recall_fscore_support(
         truth, predicted, labels=present, zero_division=0
     )
@@ -98,8 +98,10 @@ def test_metrics_equal_scikit_learns(pairs):
     assert metrics.recall(matrix)[present] == pytest.approx(recall)
     assert metrics.f1(matrix)[present] == pytest.approx(f1)
     expected = sklearn.accuracy_score(truth, predicted), recall.mean(), f1.mean()
-    assert (metrics.accuracy(matrix), metrics.macro_recall(matrix), metrics.macro_f1(matrix)) == pytest.approx(expected)
-    right = int(matrix.trace())
+    assert tuple(
+        metrics.score(name, truth, predicted) for name in ("accuracy", "macro-recall", "macro-f1")
+    ) == pytest.approx(expected)
+    right = int(matrix[0].sum())
     assert metrics.wilson_interval(right, len(pairs)) == pytest.approx(
         binomtest(right, len(pairs)).proportion_ci(method="wilson")
     )

@@ -118,7 +118,7 @@ def test_a_format_1_model_is_explained():
 
 
 def test_shares_beat_counting_and_their_intervals_hold():
-    classifier = MicroTC().fit(*talkers({"a": 400, "b": 400}, posts=8))._model.classifier
+    classifier = MicroTC().fit(*talkers({"a": 400, "b": 400}, posts=8))._classifier
     evidence = gather(talkers({"a": 2000, "b": 2000}, posts=8, seed=1)[0], {"": classifier})[""]
     generator, errors, held = np.random.default_rng(0), [], 0
     for size in range(20, 290, 14):

@@ -2,7 +2,7 @@ import ast
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "microtc_cli"
-LAYERS = ["cli", "api", "commands", "tuning", "formats", "model", "evaluation", "features", "text", "kernel"]
+LAYERS = ["cli", "api", "tuning", "formats", "model", "evaluation", "features", "text", "kernel"]
 
 
 def test_each_layer_imports_only_from_those_below():
@@ -13,5 +13,5 @@ def test_each_layer_imports_only_from_those_below():
         ):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("microtc_cli."):
                 imports.add((layer, node.module.split(".")[1]))
-    assert ("cli", "commands") in imports
+    assert ("cli", "api") in imports
     assert not {(ours, theirs) for ours, theirs in imports if theirs in LAYERS[: LAYERS.index(ours)]}

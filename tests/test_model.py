@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from microtc_cli.features.counts import count
 from microtc_cli.features.weighting import column_sizes
 from microtc_cli.model.config import Config
-from microtc_cli.model.fit import fit
+from microtc_cli.model.fit import Training
 from microtc_cli.model.members import weigh
 from microtc_cli.model.target import Target
 
@@ -25,7 +25,7 @@ def config(**table):
 
 
 def trained(texts, labels, chosen, seed=0):
-    return fit(texts, {"trait": labels}, {"trait": chosen}, seed)["trait"].classifier
+    return Training(texts, {"trait": labels}, seed).fit({"trait": chosen})["trait"].classifier
 
 
 def weighted(authors, labels, chosen):

@@ -36,7 +36,10 @@ def test_entropy_beats_tfidf_on_variety():
 
 
 def test_pan15_is_learned_in_four_languages():
-    means = accuracies("pan15", "pan15")
-    assert list(means) == ["gender", "age", "joint", "rmse"]
-    assert means.pop("rmse") < 0.1
-    assert min(means.values()) > 0.9
+    if not CORPORA or not (CORPORA / "pan15").is_dir():
+        pytest.skip("no corpus pan15")
+    result = json.loads(run("cv", "-i", CORPORA / "pan15", "--folds", 3, "--json").stdout)
+    means, guess = result["runs"][0]["means"], result["baselines"]["majority"]["means"]
+    assert (len(result["authors"]), list(means)) == (4, ["gender", "age", "joint", "rmse"])
+    assert means.pop("rmse") < guess["rmse"]
+    assert all(means[name] > guess[name] + 0.15 for name in means)

@@ -15,14 +15,13 @@ from microtc_cli import MicroTC, read
 from microtc_cli.data import Dataset
 from microtc_cli.formats.configfile import ConfigFile, read_toml
 from microtc_cli.model.config import Config
-from microtc_cli.model.fit import fit
+from microtc_cli.model.fit import Training
 from microtc_cli.model.members import by_class, fit_member
 from microtc_cli.tuning.committee import MOST_WORK, choose_committee, work
 from microtc_cli.tuning.contest import Contest
 from microtc_cli.tuning.sample import Sample
 from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE, Space
 from microtc_cli.tuning.strategy import Strategy
-from microtc_cli.tuning.summary import effects
 from microtc_cli.tuning.trial import Job, Outcome, Scorer, Stage
 
 CONFIGS = Path(__file__).parent.parent / "configs"
@@ -36,7 +35,12 @@ def config(**table):
 def sample_of(authors, fraction=1):
     labels = {trait: [own[column] for _, own in authors] for column, trait in enumerate(["gender", "variety"])}
     return Sample.split(
-        Dataset("en", [], [tuple(texts) for texts, _ in authors], labels), list(labels), fraction, 3, "accuracy", 0
+        Dataset([""] * len(authors), ["en"] * len(authors), [tuple(texts) for texts, _ in authors], labels),
+        list(labels),
+        fraction,
+        3,
+        "accuracy",
+        0,
     )
 
 
@@ -106,7 +110,7 @@ def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting,
         fast = by_class(scorer.trainer(trait, 0).held_out(chosen.lead, (1,))[0].scores)
         train, test = np.flatnonzero(sample.folds[0] != 1), np.flatnonzero(sample.folds[0] == 1)
         labels = {trait: sample.targets[trait].values[train].astype(str).tolist()}
-        classifier = fit([sample.texts[row] for row in train], labels, {trait: chosen})[trait].classifier
+        classifier = Training([sample.texts[row] for row in train], labels).fit({trait: chosen})[trait].classifier
         slow = classifier.decide(sample.texts[row] for row in test).scores
         assert fast == pytest.approx(slow, abs=1e-3)
 
@@ -130,7 +134,7 @@ def test_shuffled_labels_score_at_chance(weighting):
     assert Scorer(sample_of(shuffled), 0).score(job).score == pytest.approx(0.5, abs=0.08)
 
 
-def final_between(each, holder, challenger, written=None):
+def final_between(each, incumbent, challenger, written=None):
     """Whether the challenger wins. Each side is the authors that it misses, and the scale of its losses."""
     sample, written = sample_of(invent(each=each)), written or Config()
     space, truth = (
@@ -139,7 +143,7 @@ def final_between(each, holder, challenger, written=None):
     )
     contest = Contest(sample, "gender", space, Strategy(space, 1, 0, 1, Config().plain), written)
     contest.record(*contest.next_round(), Outcome(0.7, first_fold=0.7))
-    for seed, (job, (misses, scale)) in enumerate(zip(contest.finals(), [holder, challenger], strict=True)):
+    for seed, (job, (misses, scale)) in enumerate(zip(contest.finals(), [incumbent, challenger], strict=True)):
         predicted, losses = (
             truth ^ np.isin(np.arange(len(truth)), misses),
             scale * np.random.default_rng(seed).permutation(len(truth)) / len(truth),
@@ -176,17 +180,6 @@ def test_the_committee_gets_the_member_that_helps_within_its_limit():
     assert (
         work(Config()) == 1 < MOST_WORK < work(config(tokenizers=list(map(str, PAPER_SPACE.tokenizers)), min_authors=1))
     )
-
-
-def test_which_settings_mattered():
-    generator = random.Random(0)
-    leads = [PAPER_SPACE.draw(generator) for _ in range(150)]
-    trials = {
-        one: Outcome(0, first_fold=0.1 * (one.text.users == "keep") + 0.05 * ("char5" in one.table()["tokenizers"]))
-        for one in leads
-    }
-    found = [(one.setting, one.best, round(one.size, 2)) for one in effects(trials)]
-    assert found[:2] == [("users", "keep", 0.1), ("char5", "on", 0.05)]
 
 
 @pytest.fixture
@@ -342,7 +335,7 @@ def test_the_summary_has_only_the_validation_which_is_the_models_own(noisy):
     )
     assert re.search(rf"en +gender +12 +36 +{winner:.4f} +0.\d+-[.\d]+ +{default:.4f} +0.5000\n", printed)
     assert len(re.findall(r"[01]\.\d{4}", printed)) == 5
-    assert "Best trials" in printed and "Mattered most" in printed
+    assert "Best trials" in printed
     before = Path("c.trials.jsonl").read_bytes()
     assert run(*SEARCH, "--max-trials", 12, "--trait", "gender", "--fraction", 0.6).stdout == printed
     assert Path("c.trials.jsonl").read_bytes() == before

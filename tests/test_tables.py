@@ -9,7 +9,7 @@ import pytest
 from corpora import answers, as_csv, author_xml, invent, post_rows, read_scores, run, write_corpus
 
 from microtc_cli import read
-from microtc_cli.api.inputs import as_authors
+from microtc_cli.api.containers import as_authors
 
 ROWS = post_rows(invent(signal=0.7))
 HEADER, POSTS = ROWS[0], ROWS[1:]
@@ -103,7 +103,7 @@ def test_another_encoding_must_be_named(encoding):
         ("t.csv.gz", gzip.compress(b"user,text,sex\na,x,m\n", mtime=0)[:-9], "not a whole gzip file"),
         ("t.jsonl", '{"text": "a", "sex": "m"}\n{"text": \n', "line 2 is not JSON"),
         ("t.jsonl", '{"text": "a", "sex": "m"}\n"b"\n', "line 2 is no JSON object"),
-        ("t.jsonl", '{"text": {"a": 1}, "sex": "m"}\n', "line 1: the text is not a string"),
+        ("t.jsonl", '{"text": [1, [2]], "sex": "m"}\n', "line 1: the text is not a string"),
         ("t.jsonl", '{"text": "a", "sex": ["m"]}\n', "line 1: a label is a list"),
     ],
 )

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from corpora import caught, invent, run, spawn, trap, wait_for, write_corpus
 from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.tuning.cluster import fitted_cache
 from microtc_cli.tuning.trial import Scorer
+from microtc_cli.tuning.workers import Workers
 
 JOBS = "microtc_cli.tuning.trial:Scorer.score"
 
@@ -95,7 +97,9 @@ def test_trials_that_the_machine_fails_leave_the_search_part_done(corpus, tmp_pa
 
 def test_a_failed_validation_is_told(reference):
     process = spawn(
-        *reference[0],
+        *reference[0][:3],
+        "-o",
+        "c.toml",
         "--max-trials",
         1,
         "--fraction",
@@ -115,61 +119,43 @@ def test_a_budget_stops_running_trials_and_leaves_the_rest_as_it_was(corpus):
     assert (process.returncode, Path("c.toml").read_text()) == (1, mine)
 
 
-class Simulated:
+class Simulated(Workers):
     """One worker and a clock, on which jobs take as long beside one another as they do on real corpora."""
 
-    def __init__(self):
-        self.now, self.scorer = 0.0, None
+    now, scorer = 0.0, None
 
-    def workers(self):
-        return [0]
+    def start(self, name):
+        return self
 
-    def send(self, worker, sample, job):
+    def submit(self, function, search, version, sample, cache_bytes, job):
         self.scorer = self.scorer or Scorer(sample, 2**28)
-        self.outcome = replace(
-            self.scorer.score(job), seconds={"search": 1, "committee": 7, "final": 3}.get(job.stage, 11)
+        seconds = {"search": 1, "committee": 7, "final": 3}.get(job.stage, 11)
+        self.outcome, self.end, self.future = (
+            replace(self.scorer.score(job), seconds=seconds),
+            self.now + seconds,
+            Future(),
         )
-        self.end = self.now + self.outcome.seconds
+        return self.future
 
-    def receive(self):
+    def wait(self, *_):
         self.now += 0.25
-        return [(0, self.outcome)] if self.now >= self.end else []
+        if self.now >= self.end:
+            self.future.set_result(self.outcome)
 
-    def abandon(self, worker=None):
+    def shutdown(self):
         pass
-
-    close = abandon
 
 
 @pytest.mark.parametrize("budget", [60, 70, 80])
 def test_a_budget_leaves_time_to_validate(monkeypatch, budget):
-    pool, corpus = Simulated(), write_corpus(Path("en"), invent(each=15, signal=0.4))
-    monkeypatch.setattr("microtc_cli.commands.search._open_pool", lambda settings: pool)
-    for module in ("commands.search", "tuning.schedule", "tuning.dispatch"):
+    pool, corpus = Simulated(1, 0), write_corpus(Path("en"), invent(each=15, signal=0.4))
+    monkeypatch.setattr("microtc_cli.api.searching.Workers", lambda *_: pool)
+    monkeypatch.setattr("microtc_cli.tuning.dispatch.wait", pool.wait)
+    for module in ("api.searching", "tuning.schedule", "tuning.dispatch"):
         monkeypatch.setattr(f"microtc_cli.{module}.time", SimpleNamespace(monotonic=lambda: pool.now))
     options = "--trait", "gender", "--fraction", 0.8, "--samples", 200, "--time-budget", f"{budget}s"
     assert "did not finish" not in run("search", "-i", corpus, "-o", "c.toml", *options).stdout
     assert budget / 2 < pool.now < budget * 1.1
-
-
-def test_a_dead_training_process(corpus, model):
-    before = model.read_bytes()
-    process = spawn(
-        "train",
-        "-i",
-        corpus,
-        "-o",
-        model,
-        "--jobs",
-        2,
-        "--seed",
-        1,
-        env=trap("microtc_cli.model.trainer:Trainer.classifier"),
-    )
-    caught().kill()
-    errors = process.communicate()[1]
-    assert (process.returncode, "A training process died" in errors, "Traceback" in errors) == (1, True, False)
-    assert model.read_bytes() == before
 
 
 @contextmanager
@@ -222,7 +208,7 @@ def test_a_paused_dask_worker_counts_as_absent(reference, tmp_path):
         assert (process.returncode, outcome(tmp_path)) == (0, expected)
         client.run(pause)
         wait_for(lambda: {own["status"] for own in client.scheduler_info()["workers"].values()} == {"paused"})
-        process = spawn(*command, "-o", "other.toml", "--scheduler", address, "--time-budget", "0.1s")
+        process = spawn(*command[:-1], "other.toml", "--scheduler", address, "--time-budget", "0.1s")
         assert "no trial has finished" in process.communicate(timeout=300)[1]
 
 

@@ -4,19 +4,24 @@ import gc
 import logging
 import os
 import signal
-import sys
 from typing import Any
 
 import click
 
-from microtc_cli import __version__
+from microtc_cli import __version__, progress
 from microtc_cli.cli.cv import cv
 from microtc_cli.cli.evaluate import evaluate
 from microtc_cli.cli.explain import explain
+from microtc_cli.cli.info import info
 from microtc_cli.cli.predict import predict
 from microtc_cli.cli.search import search
 from microtc_cli.cli.train import train
-from microtc_cli.errors import DataError, UsageError
+from microtc_cli.errors import DataError, UsageError, as_options
+from microtc_cli.tabular import printable
+
+
+def _shown(message: str) -> str:
+    return "\n".join(map(printable, as_options(message).split("\n")))
 
 
 class _Messages(logging.Handler):
@@ -28,16 +33,16 @@ class _Messages(logging.Handler):
         self._alike: dict[tuple[str, int], list[str]] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
-        from microtc_cli.progress import say
-
-        text = ("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        text = ("Warning: " if record.levelno >= logging.WARNING else "") + _shown(
+            getattr(record, "text", record.getMessage())
+        )
         if text in self._seen:
             return
         self._seen.add(text)
-        alike = self._alike.setdefault((record.pathname, record.lineno), []) if hasattr(record, "alike") else []
+        alike = self._alike.setdefault((record.pathname, record.lineno), []) if getattr(record, "alike", False) else []
         alike.append(text)
         if len(alike) == 1:
-            say(text, sys.stderr)
+            progress.say(text)
 
     def sum_up(self) -> None:
         for first, *others in self._alike.values():
@@ -53,21 +58,25 @@ class _Group(click.Group):
         try:
             return super().invoke(ctx)
         except UsageError as error:
-            raise click.UsageError(str(error)) from None
+            raise click.UsageError(_shown(error.text)) from None
         except DataError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(_shown(error.text)) from None
         except BrokenPipeError:
             raise
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            raise click.ClickException(f"{cause}. Check the path, its permissions and the free space.") from None
+            raise click.ClickException(
+                f"{printable(cause)}. Check the path, its permissions and the free space."
+            ) from None
         except MemoryError:
-            raise click.ClickException("Out of memory. Raise min_authors, or use fewer tokenizers or jobs.") from None
+            raise click.ClickException(
+                "Out of memory. Use fewer --jobs, less text, or in training fewer tokenizers."
+            ) from None
 
 
 @click.group(
     cls=_Group,
-    commands=[train, predict, evaluate, cv, search, explain],
+    commands=[train, predict, evaluate, cv, search, explain, info],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="microtc")
@@ -82,11 +91,10 @@ def main() -> None:
       microtc evaluate -i run/ -t test/
       microtc cv -i posts.csv --trait gender
       microtc explain -i posts.csv -m model.microtc
+      microtc info -m model.microtc
     """
-    from microtc_cli import progress
-
     progress.shown.set()
-    # Set before numpy loads. TIRA shows every core but grants one, and our own parallelism is by process.
+    # Set before numpy loads. TIRA shows every core but grants one, and we start our own threads.
     os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
     gc.set_threshold(50_000)  # reading makes many objects, and no cycles
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C

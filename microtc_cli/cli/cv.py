@@ -1,15 +1,16 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from microtc_cli.cli import options, results
+from microtc_cli.errors import log
 from microtc_cli.formats.selection import Selection
-from microtc_cli.processes import usable_cores
 
 
-@click.command(short_help="Cross-validate configs on the same folds.")
-@options.labelled_corpus
+@options.command("Cross-validate configs on the same folds.")
+@options.labelled_corpora
 @click.option(
     "-c",
     "--config",
@@ -17,20 +18,19 @@ from microtc_cli.processes import usable_cores
     type=options.PATH,
     multiple=True,
     metavar="CONFIG.toml",
-    help="Repeat it to compare configs. Without it: the default recipe.",
+    help="Repeat it to compare configs.",
 )
-@click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="N", help="Folds.")
-@click.option("--repeats", type=options.COUNT, default=1, show_default=True, metavar="N", help="Sets of folds.")
+@click.option("--folds", type=click.IntRange(2), metavar="N", help="Default: 5, or with --group corpus one for each.")
+@options.count("--repeats", 1, "Sets of folds.")
+@options.group
 @click.option("--ablate", is_flag=True, help="Add the config with each setting or member changed in turn.")
-@click.option(
-    "--jobs", type=options.COUNT, default=usable_cores, metavar="N", help="Threads. Default: all usable cores."
-)
-@click.option("-o", "--output", type=options.PATH, metavar="FOLDER", help="Keep the out-of-fold answers here, as runs.")
+@options.jobs
+@options.output("FOLDER", "Keep the out-of-fold answers here, as runs.", required=False)
 @results.showing
 @options.selecting()
 @options.seed
 def cv(
-    corpus: Path, configs: tuple[Path, ...], output: Path | None, selection: Selection, outputs: Any, **chosen: Any
+    inputs: list[Path], configs: tuple[Path, ...], output: Path | None, selection: Selection, check: Any, **chosen: Any
 ) -> object:
     """Cross-validate one config or several, with everything fitted inside each fold, and score them as runs.
 
@@ -38,6 +38,21 @@ def cv(
     Example:
       microtc cv -i posts.csv --trait gender -c mine.toml -c other.toml
     """
-    from microtc_cli.commands import cv as command
+    from microtc_cli.api import scoring
+    from microtc_cli.api.inputs import read_corpora
+    from microtc_cli.formats.runs import is_own_table
 
-    return command.cv(corpus, configs, selection, command.Settings(**chosen), output, outputs)
+    data = read_corpora(inputs, selection)
+    ends = [f"-{repeat}" for repeat in range(1, chosen["repeats"] + 1)] if chosen["repeats"] > 1 else [""]
+    names = scoring.plan_runs(data, configs, chosen["ablate"])
+    tables = {name: [output / f"{name}{end}.csv" for end in ends] for name in names if output}
+    check([(path, is_own_table([])) for paths in tables.values() for path in paths], [*configs, *data.files])
+    if data.layout.text:
+        log.info(str(data.layout))
+    result = scoring.cross_validate(data, configs, **chosen)
+    for name, paths in tables.items():
+        for run, path in zip(result.answers[name], paths, strict=True):
+            run.write(path)
+    return (
+        replace(result, runs=[replace(run, path=str(tables[run.name][0])) for run in result.runs]) if output else result
+    )

@@ -1,32 +1,32 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from microtc_cli.cli import options, results
+from microtc_cli.files import begins_with, write_text
 from microtc_cli.formats.selection import Selection
 
 
-@click.command(short_help="Score and compare runs, as PAN does.")
+@options.command("Score and compare runs, as PAN does.")
+@options.inputs("Table or folder of answers. Repeat it to compare runs.", "RUN")
 @click.option(
-    "-i",
-    "--input",
-    "runs",
+    "-t",
+    "--truth",
+    "truths",
     type=options.PATH,
     required=True,
     multiple=True,
-    metavar="RUN",
-    help="Table or folder of answers. Repeat it to compare runs.",
+    metavar="TRUTH",
+    help="Truth file, or labelled corpus. Repeat it to pool.",
 )
-@click.option(
-    "-t", "--truth", type=options.PATH, required=True, metavar="TRUTH", help="Truth file, or labelled corpus."
-)
-@click.option("-o", "--output", type=options.PATH, metavar="FOLDER", help="Write evaluation.prototext here.")
+@options.output("FOLDER", "Write evaluation.prototext here.", required=False)
 @results.showing
-@options.selecting("traits", "numeric", "id", "text", "folders", "encoding", "edition", "columns")
+@options.selecting("lang", "categorical", "truth", "split")
 @options.seed
 def evaluate(
-    runs: tuple[Path, ...], truth: Path, output: Path | None, selection: Selection, seed: int, outputs: Any
+    inputs: list[Path], truths: list[Path], output: Path | None, selection: Selection, check: Any, **chosen: Any
 ) -> object:
     """Score runs against the truth, rank them as their edition of PAN did, and test their differences.
 
@@ -34,6 +34,34 @@ def evaluate(
     Example:
       microtc evaluate -i run/ -i other-run/ -t test/ --report report.html
     """
-    from microtc_cli.commands import evaluate as command
+    from microtc_cli.api import scoring
+    from microtc_cli.api.inputs import corpus_names
+    from microtc_cli.formats.corpus import Corpus
+    from microtc_cli.formats.folders import input_files
+    from microtc_cli.formats.pooling import pool, short_names
+    from microtc_cli.formats.runs import read_run
 
-    return command.evaluate(runs, truth, selection, seed, output, outputs)
+    runs = {name: read_run(path, selection) for name, path in zip(short_names(inputs), inputs, strict=True)}
+    traits, ids = (
+        [trait for run in runs.values() for trait in run.labels],
+        {name for run in runs.values() for name in run.ids},
+    )
+    known = replace(
+        selection,
+        answered=traits,
+        for_xml=any(run.exact for run in runs.values()),
+        remembered=next(iter(runs.values())).layout,
+    )
+    truth = pool([Corpus(path, known).read_truth(ids) for path in truths], corpus_names(truths))
+    paths = {name: output / (name if len(runs) > 1 else "") / "evaluation.prototext" for name in runs if output}
+    check(
+        [(path, begins_with(b"measure")) for path in paths.values()],
+        [*truth.files, *(file for run in inputs for file in input_files(run))],
+    )
+    result = scoring.evaluate(runs, truth, **chosen)
+    for run in result.runs if output else []:
+        write_text(
+            paths[run.name],
+            "".join(f'measure{{\n  key: "{key}"\n  value: "{value:.4f}"\n}}\n' for key, value in run.measures.items()),
+        )
+    return result

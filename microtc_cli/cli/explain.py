@@ -1,25 +1,26 @@
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
 from microtc_cli.cli import options
-from microtc_cli.errors import DataError, itemise
+from microtc_cli.cli.predict import pooled
+from microtc_cli.errors import DataError, by_cause, itemise, optional
+from microtc_cli.files import begins_with, check_outputs, write_text
 from microtc_cli.formats.selection import Selection
 
 
-@click.command(short_help="Show the terms behind a model's answers.")
+@options.command("Show the terms behind a model's answers.")
 @options.model
-@click.option(
-    "-i", "--input", "corpus", type=options.PATH, required=True, metavar="CORPUS", help="Posts to read the terms from."
-)
-@click.option("--top", type=options.COUNT, default=20, show_default=True, metavar="N", help="Terms in each list.")
-@click.option("--author", "ids", multiple=True, metavar="ID", help="Explain this author's answers. Repeatable.")
-@click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
-@click.option("--report", type=options.PATH, metavar="FILE.html", help="Write a page to look at.")
-@options.selecting("langs", "traits", "id", "text", "folders", "encoding")
+@options.inputs("Posts to read the terms from.")
+@options.count("--top", 20, "Terms in each list.")
+@click.option("--author", multiple=True, metavar="ID", help="Explain this author's answers. Repeatable.")
+@options.as_json
+@options.report
+@options.selecting("numeric", "categorical", "keep_na", "truth", "edition")
 def explain(
-    model: Path, corpus: Path, top: int, ids: tuple[str, ...], as_json: bool, report: Path | None, selection: Selection
+    model: Path, inputs: list[Path], as_json: bool, report: Path | None, selection: Selection, **chosen: Any
 ) -> None:
     """List the terms that speak most for each class, or for one author's answer. The corpus needs no labels.
 
@@ -27,14 +28,22 @@ def explain(
     Example:
       microtc explain -i posts.csv -m model.microtc --report terms.html
     """
-    from microtc_cli.commands import explain as command
-    from microtc_cli.evaluation.results import plain
-    from microtc_cli.formats.explanation import render_text
+    from microtc_cli.api.profiler import Profiler
+    from microtc_cli.formats.explanation import render_page
 
-    result, problems = command.explain(corpus, model, selection, top, ids, report)
+    if report:
+        optional("jinja2", "--report", "report")
+    profiler = Profiler.open_file(model)
+    corpora = [profiler.open(path, selection) for path in inputs]
+    check_outputs(
+        [(report, begins_with(b"<title>Telling terms"))], [model, *(file for one in corpora for file in one.files)]
+    )
+    result = profiler.explain(pooled(corpora, profiler), trait=selection.trait, **chosen)
     if result.terms:
-        click.echo(json.dumps(plain(result), indent=2) if as_json else render_text(result))
-    if problems or not result.terms:
-        raise DataError(
-            itemise("These authors were left out:", problems) if problems else f"{corpus} has nothing to explain."
-        )
+        if report:
+            write_text(report, render_page(result))
+        click.echo(json.dumps(result.to_dict(), indent=2) if as_json else result)
+    if result.problems:
+        raise DataError(itemise("These authors were left out:", by_cause(result.problems)))
+    if not result.terms:
+        raise DataError(f"{inputs[0]} has nothing to explain.")

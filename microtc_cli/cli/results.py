@@ -1,38 +1,57 @@
-"""The options for showing an evaluation, which `evaluate` and `cv` share."""
+"""The options for scoring and showing an evaluation, which `evaluate` and `cv` share."""
 
 import functools
 import json
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from microtc_cli.cli import options
+from microtc_cli.errors import optional
+from microtc_cli.files import Output, begins_with, check_outputs, write_text
 
 _OPTIONS = [
-    click.option("--json", "as_json", is_flag=True, help="Print everything as JSON."),
+    click.option("--score", type=options.SCORES, help="What ranks and compares runs. Default: the edition's ranking."),
+    click.option(
+        "--by", multiple=True, metavar="COLUMN", help="Also score each value of this trait or column, or of `corpus`."
+    ),
+    options.as_json,
     click.option("--format", "style", type=click.Choice(["text", "csv", "markdown", "latex"]), help="Of the tables."),
     click.option("--errors", type=options.PATH, metavar="FILE.csv", help="List the wrong answers, the surest first."),
     click.option("--per-class", is_flag=True, help="Also print each class's scores and confusions."),
-    click.option("--report", type=options.PATH, metavar="FILE.html", help="Write a page to look at."),
+    options.report,
 ]
 
 
-def showing(command: options.Command) -> options.Command:
-    """Hands the command its `outputs`, and prints the result that it returns."""
+def showing(command: options.Function) -> options.Function:
+    """Hands the command a `check` for its outputs and inputs, and shows the result that it returns."""
 
     @functools.wraps(command)
     def show(
         as_json: bool, style: str | None, errors: Path | None, per_class: bool, report: Path | None, **given: Any
     ) -> None:
-        from microtc_cli.commands.evaluate import Outputs
-        from microtc_cli.evaluation.results import plain
+        from microtc_cli.evaluation.confidence import Mistake
         from microtc_cli.evaluation.summary import summarise
+        from microtc_cli.formats.runs import check_table_name, is_own_table, write_table
+
+        def check(others: Iterable[Output], inputs: Collection[Path | str]) -> None:
+            check_outputs(
+                [*others, (report, begins_with(b"<title>Author profiling")), (errors, is_own_table(Mistake._fields))],
+                inputs,
+            )
 
         if as_json and style:
             raise click.UsageError("--json and --format both say how to print the result. Give one of them.")
-        result = command(outputs=Outputs(report, errors), **given)
-        click.echo(json.dumps(plain(result), indent=2) if as_json else summarise(result, per_class, style or "text"))
+        check_table_name(errors)
+        page = report and optional("microtc_cli.evaluation.report", "--report", "report")
+        result = command(check=check, **given)
+        if errors:
+            write_table(errors, Mistake._fields, result.mistakes())
+        if report and page:
+            write_text(report, page.render(result))
+        click.echo(json.dumps(result.to_dict(), indent=2) if as_json else summarise(result, per_class, style or "text"))
 
     for option in reversed(_OPTIONS):
         option(show)

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -6,32 +7,17 @@ from microtc_cli.cli import options
 from microtc_cli.formats.selection import Selection
 
 
-@click.command(short_help="Train one model for every language and trait.")
-@options.labelled_corpus
-@click.option(
-    "-o",
-    "--output",
-    type=options.PATH,
-    required=True,
-    metavar="MODEL",
-    help="Model file to write, or a folder to put model.microtc in.",
-)
-@click.option(
-    "-c", "--config", type=options.PATH, metavar="CONFIG.toml", help="Config. Without it: the default recipe."
-)
-@click.option(
-    "--jobs",
-    type=options.COUNT,
-    default=1,
-    show_default=True,
-    metavar="N",
-    help="Processes, for languages and traits side by side.",
-)
+@options.command("Train one model for every language and trait.")
+@options.labelled_corpora
+@options.output("MODEL", "Model file to write, or a folder to put model.microtc in.")
+@click.option("-c", "--config", type=options.PATH, metavar="CONFIG.toml", help="Config. Without it: the default.")
 @click.option("--no-estimate", is_flag=True, help="Save time by leaving out the cross-validated estimate.")
+@options.group
+@options.jobs
 @options.selecting()
 @options.seed
 def train(
-    corpus: Path, output: Path, config: Path | None, jobs: int, no_estimate: bool, selection: Selection, seed: int
+    inputs: list[Path], output: Path, config: Path | None, no_estimate: bool, selection: Selection, **chosen: Any
 ) -> None:
     """Train a classifier for every language and trait, into one model file.
 
@@ -39,13 +25,14 @@ def train(
     Example:
       microtc train -i training/ -o model.microtc -c config.toml
     """
-    from microtc_cli.commands import train as command
-    from microtc_cli.evaluation.estimates import describe
-    from microtc_cli.formats.modelfile import model_file
+    from microtc_cli.api import training
+    from microtc_cli.api.inputs import as_config, read_corpora
+    from microtc_cli.files import check_outputs
+    from microtc_cli.formats.modelfile import is_model, model_file
 
-    plan = command.prepare(corpus, output, selection, config)
-    click.echo(plan)
-    estimates = command.train(plan, output, seed, jobs, not no_estimate)
-    click.echo(f"Wrote {model_file(output)}")
-    if estimates:
-        click.echo(f"\n{describe(estimates)}")
+    file, data = as_config(config), read_corpora(inputs, selection)
+    check_outputs([(model_file(output), is_model)], [config, *data.files])
+    click.echo(training.describe_training(data, file))
+    profiler = training.train(data, file, estimate=not no_estimate, **chosen)
+    profiler.save(output)
+    click.echo("\n\n".join(filter(None, [f"Wrote {model_file(output)}", profiler.estimates])))

@@ -1,6 +1,6 @@
 """How well a run's probabilities hold, and its mistakes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,17 +43,23 @@ class Mistake(NamedTuple):
     probability: float | None
 
 
-def _mistakes(run: str, lang: str, matched: Matched) -> Iterator[Mistake]:
-    for trait, column in matched.key.columns.items():
-        for repeat, place in zip(*(~matched.right[trait]).nonzero(), strict=True):
-            author, sure = matched.key.ids[column.rows[place]], float(matched.probabilities[trait][repeat, place])
-            labels = column.classes[column.truth[place]], matched.given[trait][repeat, place]
-            yield Mistake(run, author, lang, trait, *labels, None if np.isnan(sure) else sure)
+def _mistakes(run: str, ids: Sequence[str], lang: str, trait: str, matched: Matched) -> Iterator[Mistake]:
+    column = matched.column
+    for repeat, place in zip(*(~matched.right).nonzero(), strict=True):
+        labels, sure = (
+            (column.classes[column.truth[place]], matched.given[repeat, place]),
+            matched.probabilities[repeat, place],
+        )
+        yield Mistake(run, ids[column.rows[place]], lang, trait, *labels, None if np.isnan(sure) else float(sure))
 
 
-def mistakes(runs: Mapping[str, Mapping[str, Matched]]) -> list[Mistake]:
+def mistakes(runs: Mapping[str, Mapping[str, Mapping[str, Matched]]], ids: Sequence[str]) -> list[Mistake]:
     """The surest first."""
+    tasks = ((run, lang, *pair) for run, own in runs.items() for lang in own for pair in own[lang].items())
     found = [
-        one for run, languages in runs.items() for lang, own in languages.items() for one in _mistakes(run, lang, own)
+        mistake
+        for run, lang, trait, matched in tasks
+        if matched.column.trait and matched.column.classes
+        for mistake in _mistakes(run, ids, lang, trait, matched)
     ]
     return sorted(found, key=lambda one: 1 if one.probability is None else -one.probability)

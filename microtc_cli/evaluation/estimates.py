@@ -19,16 +19,14 @@ class Estimate:
     accuracy: float
     interval: Interval
     majority: float
-    recalls: Mapping[str, float]  # by class, where the classes are unequal
+    recalls: dict[str, float]  # by class, where the classes are unequal
 
 
 def estimate_classes(classes: Sequence[str], truth: metrics.Ints, answers: metrics.Ints) -> Estimate:
-    matrix = metrics.confusion(truth, answers, len(classes))
-    sizes, recalls = matrix.sum(1), dict(zip(classes, metrics.recall(matrix).tolist(), strict=True))
-    interval, unequal = metrics.wilson_interval(int(matrix.trace()), len(truth)), sizes.max() >= UNEQUAL * sizes.min()
-    return Estimate(
-        len(truth), metrics.accuracy(matrix), interval, sizes.max() / len(truth), recalls if unequal else {}
-    )
+    found = metrics.tallies(metrics.confusion(truth, answers, len(classes)))
+    sizes, recalls = found[2].tolist(), dict(zip(classes, metrics.recall(found).tolist(), strict=True))
+    scored = float(metrics.scores(metrics.ACCURACY, found)), metrics.interval(metrics.ACCURACY, truth, answers, 0)
+    return Estimate(len(truth), *scored, max(sizes) / len(truth), recalls if max(sizes) >= UNEQUAL * min(sizes) else {})
 
 
 def number_scores(truth: metrics.Floats, answers: metrics.Floats) -> NumberScores:
@@ -45,6 +43,8 @@ def number_table(scores: Mapping[Task, NumberScores]) -> Table:
 
 
 def describe(found: Mapping[Task, Estimate | NumberScores]) -> str:
+    if not found:
+        return ""
     estimates = {task: one for task, one in found.items() if isinstance(one, Estimate)}
     rows = [
         [*task, one.authors, one.accuracy, "{:.4f}-{:.4f}".format(*one.interval), one.majority]

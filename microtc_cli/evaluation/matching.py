@@ -1,19 +1,20 @@
 """Lining a run's answers up with the truth, author by author. Every score derives from this."""
 
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import Answer, Dataset, Predictions, Trait, number, plain_label
-from microtc_cli.errors import DataError, some
+from microtc_cli.data import NO_LANGUAGE, Dataset, number
+from microtc_cli.editions import NO_AGE, Trait, plain_label
+from microtc_cli.errors import DataError, some, warn
 from microtc_cli.evaluation.metrics import NO_ANSWER, Floats, Ints
 from microtc_cli.evaluation.results import JOINT
+from microtc_cli.predictions import Labels, Predictions
 
 PROBLEMS = {
     "missing": "missing answer(s), counted as wrong",
@@ -27,160 +28,176 @@ PROBLEMS = {
 Faults = dict[str, list[str]]  # by kind of problem
 
 
-@dataclass(frozen=True)
-class Column:
-    """The truth of one trait in one language."""
+class Column(NamedTuple):
+    """The truth of one measure in one language. The joint one has no trait, and a class for each combination."""
 
-    trait: Trait
-    classes: Sequence[str]
+    trait: Trait | None
+    classes: Sequence[str]  # none for a number
     rows: Ints  # the authors who have a label
-    truth: Ints  # for each of them
-
-    def place(self, label: str, exact: bool) -> int:
-        return self._places.get(
-            label.casefold(), NO_ANSWER if exact else self._loose.get(plain_label(label), NO_ANSWER)
-        )
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {label.casefold(): place for place, label in enumerate(self.classes)}
-
-    @cached_property
-    def _loose(self) -> dict[str, int]:
-        return {plain_label(label): place for place, label in enumerate(self.classes)}
+    truth: NDArray[Any]  # for each of them, the place of their class, or their number
 
 
-@dataclass(frozen=True)
-class Numbers:
-    """The truth of one numeric trait in one language."""
-
-    trait: Trait
-    rows: Ints
-    truth: Floats
-
-
-@dataclass(frozen=True)
-class Key:
-    """The truth of one language."""
-
-    ids: Sequence[str]
-    columns: Mapping[str, Column]
-    numbers: Mapping[str, Numbers]
-
-    @classmethod
-    def of(cls, dataset: Dataset, traits: Iterable[Trait]) -> Self:
-        columns, numbers = {}, {}
-        for trait in (trait for trait in traits if trait.name in dataset.labels):
-            given = {row: str(label) for row, label in enumerate(dataset.labels[trait.name]) if label is not None}
-            if trait.numeric:
-                numbers[trait.name] = Numbers(trait, np.array(list(given)), np.array(list(given.values()), float))
-                continue
-            places = {label: place for place, label in enumerate(sorted(set(given.values()), key=str.casefold))}
-            truth = np.array([places[label] for label in given.values()])
-            columns[trait.name] = Column(trait, list(places), np.array(list(given)), truth)
-        return cls(dataset.ids, columns, numbers)
-
-    @cached_property
-    def labelled(self) -> set[int]:
-        return {row for own in (self.columns, self.numbers) for column in own.values() for row in column.rows.tolist()}
-
-    @cached_property
-    def joint(self) -> dict[str, Ints]:
-        """For each trait, the places in its column of the authors who have every label. Empty if there is no joint."""
-        uses = np.bincount(np.concatenate([[0], *(column.rows + 1 for column in self.columns.values())]))[1:]
-        if len(self.columns) < 2 or not (complete := uses == len(self.columns)).any():
-            return {}
-        return {trait: complete[column.rows].nonzero()[0] for trait, column in self.columns.items()}
+Columns = Mapping[str, Mapping[str, Column]]  # by language and measure
 
 
 @dataclass(frozen=True)
 class Matched:
-    """One run in one language. Cross-validation may answer several times: each repeat is a row."""
+    """One run against one column. Cross-validation may answer several times: each repeat is a row."""
 
-    key: Key
-    given: Mapping[str, NDArray[np.object_]]  # by trait: each repeat's labels for the column's authors, or None
-    predicted: Mapping[str, Ints]  # the same as places among the classes
-    probabilities: Mapping[str, Floats]  # of those labels, or NaN
-    numbers: Mapping[str, Floats]  # the answers for the numeric traits
+    column: Column
+    answers: NDArray[Any]  # as the truth is given, or NO_ANSWER
+    given: Labels  # as they were written, or None
+    probabilities: Floats  # or NaN
+    attempted: bool
 
-    @cached_property
-    def right(self) -> dict[str, NDArray[np.bool_]]:
-        """For each trait, and jointly where there are several: which answers are right."""
-        right = {trait: self.predicted[trait] == column.truth for trait, column in self.key.columns.items()}
-        if self.key.joint:
-            right[JOINT] = np.logical_and.reduce([right[trait][:, places] for trait, places in self.key.joint.items()])
-        return right
+    @property
+    def right(self) -> NDArray[np.bool_]:
+        return np.asarray(self.answers == self.column.truth)
 
-    def attempted(self, measure: str) -> bool:
-        return all(any(labels.flat) for trait, labels in self.given.items() if measure in (trait, JOINT))
+    def of(self, chosen: Ints) -> "Matched":
+        column = self.column._replace(rows=self.column.rows[chosen], truth=self.column.truth[chosen])
+        return replace(self, column=column, answers=self.answers[:, chosen])
 
 
-def _assign(run: Predictions, keys: Mapping[str, Key], faults: Faults) -> dict[tuple[str, str], list[Answer]]:
-    """The answers for each language and id. The id decides, and the language only tells namesakes apart."""
-    homes: dict[str, list[str]] = defaultdict(list)
-    for lang, key in keys.items():
-        for author in key.ids:
-            homes[author].append(lang)
-    assigned = defaultdict(list)
-    stated = {(answer.lang, answer.id) for answer in run.answers}
-    for answer in run.answers:
-        langs = homes.get(answer.id, [])
-        if answer.lang in langs:
-            assigned[answer.lang, answer.id].append(answer)
-        elif len(langs) == 1 and not (answer.lang and (langs[0], answer.id) in stated):
-            assigned[langs[0], answer.id].append(answer)
-        else:
-            faults["unknown"].append(answer.id)
-    if not assigned:
-        cause = f"none of its {len(run.answers)} answers has an id of the truth" if run.answers else "it has no answers"
-        detail = f" Unreadable: {some(run.unreadable, 2)}." if run.unreadable else ""
-        raise DataError(f"Nothing to score in {run.source}: {cause}. Check -i, -t and --id.{detail}")
-    return assigned
+def with_languages(truth: Dataset, runs: Sequence[Predictions]) -> Dataset:
+    """The answers know the languages better than a truth that has only one, from a folder's name or from nowhere."""
+    if len(set(truth.langs)) > 1:
+        return truth
+    stated = {name: lang for run in runs for name, lang in zip(run.ids, run.langs, strict=True) if lang}
+    langs = list(map(stated.get, truth.ids))
+    if len(found := set(langs) - {None}) > 1 and all(langs) and truth.lang == NO_LANGUAGE:
+        return replace(truth, langs=langs)  # type: ignore[arg-type]
+    lang = found.pop() if len(found) == 1 else "all" if truth.lang == NO_LANGUAGE else truth.lang
+    return replace(truth, langs=[str(lang)] * len(truth))
 
 
-def _agreed(answers: Sequence[Answer], trait: Trait) -> str | None:
-    """The label of these answers; empty if they have none, None if there are no answers or they disagree."""
-    written = (str(answer.labels.get(trait.attribute, answer.labels.get(trait.name, ""))) for answer in answers)
-    labels = {label.casefold(): label for label in (unicodedata.normalize("NFC", label) for label in written)}
-    return labels.popitem()[1] if len(labels) == 1 else None
+def _joint(columns: Sequence[Column]) -> Column | None:
+    if len(columns) < 2 or not len(rows := reduce(np.intersect1d, [column.rows for column in columns])):
+        return None
+    truths = np.stack([column.truth[column.rows.searchsorted(rows)] for column in columns])
+    return Column(None, [JOINT], rows, np.unique(truths, axis=1, return_inverse=True)[1].ravel())
 
 
-def _sureness(answers: Sequence[Answer], trait: str) -> float:
-    return answers[0].probabilities.get(trait, np.nan) if len(answers) == 1 else np.nan
+def truth_columns(truth: Dataset) -> Columns:
+    found: dict[str, dict[str, Column]] = {}
+    langs = np.array(truth.langs, object)
+    for lang in sorted(set(truth.langs)):
+        classes, numbers = {}, {}
+        for trait in (trait for trait in truth.edition.traits if trait.name in truth.labels):
+            labels = np.array(truth.labels[trait.name], object)
+            rows = ((langs == lang) & np.not_equal(labels, np.array(None))).nonzero()[0]
+            if len(values := set(labels[rows])) < 2:
+                if values - {NO_AGE}:
+                    warn(f"{lang} {trait.name} has a single class in the truth, so it is not scored.")
+            elif trait.numeric:
+                numbers[trait.name] = Column(trait, (), rows, labels[rows].astype(float))
+            else:
+                places = {label: place for place, label in enumerate(sorted(values, key=str.casefold))}
+                classes[trait.name] = Column(trait, list(places), rows, np.array([places[own] for own in labels[rows]]))
+        joint = _joint(list(classes.values()))
+        if columns := classes | ({JOINT: joint} if joint else {}) | numbers:
+            found[lang] = columns
+    if not found:
+        raise DataError(f"Nothing to score: no trait in {truth.name} has two classes.")
+    return found
 
 
-def _match_language(key: Key, repeats: Sequence[Sequence[Sequence[Answer]]], exact: bool, faults: Faults) -> Matched:
-    """`repeats` has, for each repeat and author, the answers."""
-    for row in sorted(key.labelled):
-        if len(repeats[0][row]) != 1:
-            faults["duplicate" if repeats[0][row] else "missing"].append(key.ids[row])
-    given, predicted, probabilities = {}, {}, {}
-    for trait, column in key.columns.items():
-        labels = [[_agreed(answers[row], column.trait) for row in column.rows] for answers in repeats]
-        probabilities[trait] = np.array(
-            [[_sureness(answers[row], trait) for row in column.rows] for answers in repeats]
+def _assign(run: Predictions, truth: Dataset) -> Ints:
+    """Each answer's author, or -1. The id decides, and the language only tells namesakes apart."""
+    rows: dict[Any, int] = {name: row for row, name in enumerate(truth.ids)}
+    if len(rows) == len(truth) and len(set(run.ids)) == len(run):
+        return np.array([rows.get(name, -1) for name in run.ids], np.intp)
+    exact = {author: row for row, author in enumerate(zip(truth.ids, truth.langs, strict=True))}
+    namesakes, stated = (
+        {name for (name, _), row in exact.items() if rows[name] != row},
+        set(zip(run.ids, run.langs, strict=True)),
+    )
+
+    def find(name: str, lang: Any) -> int:
+        if (name, lang) in exact or name in namesakes or name not in rows:
+            return exact.get((name, lang), -1)
+        return -1 if lang and (name, truth.langs[rows[name]]) in stated else rows[name]
+
+    return np.array(list(map(find, run.ids, run.langs)), np.intp)
+
+
+def _by_author(run: Predictions, trait: Trait, authors: Ints, size: int) -> tuple[Labels, Floats]:
+    """Each author's label: empty if their answers have none, None if they have no answers or those disagree."""
+    written = run.labels.get(trait.attribute, run.labels.get(trait.name, np.full(len(run), None))).tolist()
+    texts = {label: "" if label is None else unicodedata.normalize("NFC", str(label)) for label in set(written)}
+    labels, given, sure = (
+        np.array([texts[own] for own in written], object),
+        np.full(size + 1, None),
+        np.full(size + 1, np.nan),
+    )
+    given[authors], sure[authors] = labels, run.probabilities.get(trait.name, np.nan)
+    for answer in (np.bincount(authors % (size + 1))[authors % (size + 1)] > 1).nonzero()[0]:
+        sure[author := authors[answer]] = np.nan
+        if given[author] is not None and given[author].casefold() != labels[answer].casefold():
+            given[author] = None
+    return given[:size], sure[:size]
+
+
+def _places(column: Column, given: Labels, exact: bool) -> NDArray[Any]:
+    places = {label.casefold(): place for place, label in enumerate(column.classes)}
+    loose = {} if exact else {plain_label(label): place for place, label in enumerate(column.classes)}
+    found = {
+        label: places.get(str(label).casefold(), loose.get(plain_label(str(label)), NO_ANSWER))
+        if places
+        else number(str(label))
+        for label in set(given.flat) - {None}
+    }
+    answers = [found.get(label, NO_ANSWER if places else None) for label in given.flat]
+    return np.array(answers, np.intp if places else float).reshape(given.shape)
+
+
+def _match(column: Column, given: Labels, sure: Floats, exact: bool, ids: Sequence[str], faults: Faults) -> Matched:
+    assert column.trait
+    answers, name = _places(column, given, exact), column.trait.name
+    bad = answers[0] == NO_ANSWER if column.classes else np.isnan(answers[0])
+    found = [(ids[row], label) for row, label in zip(column.rows[bad], given[0][bad], strict=True) if label is not None]
+    if column.classes:
+        faults["unknown_label"] += [f"{author} {name}={label!r}" for author, label in found]
+    else:
+        faults["no_number"] += [f"{author} {name}" for author, _ in found]
+        answers = np.nan_to_num(answers, nan=0 if column.trait.limit else column.truth.mean())
+    return Matched(column, answers, given, sure, any(given.flat))
+
+
+def _match_jointly(column: Column, traits: Sequence[Matched]) -> Matched:
+    right = np.logical_and.reduce([own.right[:, own.column.rows.searchsorted(column.rows)] for own in traits])
+    answers, attempted = np.where(right, column.truth, NO_ANSWER), all(own.attempted for own in traits)
+    return Matched(column, answers, np.empty(0, object), np.empty(0), attempted)
+
+
+def match(
+    repeats: Sequence[Predictions], truth: Dataset, columns: Columns
+) -> tuple[dict[str, dict[str, Matched]], Faults]:
+    """By language and measure."""
+    run, assigned = repeats[0], [_assign(run, truth) for run in repeats]
+    faults: Faults = {kind: [] for kind in PROBLEMS} | {
+        "unreadable": [f"{one.source}: {one.cause}" for one in run.problems]
+    }
+    if assigned[0].max(initial=-1) < 0:
+        cause = f"none of its {len(run)} answers has an id of the truth" if len(run) else "it has no answers"
+        detail = f" Unreadable: {some(faults['unreadable'], 2)}." if run.problems else ""
+        raise DataError(f"Nothing to score in {run.source or 'the run'}: {cause}. Check the truth, and --id.{detail}")
+    faults["unknown"] = [run.ids[answer] for answer in (assigned[0] < 0).nonzero()[0].tolist()]
+    uses, matched = np.bincount(assigned[0] + 1, minlength=len(truth) + 1)[1:], dict[str, dict[str, Matched]]()
+    for lang, measures in columns.items():
+        labelled, own = (
+            np.unique(np.concatenate([column.rows for column in measures.values()])),
+            matched.setdefault(lang, {}),
         )
-        given[trait] = np.array(labels, object)
-        predicted[trait] = np.array([[column.place(label or "", exact) for label in own] for own in labels])
-        faults["unknown_label"] += [
-            f"{key.ids[row]} {trait}={label!r}"
-            for row, label, place in zip(column.rows, labels[0], predicted[trait][0], strict=True)
-            if label is not None and place == NO_ANSWER
-        ]
-    numbers = {}
-    for trait, own in key.numbers.items():
-        values = np.array(
-            [[number(_agreed(answers[row], own.trait) or "") for row in own.rows] for answers in repeats], float
-        )
-        faults["no_number"] += [f"{key.ids[row]} {trait}" for row in own.rows[np.isnan(values[0])] if repeats[0][row]]
-        numbers[trait] = np.nan_to_num(values, nan=0 if own.trait.limit else own.truth.mean())
-    return Matched(key, given, predicted, probabilities, numbers)
-
-
-def match(repeats: Sequence[Predictions], keys: Mapping[str, Key]) -> tuple[dict[str, Matched], Faults]:
-    faults: Faults = {kind: [] for kind in PROBLEMS} | {"unreadable": list(repeats[0].unreadable)}
-    assigned, matched = [_assign(run, keys, faults) for run in repeats], {}
-    for lang, key in keys.items():
-        answers = [[own.get((lang, author), []) for author in key.ids] for own in assigned]
-        matched[lang] = _match_language(key, answers, repeats[0].exact, faults)
+        for row in labelled[uses[labelled] != 1].tolist():
+            faults["duplicate" if uses[row] else "missing"].append(truth.ids[row])
+        for name, column in measures.items():
+            if column.trait:
+                found = [
+                    _by_author(one, column.trait, rows, len(truth)) for one, rows in zip(repeats, assigned, strict=True)
+                ]
+                given, sure = (np.stack(part)[:, column.rows] for part in zip(*found, strict=True))
+                own[name] = _match(column, given, sure, run.exact and truth.official, truth.ids, faults)
+            else:
+                own[name] = _match_jointly(column, list(own.values()))
     return matched, faults

@@ -12,26 +12,27 @@ from matplotlib.figure import Figure
 
 from microtc_cli.evaluation import summary
 from microtc_cli.evaluation.matching import PROBLEMS
-from microtc_cli.evaluation.results import Calibration, Evaluation
+from microtc_cli.evaluation.results import Calibration, Evaluation, headline
 from microtc_cli.evaluation.significance import LEGEND, grids
 
 _BASELINE_LINES = {"random": (":", "#666666"), "majority": ("--", "#c2571a")}
 _NAME_WIDTH = 28
 _CHARTED_RUNS = 5
+_STYLE: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "microtc", "font.size": 9}
 _LINE: Any = {"marker": "o", "markersize": 3.5, "color": "#1f5f9e"}
 
 
-def _chart(result: Evaluation, lang: str) -> str:
-    """Each run's accuracies with their intervals, as the address of an SVG image."""
+def _chart(result: Evaluation, lang: str) -> Figure:
+    """Each run's scores with their intervals."""
     runs = result.ranked
     names = [name if len(name) <= _NAME_WIDTH else name[: _NAME_WIDTH - 1] + "…" for name in result.leaderboard]
     measures = runs[0].accuracies(lang)
     figure = Figure(figsize=(1.5 + 3 * len(measures), 1.1 + 0.24 * len(runs)), layout="constrained")
     for axes, measure in zip(figure.subplots(1, len(measures), sharey=True, squeeze=False)[0], measures, strict=True):
-        scores = [run.accuracies(lang)[measure] for run in runs]
-        lows, highs = zip(*(one.interval for one in scores), strict=True)
+        scores, intervals = zip(*(headline(run.accuracies(lang)[measure]) for run in runs), strict=True)
+        lows, highs = zip(*intervals, strict=True)
         axes.hlines(range(len(runs)), lows, highs, color="#1f5f9e")
-        axes.plot([one.accuracy for one in scores], range(len(runs)), "o", color="#1f5f9e", markersize=3.5)
+        axes.plot(scores, range(len(runs)), "o", color="#1f5f9e", markersize=3.5)
         for name, (style, colour) in _BASELINE_LINES.items():
             axes.axvline(result.baselines[name].languages[lang][measure], linestyle=style, color=colour)
         axes.set_title(f"{lang} {measure}")
@@ -39,10 +40,10 @@ def _chart(result: Evaluation, lang: str) -> str:
         axes.set_ylim(len(runs) - 0.4, -0.6)
         axes.grid(color="#eeeeee")
         axes.spines[["top", "right"]].set_visible(False)
-    return _address(figure)
+    return figure
 
 
-def _confidence_chart(found: Calibration) -> str:
+def _confidence_chart(found: Calibration) -> Figure:
     figure = Figure(figsize=(8, 2.9), layout="constrained")
     reliability, coverage = figure.subplots(1, 2)
     low = max(min(min(one.probability, one.accuracy) for one in found.bins) - 0.05, 0)
@@ -57,7 +58,7 @@ def _confidence_chart(found: Calibration) -> str:
     for axes in (reliability, coverage):
         axes.grid(color="#eeeeee")
         axes.spines[["top", "right"]].set_visible(False)
-    return _address(figure)
+    return figure
 
 
 def _address(figure: Figure) -> str:
@@ -66,17 +67,20 @@ def _address(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
 
 
-def render(result: Evaluation) -> str:
-    style: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "microtc", "font.size": 9}
-    with matplotlib.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, with its own fonts
+def figures(result: Evaluation) -> dict[str, Figure]:
+    """Under a language, the runs beside the baselines. Under `RUN: LANG TRAIT`, how well its probabilities hold."""
+    with matplotlib.rc_context(_STYLE):
         charts = {lang: _chart(result, lang) for lang in result.authors if result.runs[0].accuracies(lang)}
-        confidence = {
-            (run.name, title): _confidence_chart(scores.calibration)
-            for run in result.ranked[:_CHARTED_RUNS]
-            for title, scores in run.traits()
-            if scores.calibration
+        traits = ((run.name, *pair) for run in result.ranked[:_CHARTED_RUNS] for pair in run.traits())
+        return charts | {
+            f"{run}: {title}": _confidence_chart(own.calibration) for run, title, own in traits if own.calibration
         }
+
+
+def render(result: Evaluation) -> str:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, with its own fonts
+        charts = {title: _address(figure) for title, figure in figures(result).items()}
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("microtc_cli", "evaluation"),
         autoescape=True,
@@ -88,7 +92,6 @@ def render(result: Evaluation) -> str:
         result=result,
         summary=summary,
         charts=charts,
-        confidence=confidence,
         grids=grids(result),
         legend=LEGEND,
         problems=PROBLEMS,

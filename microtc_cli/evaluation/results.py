@@ -1,8 +1,10 @@
 """What an evaluation finds. The fields are the keys of `--json`."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
+
+from microtc_cli.errors import optional
 
 JOINT, RMSE = "joint", "rmse"
 
@@ -62,6 +64,8 @@ class TraitScores(Accuracy):
     confusion: list[list[int]]
     age_distance: AgeDistance | None = None
     calibration: Calibration | None = None
+    score: float | None = None  # by the evaluation's score, if that is not accuracy
+    score_interval: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -78,8 +82,23 @@ class Problems:
     items: list[str]
 
 
-def headline(scores: Accuracy | NumberScores) -> float:
-    return scores.accuracy if isinstance(scores, Accuracy) else scores.rmse
+@dataclass(frozen=True)
+class GroupScore:
+    """Of the authors with one value in a column. For a number it is the RMSE, without an interval."""
+
+    lang: str
+    trait: str
+    by: str
+    value: str
+    authors: int
+    score: float
+    interval: Interval | None
+
+
+def headline(scores: Accuracy | NumberScores) -> tuple[float, Interval]:
+    if isinstance(scores, TraitScores) and scores.score is not None and scores.score_interval:
+        return scores.score, scores.score_interval
+    return (scores.accuracy, scores.interval) if isinstance(scores, Accuracy) else (scores.rmse, (scores.rmse,) * 2)
 
 
 @dataclass(frozen=True)
@@ -90,6 +109,7 @@ class RunScores:
     means: Mapping[str, float]
     ranking: float
     problems: Mapping[str, Problems]
+    groups: list[GroupScore] | None = None
 
     def accuracies(self, lang: str) -> dict[str, Accuracy]:
         return {name: one for name, one in self.languages[lang].items() if isinstance(one, Accuracy)}
@@ -105,7 +125,7 @@ class RunScores:
     @property
     def measures(self) -> dict[str, float]:
         """Under the keys of evaluation.prototext."""
-        flat = {f"{lang}_{name}": headline(one) for lang, own in self.languages.items() for name, one in own.items()}
+        flat = {f"{lang}_{name}": headline(one)[0] for lang, own in self.languages.items() for name, one in own.items()}
         return {**flat, **self.means, "ranking": self.ranking}
 
 
@@ -121,18 +141,19 @@ class Comparison:
     lang: str
     measure: str
     runs: tuple[str, str]
-    difference: float  # the first run's accuracy less the second's
+    difference: float  # the first run's score less the second's
     interval: Interval
     p: float | None
     symbol: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Evaluation:
     version: str
     seed: int
     shuffles: int
     edition: str
+    score: str
     ranking_formula: str
     authors: Mapping[str, int]
     baselines: Mapping[str, Baseline]
@@ -141,17 +162,39 @@ class Evaluation:
     ranks: Mapping[str, int]  # tied runs share one
     statistics: Mapping[str, Mapping[str, float]]
     significance: list[Comparison]
+    mistakes: Callable[[], list[Any]] = field(repr=False, compare=False)  # the wrong answers, the surest first
+    answers: Mapping[str, Sequence[Any]] = field(repr=False, compare=False)  # by run: its Predictions in each repeat
 
     @property
     def ranked(self) -> list[RunScores]:
         return sorted(self.runs, key=lambda run: self.leaderboard.index(run.name))
 
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self))
+
+    def __repr__(self) -> str:
+        from microtc_cli.evaluation.summary import summarise
+
+        return summarise(self)
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        from microtc_cli.evaluation.summary import tidy
+
+        header, rows = tidy(self)
+        return pandas.DataFrame(rows, columns=header)
+
+    def figures(self) -> dict[str, Any]:
+        """The report's charts, as matplotlib's figures by their titles."""
+        return dict(optional("microtc_cli.evaluation.report", "figures()", "report").figures(self))
+
 
 def plain(result: Any) -> Any:
     """A result as JSON's types. An optional field that does not apply is left out."""
     if is_dataclass(result):
-        values = ((field, getattr(result, field.name)) for field in fields(result))
-        return {field.name: plain(value) for field, value in values if not (value is field.default is None)}
+        values = ((one, getattr(result, one.name)) for one in fields(result) if one.repr)
+        return {one.name: plain(value) for one, value in values if not (value is one.default is None)}
     if isinstance(result, Mapping):
         return {key: plain(value) for key, value in result.items()}
     return list(map(plain, result)) if isinstance(result, list | tuple) else result

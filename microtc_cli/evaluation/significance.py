@@ -8,8 +8,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.matching import Matched
-from microtc_cli.evaluation.metrics import Ints
+from microtc_cli.evaluation.metrics import ACCURACY, Ints
 from microtc_cli.evaluation.results import Comparison, Evaluation, Interval
 
 SHUFFLES = 100_000
@@ -55,19 +56,40 @@ def symbol(p: float | None) -> str:
     return "-" if p is None else "*" * sum(p < level for level in (0.05, 0.01, 0.001)) or "="
 
 
-def compare(runs: Mapping[str, Mapping[str, Matched]], seed: int) -> list[Comparison]:
-    tests = []
-    for (first, ours), (second, theirs) in combinations(runs.items(), 2):
-        for lang in ours:
-            for measure, right in ours[lang].right.items():
-                evaluated = ours[lang].attempted(measure) and theirs[lang].attempted(measure)
-                p = p_value(right, theirs[lang].right[measure], seed) if evaluated else None
-                tests.append(
-                    Comparison(
-                        lang, measure, (first, second), *difference(right, theirs[lang].right[measure]), p, symbol(p)
-                    )
-                )
-    return tests
+def shuffles(metric: str) -> int:
+    return SHUFFLES if metric == ACCURACY else SHUFFLES // 10
+
+
+def macro_test(metric: str, truth: Ints, first: Ints, second: Ints, seed: int) -> tuple[float, Interval, float]:
+    """The difference in a macro score, its paired bootstrap interval, and the p-value."""
+    sizes, (ours, theirs) = metrics.kinds_of_author(truth, first, second)
+    totals, generator = [np.tensordot(sizes, own, 1) for own in (ours, theirs)], np.random.default_rng(seed)
+    lead, reaching = float(metrics.scores(metric, totals[0]) - metrics.scores(metric, totals[1])), 1
+    for _ in range(100):
+        swapped = np.tensordot(generator.binomial(sizes, 0.5, (shuffles(metric) // 100, len(sizes))), theirs - ours, 1)
+        leads = metrics.scores(metric, totals[0] + swapped) - metrics.scores(metric, totals[1] - swapped)
+        reaching += int((abs(leads) >= abs(lead) - 1e-12).sum())
+    low, high = np.quantile(np.subtract(*metrics.bootstrap(metric, truth, [first, second], seed)), [0.025, 0.975])
+    return lead, (float(low), float(high)), reaching / (shuffles(metric) + 1)
+
+
+def _test(ours: Matched, theirs: Matched, metric: str, seed: int) -> tuple[float, Interval, float | None, str]:
+    if metric == ACCURACY or not ours.column.trait:
+        lead, interval, p = *difference(ours.right, theirs.right), p_value(ours.right, theirs.right, seed)
+    else:
+        lead, interval, p = macro_test(metric, ours.column.truth, ours.answers, theirs.answers, seed)
+    found = p if ours.attempted and theirs.attempted else None
+    return lead, interval, found, symbol(found)
+
+
+def compare(runs: Mapping[str, Mapping[str, Mapping[str, Matched]]], metric: str, seed: int) -> list[Comparison]:
+    return [
+        Comparison(lang, measure, (first, second), *_test(own, theirs[lang][measure], metric, seed))
+        for (first, ours), (second, theirs) in combinations(runs.items(), 2)
+        for lang in ours
+        for measure, own in ours[lang].items()
+        if own.column.classes
+    ]
 
 
 def grids(result: Evaluation) -> dict[str, list[list[str]]]:

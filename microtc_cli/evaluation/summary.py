@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from microtc_cli.evaluation.estimates import number_table
-from microtc_cli.evaluation.results import RMSE, Evaluation, RunScores, TraitScores, plain
+from microtc_cli.evaluation.metrics import ACCURACY, TITLES
+from microtc_cli.evaluation.results import RMSE, Evaluation, RunScores, TraitScores, headline, plain
 from microtc_cli.evaluation.significance import LEGEND, grids
 from microtc_cli.tabular import Table, escape, table
 
@@ -18,28 +19,40 @@ class Section(NamedTuple):
     content: Table | None = None
 
 
+def _span(interval: tuple[float, float] | None) -> str | None:
+    return interval and "{:.4f}-{:.4f}".format(*interval)
+
+
 def run_table(result: Evaluation, run: RunScores) -> Table:
+    """The evaluation's score comes first. The joint one is always an accuracy."""
     guesses, rows = result.baselines.values(), list[list[object]]()
+    others = [name for name in (ACCURACY, "macro-recall", "macro-f1") if name != result.score]
     calibrated = any(scores.calibration for _, scores in run.traits())
     for lang in run.languages:
         for name, one in run.accuracies(lang).items():
-            macro = (one.macro_recall, one.macro_f1) if isinstance(one, TraitScores) else (None, None)
-            scores = one.authors, one.accuracy, "{:.4f}-{:.4f}".format(*one.interval), *macro
+            (score, interval), rest = headline(one), (vars(one).get(other.replace("-", "_")) for other in others)
             error = [one.calibration.error if isinstance(one, TraitScores) and one.calibration else None] * calibrated
-            rows.append([lang, name, *scores, *(guess.languages[lang][name] for guess in guesses), *error])
+            baselines = (guess.languages[lang][name] for guess in guesses)
+            rows.append([lang, name, one.authors, score, _span(interval), *rest, *baselines, *error])
     if len(run.languages) > 1:
         for name, mean in (pair for pair in run.means.items() if pair[0] != RMSE):
             rows.append(
                 ["mean", name, "", mean, "", "", "", *(guess.means[name] for guess in guesses), *[""] * calibrated]
             )
-    header = ["lang", "trait", "authors", "accuracy", "95% interval", "macro-recall", "macro-F1"]
+    header = ["lang", "trait", "authors", TITLES[result.score], "95% interval", *map(TITLES.__getitem__, others)]
     return Table([*header, *result.baselines, *["calibration error"] * calibrated], rows)
+
+
+def group_table(result: Evaluation, run: RunScores) -> Table:
+    rows = [[*list(vars(one).values())[:-1], _span(one.interval)] for one in run.groups or []]
+    score = TITLES[result.score] + (" or RMSE" if run.numbers() else "")
+    return Table(["lang", "trait", "by", "value", "authors", score, "95% interval"], rows)
 
 
 def numbers(result: Evaluation, run: RunScores) -> Table:
     header, rows = number_table(run.numbers())
     mean = ["mean", "", "", run.means.get(RMSE), "", result.baselines["majority"].means.get(RMSE)]
-    return Table(header, [*rows, mean] if len(rows) > 1 else rows)
+    return Table(header, [*rows, mean] if len(run.numbers()) > 1 else rows)
 
 
 def leaderboard(result: Evaluation) -> Table:
@@ -90,11 +103,21 @@ def tidy(result: Evaluation) -> Table:
         for lang, own in run.languages.items():
             for name, one in own.items():
                 found = plain(one)
-                found["low"], found["high"] = found.get("interval", (None, None))
+                found["low"], found["high"] = found.get("score_interval") or found.get("interval", (None, None))
                 found["calibration_error"] = found.get("calibration", {}).get("error")
                 found["majority"] = result.baselines["majority"].languages[lang][name] if "accuracy" in found else None
                 rows.append([run.name, result.ranks[run.name], run.ranking, lang, name, *map(found.get, _TIDY)])
-    return Table(["run", "rank", "ranking", "lang", "trait", *_TIDY], rows)
+    header = ["run", "rank", "ranking", "lang", "trait", *_TIDY]
+    if groups := [(run, one) for run in result.ranked for one in run.groups or []]:
+        for run, group in groups:
+            low, high = group.interval or (None, None)
+            found = {"authors": group.authors, result.score.replace("-", "_") if group.interval else RMSE: group.score}
+            cells = map((found | {"low": low, "high": high}).get, _TIDY)
+            rows.append(
+                [run.name, result.ranks[run.name], run.ranking, group.lang, group.trait, *cells, group.by, group.value]
+            )
+        header += ["by", "value"]
+    return Table(header, [row + [None] * (len(header) - len(row)) for row in rows])
 
 
 def _one_run(result: Evaluation, run: RunScores, detail: bool) -> Iterator[Section]:
@@ -114,15 +137,18 @@ def formula(result: Evaluation) -> str:
 
 def _sections(result: Evaluation, detail: bool) -> Iterator[Section]:
     runs = result.ranked
-    for run in runs if detail or len(runs) == 1 else []:
-        yield from _one_run(result, run, detail)
+    for run in runs:
+        if run.groups:
+            yield Section(f"{run.name}, by group", group_table(result, run))
+        if detail or len(runs) == 1:
+            yield from _one_run(result, run, detail)
     if len(runs) > 1:
         yield Section(
             f"Ranked by {'the ' * result.ranking_formula.startswith('PAN')}{formula(result)}", leaderboard(result)
         )
     if result.significance:
         yield Section(
-            f"Differences in accuracy, by approximate randomisation with seed {result.seed}: {LEGEND}",
+            f"Differences in {TITLES[result.score]}, by approximate randomisation with seed {result.seed}: {LEGEND}",
             comparisons(result),
         )
     for title, grid in grids(result).items() if 2 < len(runs) <= _GRIDS else []:
@@ -130,7 +156,7 @@ def _sections(result: Evaluation, detail: bool) -> Iterator[Section]:
         yield Section("", Table(["", title, *map(str, range(2, len(runs) + 1))], rows))
 
 
-def summarise(result: Evaluation, detail: bool, style: str = "text") -> str:
+def summarise(result: Evaluation, detail: bool = False, style: str = "text") -> str:
     if style == "csv":
         return table(*tidy(result), style)
     gap = "\n" if style == "text" else "\n\n"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.kernel import Counts, Lookup
+from microtc_cli.processes import lazy
 from microtc_cli.text.normalise import Normalisation
 from microtc_cli.text.tokens import Authors, Tokenizer, batches
 
@@ -27,7 +27,7 @@ class Vocabulary:
     columns: NDArray[np.int32]  # several terms may share one
     width: int
 
-    @cached_property
+    @lazy
     def lookup(self) -> Lookup:
         return Lookup(self.terms, self.columns, self.width)
 

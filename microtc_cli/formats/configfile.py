@@ -1,6 +1,6 @@
 """The TOML file that holds the settings for every language and trait."""
 
-import logging
+import os
 import re
 import tomllib
 from collections.abc import Collection, Mapping
@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from microtc_cli.data import Task
-from microtc_cli.errors import DataError
+from microtc_cli.errors import DataError, UsageError, some, warn
 from microtc_cli.files import read_text, write_text
 from microtc_cli.model.config import KEYS, Config, for_numbers
-
-log = logging.getLogger(__name__)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -25,13 +23,18 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class ConfigFile:
-    path: Path | None = None
+    """Keys for every language and trait, and tables for single ones."""
+
+    path: Path | str = "the config"
     common: Mapping[str, Any] = field(default_factory=dict)
     tables: Mapping[Task, Mapping[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        document = read_toml(path)
+        return cls.parse(read_toml(path), path)
+
+    @classmethod
+    def parse(cls, document: Mapping[str, Any], path: Path | str = "the config") -> Self:
         top = {key: value for key, value in document.items() if not isinstance(value, dict) or key in KEYS}
         Config().updated(top, path)
         tables = {}
@@ -49,6 +52,30 @@ class ConfigFile:
     def config(self, task: Task, numeric: bool = False) -> Config:
         return (for_numbers if numeric else Config().updated)({**self.common, **self.tables.get(task, {})}, self.path)
 
+    def settings(self, lang: str | None = None, trait: str | None = None) -> dict[str, Any]:
+        """The keywords for `MicroTC`. Leave either out where there is only one."""
+        tasks = [task for task in self.tables if lang in (None, task[0]) and trait in (None, task[1])]
+        if len(tasks) != 1 and self.tables:
+            raise UsageError(f"Choose --lang and --trait from {some(map(' '.join, self.tables))}.")
+        return self.config(tasks[0] if tasks else ("", "")).table()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Sets our tables in this file, and leaves the rest of it as it is."""
+        there = read_output(Path(path))
+        if changed := [
+            task for task in self.tables if task not in there.tables or there.config(task) != self.config(task)
+        ]:
+            write_tables(Path(path), {task: self.config(task) for task in changed})
+
+    def replaced(self, before: "ConfigFile") -> list[str]:
+        """The settings that `before` states, and this changes."""
+        lines = []
+        for task in (task for task in self.tables if task in before.tables or before.common):
+            old, new = before.config(task), self.config(task)
+            pairs = zip(old.changes(new), new.changes(old), strict=True)
+            lines += [f"[{'.'.join(task)}] {was} is now {now.partition(' = ')[2]}" for was, now in pairs]
+        return lines
+
     def origin(self, task: Task) -> str:
         if task in self.tables:
             return f"config from {self.path} [{'.'.join(task)}]"
@@ -60,7 +87,14 @@ class ConfigFile:
             if trait not in traits and trait not in known:
                 raise DataError(f"{self.path}: [{lang}.{trait}] names no trait. The corpus has {', '.join(traits)}.")
             if lang not in languages or trait not in traits:
-                log.warning(f"{self.path}: [{lang}.{trait}] is not used, as the corpus has no such language and trait.")
+                warn(f"{self.path}: [{lang}.{trait}] is not used, as the corpus has no such language and trait.")
+
+
+def read_output(path: Path) -> ConfigFile:
+    try:
+        return ConfigFile.read(path) if path.exists() else ConfigFile()
+    except DataError as error:
+        raise UsageError(f"{path} exists, and is not a config to add to. Choose another path. {error.text}") from None
 
 
 def write_tables(path: Path, configs: Mapping[Task, Config]) -> None:

@@ -1,18 +1,28 @@
 """An explanation, for the terminal and as one offline page."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
+from microtc_cli.errors import Problem
+from microtc_cli.evaluation.results import plain
 from microtc_cli.model.explain import Part, Reasons, Term
 from microtc_cli.tabular import printable, table
 
 CAVEAT = "These terms describe this corpus and this model, not the people of a class."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Explanation:
     terms: dict[str, dict[str, dict[str, list[Term]]]]  # by language, trait and class
     authors: dict[str, dict[str, dict[str, Reasons]]]  # by language, id and trait
+    problems: Sequence[Problem] = field(repr=False)  # of authors who were left out
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self))
+
+    def __repr__(self) -> str:
+        return render_text(self)
 
 
 def _signed(part: Part) -> str:

@@ -5,21 +5,23 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import NO_LANGUAGE
+from microtc_cli.data import Layout
 from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError
+from microtc_cli.evaluation.estimates import Estimate
+from microtc_cli.evaluation.results import NumberScores
 from microtc_cli.features.vocabulary import Source, Vocabulary
-from microtc_cli.files import replacing
-from microtc_cli.formats.languages import language_code
-from microtc_cli.formats.selection import Layout
+from microtc_cli.files import begins_with, replacing
 from microtc_cli.model.classifier import Classifier
 from microtc_cli.model.config import PLAIN, Config
 from microtc_cli.model.head import Head
@@ -27,9 +29,43 @@ from microtc_cli.model.members import Block, Member, Recipe
 from microtc_cli.model.svm import outputs
 from microtc_cli.text import TEXT_VERSION
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _FORMAT, _MANIFEST, _CHECKSUMS = "microtc.json", "manifest.json", "checksums.json"
+_Language = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z0-9]{0,19}\Z")]  # it becomes a folder's name
+
+is_model = begins_with(_FORMAT.encode())
+
+
+@dataclass
+class Entry:
+    """What the manifest says of one classifier. An older one lacks the fields with a default."""
+
+    config: dict[str, Any]
+    classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=2)]
+    numeric: bool = False
+    sizes: tuple[int, ...] = ()  # of the classes in training
+    estimate: Estimate | None = None
+    number_estimate: NumberScores | None = None
+    integers: tuple[int | bool, ...] = ()
+    length: Annotated[int, msgspec.Meta(ge=0)] = 0
+    members: list[dict[str, Any]] = field(default_factory=list)  # the names of their arrays
+    head: str | None = None
+
+
+@dataclass
+class Manifest:
+    edition: Edition
+    languages: Annotated[
+        dict[_Language, Annotated[dict[str, Entry], msgspec.Meta(min_length=1)]], msgspec.Meta(min_length=1)
+    ]
+    layout: Layout = field(default_factory=Layout)
+    seed: int | None = None
+    version: str | None = None  # of the microtc that trained it
+    format: int = FORMAT_VERSION
+
+
+Languages = Mapping[str, Mapping[str, Classifier]]  # then by trait
 
 
 def model_file(path: Path) -> Path:
@@ -72,97 +108,87 @@ class _Writer:
             blocks.append({"name": name, "vocabulary": self._vocabularies[lang, source]})
         return {"bias": member.bias.tolist(), "blocks": blocks}
 
-    def classifier(self, lang: str, trait: str, classifier: Classifier) -> object:
-        """Writes its arrays, and gives its entry in the manifest."""
+    def classifier(self, lang: str, trait: str, classifier: Classifier) -> dict[str, Any]:
+        """Writes its arrays, and gives their part of its entry."""
         prefixes = [f"{lang}/{trait}/", *(f"{lang}/{trait}/{seat.kind}-" for seat in classifier.config.committee)]
         pairs = zip(prefixes, classifier.members, strict=True)
         members = [self._member(lang, prefix, member, classifier.vocabularies) for prefix, member in pairs]
         for name, array in vars(classifier.head).items() if classifier.head else []:
             self._array(f"{lang}/{trait}/head.{name}", array)
-        return {
-            "config": classifier.config.table(),
-            "classes": classifier.classes,
-            "integers": classifier.integers,
-            "numeric": classifier.numeric,
-            "length": classifier.length,
-            "members": members,
-            "head": f"{lang}/{trait}/head" if classifier.head else None,
-        }
+        head = f"{lang}/{trait}/head" if classifier.head else None
+        return {"integers": classifier.integers, "length": classifier.length, "members": members, "head": head}
 
 
-def write_model(
-    path: Path, edition: Edition, layout: Layout, languages: Iterable[tuple[str, Mapping[str, Classifier]]]
-) -> None:
-    """Writes each language as it arrives. The same content gives the same bytes."""
+def write_model(path: Path, manifest: Manifest, languages: Languages) -> None:
+    """The same content gives the same bytes."""
+    plain = msgspec.to_builtins(manifest)
+    plain.pop("format", None), plain["edition"].pop("ranking", None)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        writer, described = _Writer(archive), {}
+        writer = _Writer(archive)
         writer.json(_FORMAT, {"format_version": FORMAT_VERSION, "text_version": TEXT_VERSION})
-        for lang, classifiers in languages:
-            described[lang] = {trait: writer.classifier(lang, trait, one) for trait, one in classifiers.items()}
-            del classifiers  # before the next language is trained
-        writer.json(_MANIFEST, {"edition": edition.plain(), "layout": vars(layout), "languages": described})
+        for lang, trait in ((lang, trait) for lang, entries in manifest.languages.items() for trait in entries):
+            plain["languages"][lang][trait] |= writer.classifier(lang, trait, languages[lang][trait])
+        writer.json(_MANIFEST, plain)
         writer.json(_CHECKSUMS, dict(writer.checksums))
 
 
-def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
-    """It had the lead alone, and no head."""
-    for entry in (entry for traits in manifest["languages"].values() for entry in traits.values()):
-        lead = {"bias": entry.pop("bias"), "blocks": entry.pop("blocks")}
-        entry |= {"config": entry["config"] | PLAIN, "integers": [], "numeric": False, "members": [lead], "head": None}
-    return manifest | {"layout": {}}
+class _Damaged(Exception):
+    pass
 
 
-def _check_types(edition: Edition, layout: Layout) -> None:
-    names, optional = [edition.name], [edition.genre, *vars(layout).values()]
-    for trait in edition.traits:
-        names += [trait.name, trait.attribute, *trait.labels, *trait.nearest.values()]
-    if not all(isinstance(name, str) for name in names) or not all(isinstance(name, str | None) for name in optional):
-        raise TypeError("a name is not text")
-    if not all(isinstance(trait.limit, float | None) for trait in edition.traits):
-        raise TypeError("a limit is not a number")
+class ModelFile(Mapping[str, Mapping[str, Classifier]]):
+    """Each part is checked as it is read. Only the language that was last asked for stays in memory."""
 
+    def __init__(self, path: Path) -> None:
+        if not (path := model_file(path)).is_file():
+            raise DataError(f"There is no model file {path}. Make one with `microtc train`, and name it with -m.")
+        self.path, self._last = path, dict[str, dict[str, Classifier]]()
+        try:
+            self._archive = zipfile.ZipFile(path)
+            self._archive.getinfo(_FORMAT)
+        except (zipfile.BadZipFile, NotImplementedError, ValueError, KeyError):
+            cause = "is truncated: the end of the model is missing" if is_model(path) else "is not a microtc model"
+            raise DataError(f"{path} {cause}. Copy the file that `microtc train` wrote.") from None
+        with self._checking():
+            versions = json.loads(self._archive.read(_FORMAT))
+            if versions["format_version"] > FORMAT_VERSION or versions.get("text_version", 1) > TEXT_VERSION:
+                raise DataError(f"{path} has a newer model format than this microtc reads. Upgrade microtc.")
+            self._checksums = json.loads(self._archive.read(_CHECKSUMS))
+            plain = json.loads(self._read(_MANIFEST)) | {"format": json.loads(self._read(_FORMAT))["format_version"]}
+            for entry in (
+                entry for own in plain["languages"].values() for entry in own.values() if plain["format"] == 1
+            ):
+                entry |= {"config": entry["config"] | PLAIN, "members": [dict(entry)]}  # it had the lead alone
+            self.manifest = msgspec.convert(plain, Manifest)
+            for entry in (entry for own in self.manifest.languages.values() for entry in own.values()):
+                entry.config = Config().updated(entry.config, "its config").table()
+                if len(set(entry.classes)) < len(entry.classes) or len(entry.sizes) not in (0, len(entry.classes)):
+                    raise ValueError("each class needs a name and a size of its own")
 
-class Model:
-    """A checked model file. Arrays are read one language at a time."""
+    @contextmanager
+    def _checking(self) -> Iterator[None]:
+        try:
+            yield
+        except (_Damaged, zipfile.BadZipFile, zlib.error, json.JSONDecodeError, EOFError, RuntimeError, OSError):
+            raise DataError(
+                f"{self.path} was altered or damaged: its checksums do not match. Copy or train it again."
+            ) from None
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError, msgspec.ValidationError) as error:
+            if isinstance(error, DataError) and not error.text.startswith("its config"):
+                raise
+            raise DataError(
+                f"{self.path} is not a sound model: its parts do not fit ({error}). Train it again."
+            ) from None
 
-    def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
-        self.path, self._archive = path, archive
-        manifest = json.loads(archive.read(_MANIFEST))
-        if json.loads(archive.read(_FORMAT))["format_version"] == 1:
-            manifest = _from_format_1(manifest)
-        self.edition, self.layout = Edition.from_plain(manifest["edition"]), Layout(**manifest["layout"])
-        _check_types(self.edition, self.layout)
-        self._languages: dict[str, dict[str, Any]] = manifest["languages"]
-        self.classes: dict[str, dict[str, list[str]]] = {
-            lang: {trait: entry["classes"] for trait, entry in traits.items()}
-            for lang, traits in self._languages.items()
-        }
-        self.uncalibrated = [  # of the traits that have classes
-            f"{lang} {trait}"
-            for lang, traits in self._languages.items()
-            for trait, entry in traits.items()
-            if not entry["config"]["calibrate"] and not entry["numeric"]
-        ]
-        lists = [classes for traits in self.classes.values() for classes in traits.values() or [[]]]
-        if not lists or any(len(set(own)) < max(len(own), 2) or set(map(type, own)) != {str} for own in lists):
-            raise ValueError("a trait needs two classes, each with a name of its own")
-        if any(language_code(lang) != lang for lang in self.classes):  # it becomes a folder's name
-            raise ValueError("a language has no proper code")
-
-    def serving(self, lang: str | None) -> str | None:
-        """Which of our languages answers for this one. Where either side has no language, a lone one does."""
-        if lang in self.classes:
-            return lang
-        return next(iter(self.classes)) if len(self.classes) == 1 and NO_LANGUAGE in (lang, *self.classes) else None
+    def _read(self, name: str) -> bytes:
+        if hashlib.sha256(data := self._archive.read(name)).hexdigest() != self._checksums[name]:
+            raise _Damaged
+        return data
 
     def _array(self, name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
         """A checksum shows only that a file is as its writer left it. So each array must fit its place."""
-        with self._archive.open(f"{name}.npy") as member:
-            array: NDArray[Any] = np.lib.format.read_array(member, allow_pickle=False)
-        fits = array.ndim == len(shape) and all(
-            size in (None, own) for size, own in zip(shape, array.shape, strict=True)
-        )
-        if array.dtype != dtype or not fits:
+        array: NDArray[Any] = np.load(io.BytesIO(self._read(f"{name}.npy")), allow_pickle=False)
+        if array.dtype != dtype or not all(size in (None, own) for size, own in zip(shape, array.shape, strict=True)):
             raise ValueError(f"{name} has the wrong type or shape")
         if array.dtype.kind == "f" and array.size and not np.isfinite([array.min(), array.max()]).all():
             raise ValueError(f"{name} is not finite")
@@ -176,9 +202,7 @@ class Model:
         return vocabulary
 
     def _member(self, recipe: Recipe, entry: Any, classes: int, known: dict[Source, Vocabulary]) -> Member:
-        blocks, bias = [], np.array(entry["bias"], np.float64).reshape(outputs(classes))
-        if not np.isfinite(bias).all():
-            raise ValueError("a bias is not finite")
+        blocks, bias = [], np.asarray_chkfinite(entry["bias"], np.float64).reshape(outputs(classes))
         for source, part in zip(recipe.sources, entry["blocks"], strict=True):
             weights = self._array(
                 f"{part['name']}.weights", np.float32, known[source].width if source in known else None
@@ -190,7 +214,7 @@ class Model:
                 known[source] = self._vocabulary(part["vocabulary"], len(weights))
         return Member(recipe, blocks, bias)
 
-    def _head(self, name: str, members: int, classes: int) -> Head:
+    def _head(self, name: str | None, members: int, classes: int) -> Head:
         shares, knots = (
             self._array(f"{name}.shares", np.float64, classes),
             self._array(f"{name}.knots", np.float64, None),
@@ -201,64 +225,29 @@ class Model:
         parameters = self._array(f"{name}.parameters", np.float64, *shape[:2])
         return Head(shares, knots, parameters, self._array(f"{name}.spreads", np.float64, *shape))
 
-    def _classifier(self, entry: Any, known: dict[Source, Vocabulary]) -> Classifier:
-        config, classes = Config().updated(entry["config"], "its config"), tuple(entry["classes"])
-        pairs = zip(config.recipes, entry["members"], strict=True)
-        members = [self._member(recipe, own, len(classes), known) for recipe, own in pairs]
-        head = self._head(entry["head"], len(members), len(classes)) if config.calibrate else None
+    def _classifier(self, entry: Entry, known: dict[Source, Vocabulary]) -> Classifier:
+        config, classes = Config().updated(entry.config, "its config"), len(entry.classes)
+        members = [self._member(*pair, classes, known) for pair in zip(config.recipes, entry.members, strict=True)]
+        head = self._head(entry.head, len(members), classes) if config.calibrate else None
         vocabularies = {source: known[source] for source in config.sources}
-        facts = tuple(entry["integers"]), bool(entry["numeric"]), int(entry.get("length", 0))
-        return Classifier(config, classes, vocabularies, members, head, *facts)
+        return Classifier(
+            config, entry.classes, vocabularies, members, head, entry.integers, entry.numeric, entry.length
+        )
 
-    def load(self, lang: str, traits: Collection[str] = ()) -> dict[str, Classifier]:
-        """These traits of one language, or all."""
-        known: dict[Source, Vocabulary] = {}
-        with _checking(self.path):
-            entries = self._languages[lang].items()
-            return {trait: self._classifier(entry, known) for trait, entry in entries if not traits or trait in traits}
+    def __getitem__(self, lang: str) -> dict[str, Classifier]:
+        entries, known = self.manifest.languages[lang], dict[Source, Vocabulary]()
+        if not (found := self._last.get(lang)):
+            self._last = {}
+            with self._checking():
+                found = {trait: self._classifier(entry, known) for trait, entry in entries.items()}
+            self._last = {lang: found}
+        return found
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.manifest.languages)
 
-@contextmanager
-def _checking(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError, EOFError) as error:
-        raise DataError(f"{path} is not a sound model: its parts do not fit ({error}). Train it again.") from None
+    def __len__(self) -> int:
+        return len(self.manifest.languages)
 
-
-def _verify(path: Path, archive: zipfile.ZipFile) -> None:
-    try:
-        versions = json.loads(archive.read(_FORMAT))
-        if versions["format_version"] > FORMAT_VERSION or versions.get("text_version", 1) > TEXT_VERSION:
-            raise DataError(f"{path} has a newer model format than this microtc reads. Upgrade microtc.")
-        expected, actual = json.loads(archive.read(_CHECKSUMS)), {}
-        for name in set(archive.namelist()) - {_CHECKSUMS}:
-            with archive.open(name) as member:
-                actual[name] = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
-        whole = actual == expected
-    except DataError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError, RuntimeError, OSError):
-        whole = False
-    if not whole:
-        raise DataError(f"{path} was altered or damaged: its checksums do not match. Copy or train it again.")
-
-
-@contextmanager
-def open_model(path: Path) -> Iterator[Model]:
-    if not (path := model_file(path)).is_file():
-        raise DataError(f"There is no model file {path}. Make one with `microtc train`, and name it with -m.")
-    foreign = DataError(f"{path} is not a microtc model. Name the file that `microtc train` wrote.")
-    with path.open("rb") as file:
-        begins_as_model = _FORMAT.encode() in file.read(64)
-        try:
-            archive = zipfile.ZipFile(file)
-        except (zipfile.BadZipFile, NotImplementedError, ValueError):
-            truncated = DataError(f"{path} is truncated: the end of the model is missing. Copy or train it again.")
-            raise (truncated if begins_as_model else foreign) from None
-        if not begins_as_model and _FORMAT not in archive.namelist():
-            raise foreign
-        _verify(path, archive)
-        with _checking(path):
-            model = Model(path, archive)
-        yield model
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)

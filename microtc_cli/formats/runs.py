@@ -2,41 +2,56 @@
 
 import csv
 import json
-import logging
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from microtc_cli.data import Answer, Label, Predictions, Trait, number
+import numpy as np
+
+from microtc_cli.data import PLACE, WRITTEN_ID, Layout, clean_label, number
 from microtc_cli.editions import TRAITS
-from microtc_cli.errors import DataError, UsageError, some
-from microtc_cli.files import replacing_text
-from microtc_cli.formats.columns import find_columns
+from microtc_cli.errors import DataError, Problem, UsageError, warn
+from microtc_cli.files import check_outputs, first_bytes, is_utf8, replacing_text
+from microtc_cli.formats.columns import Columns
+from microtc_cli.formats.folders import lone_table
+from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.languages import language_code
-from microtc_cli.formats.pan.answers import read_answers
-from microtc_cli.formats.pan.truth import clean_label
-from microtc_cli.formats.selection import Layout, Selection
-from microtc_cli.formats.tables import DELIMITED, JSON, is_table, suffix
+from microtc_cli.formats.pan.answers import RunFolder, read_answers
+from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.tables import DELIMITED, JSON, is_table, open_table, suffix
+from microtc_cli.predictions import PROBABILITY, Predictions
 from microtc_cli.tabular import from_spreadsheet_text, number_text, spreadsheet_text
 
-log = logging.getLogger(__name__)
-
-Cell = Label | int | None
-
-_PROBABILITY = "_probability"
+_RUN_START = ["id", "lang", "posts"]
 
 
-def check_table_name(path: Path) -> None:
-    if is_table(path) and path.suffix.lower() not in (*DELIMITED, *JSON):
+def check_table_name(path: Path | None) -> None:
+    if path and is_table(path) and path.suffix.lower() not in (*DELIMITED, *JSON):
         raise UsageError(f"{path} cannot be written. Name a .csv, .tsv or .jsonl file.")
 
 
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """JSON lines, TSV or CSV, by the file's name."""
+def is_own_table(*headers: Sequence[str]) -> Callable[[Path], bool]:
+    """The test for a table that we wrote: with one of these headers, or, if the first is empty, any run."""
+
+    def is_own(path: Path) -> bool:
+        try:
+            table = open_table(path, Selection())
+            if not headers[0] and list(table.headings[:3]) == _RUN_START:
+                return next((str(cells[0]).isdigit() for _, cells in table.rows([2, None])), True)
+            return list(table.headings) in map(list, headers)
+        except DataError:
+            return False
+
+    return is_own
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], as_given: bool = False) -> None:
+    """JSON lines, TSV or CSV, by the file's name. Unless `as_given`, a spreadsheet takes no cell for a formula."""
     changed: dict[str, None] = {}
 
-    def delimited(cell: Cell) -> Cell:
-        if isinstance(cell, str) and (safe := spreadsheet_text(cell)) != cell:
+    def delimited(cell: Any) -> Any:
+        if type(cell) is str and not cell[:1].isalnum() and not as_given and (safe := spreadsheet_text(cell)) != cell:
             changed[cell] = None
             return safe
         return number_text(cell) if isinstance(cell, float) else cell
@@ -47,71 +62,98 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
                 cells = [float(number_text(cell)) if isinstance(cell, float) else cell for cell in row]
                 file.write(json.dumps(dict(zip(header, cells, strict=True)), ensure_ascii=False) + "\n")
             return
-        writer = csv.writer(file, delimiter="\t" if suffix(path) == ".tsv" else ",")
+        writer = csv.writer(file, delimiter="\t" if suffix(path) == ".tsv" else ",", lineterminator="\r\n")
         writer.writerow(map(delimited, header))
         writer.writerows(map(delimited, row) for row in rows)
     if changed:
-        log.warning(
+        warn(
             f"Ids and labels such as {min(changed)!r} get a leading ' in a CSV or TSV file, so that a spreadsheet "
             "keeps them as text. `evaluate` still matches them. To get them unchanged, write JSON lines (.jsonl)."
         )
 
 
-def write_run(path: Path, answers: Iterable[Answer], traits: Iterable[Trait]) -> None:
-    header = [trait.name + end for trait in traits for end in ([""] if trait.numeric else ["", _PROBABILITY])]
+def run_path(output: Path, table: Path | None, submission: bool) -> Path:
+    """Where the authors came in a folder with a `table`, as in TIRA, a folder gets their answers as one too."""
+    if is_table(output) or not (table or submission):
+        return output
+    kind = suffix(table) if table else ".csv"
+    return output / f"predictions{'.jsonl' if kind in JSON else kind if kind in DELIMITED else '.csv'}"
 
-    def cell(answer: Answer, column: str) -> Cell:
-        return answer.labels.get(column, answer.probabilities.get(column.removesuffix(_PROBABILITY)))
 
-    rows = ([answer.id, answer.lang, answer.posts, *(cell(answer, name) for name in header)] for answer in answers)
-    write_table(path, ["id", "lang", "posts", *header], rows)
+def submission_header(layout: Layout, traits: Iterable[str]) -> list[str]:
+    return [layout.id or "id", *traits] if layout.id or not layout.text else list(traits)
+
+
+def write_run(path: Path, run: Predictions, submission: bool = False) -> list[Problem]:
+    """Gives the problems of authors whose answers a folder cannot hold."""
+    check_table_name(path)
+    if not is_table(path):
+        if submission:
+            raise UsageError(f"--submission is a table, and {path} is none. Name a .csv, .tsv or .jsonl file.")
+        return RunFolder(path, run.edition, set(map(str, run.langs))).write(run)
+    header, table = submission_header(run.layout, run.labels), run.table()
+    check_outputs([(path, is_own_table([], header))])
+    if submission:
+        columns: list[Any] = [run.columns.get(WRITTEN_ID, run.ids), *run.labels.values()][-len(header) :]
+        order = np.argsort(run.columns[PLACE]) if PLACE in run.columns else range(len(run))
+        write_table(path, header, ([column[row] for column in columns] for row in order), as_given=True)
+    elif len(run):
+        write_table(path, list(table), zip(*table.values(), strict=True))
+    return []
+
+
+def _probabilities(path: Path, name: str, cells: Sequence[str], lines: Sequence[int]) -> Any:
+    try:
+        values = np.array([cell or "nan" for cell in cells], float)
+    except ValueError:
+        values = np.array(
+            [np.nan if not cell else -1 if (value := number(cell.strip())) is None else value for cell in cells]
+        )
+    for row in ((values < 0) | (values > 1)).nonzero()[0][:1]:
+        raise DataError(f"{path}, line {lines[row]}: {name} is {cells[row]!r}. Use a number from 0 to 1.")
+    return values
 
 
 def _read_table(path: Path, selection: Selection) -> Predictions:
-    # A run that we wrote is UTF-8, whatever the truth is.
-    try:
-        columns = find_columns(path, Selection(id="id"), Layout(selection.id), strict=False)
-        rows = list(columns.table.rows())
-    except DataError:
-        if not selection.encoding:
-            raise
-        columns = find_columns(path, Selection(id="id", encoding=selection.encoding), Layout(selection.id), False)
-        rows = list(columns.table.rows())
-    if columns.id is None:
-        raise DataError(f"The run {path} has no id column. Call one of {some(columns.table.headings)} `id`.")
+    encoding = (
+        None if is_utf8(first_bytes(path, 2**24)) or first_bytes(path, 2) == b"id" else selection.encoding
+    )  # ours is UTF-8
+    columns = Columns(
+        path, Selection(id="id", remembered=Layout(selection.id), encoding=encoding, trait=selection.named), posts=False
+    )
     places = {name: columns.place(name) for name in columns.others}
-    aliases = {trait.attribute: trait.name for trait in TRAITS if trait.attribute in places}
-    unescape = str if suffix(path) in JSON else from_spreadsheet_text
-    answers = []
-    for line, cells in rows:
-        given = {name: clean_label(unescape(str(cells[place]))) for name, place in places.items()}
-        probabilities = {}
-        for name in [name for name in given if name.endswith(_PROBABILITY)]:
-            if written := given.pop(name):
-                if (value := number(written)) is None or not 0 <= value <= 1:
-                    raise DataError(f"{path}, line {line}: {name} is {written!r}. Use a number from 0 to 1.")
-                probabilities[name.removesuffix(_PROBABILITY)] = value
-        lang = language_code(given.pop("lang", ""))
-        labels = {trait: given[column] for column, trait in aliases.items()} | given
-        answers.append(Answer(unescape(columns.author_id(line, cells[columns.id])), lang, labels, probabilities))
-    return Predictions(str(path), answers)
+    ours = list(columns.table.headings[:3]) == _RUN_START and suffix(path) not in JSON
+    unescape = from_spreadsheet_text if ours else str
+    lines, table = [], list[list[Any]]([] for _ in range(2 + len(places)))
+    for line, cells in columns.table.rows([columns.id, None, *places.values()]):
+        lines.append(line)
+        for column, cell in zip(table, cells, strict=True):
+            column.append(cell if type(cell) is str else str(cell))
+    ids = [str(row + 1) if columns.id is None else unescape(clean_id(cell)) for row, cell in enumerate(table[0])]
+    given = dict(zip(places, table[2:], strict=True))
+    sure = {name: _probabilities(path, name, given.pop(name), lines) for name in places if name.endswith(PROBABILITY)}
+
+    def read(cells: Sequence[str], parse: Callable[[str], str | None]) -> list[str | None]:
+        return list(map({cell: parse(cell) for cell in set(cells)}.__getitem__, cells))
+
+    langs = read(given.pop("lang", [""] * len(ids)), language_code)
+    labels = {
+        name: np.array(read(own, lambda cell: clean_label(unescape(cell))), object) for name, own in given.items()
+    }
+    labels = {trait.name: labels[trait.attribute] for trait in TRAITS if trait.attribute in labels} | labels
+    probabilities = {name.removesuffix(PROBABILITY): values for name, values in sure.items()}
+    layout = Layout(None if ours else columns.layout.id)
+    return Predictions(ids, langs, labels, probabilities, layout=layout, source=str(path))
 
 
 def read_run(path: Path, selection: Selection) -> Predictions:
-    if is_table(path) and path.exists():
-        return _read_table(path, selection)
-    if not path.is_dir():
+    if not path.exists():
         raise DataError(f"The run {path} is not a folder or a table. Name what `microtc predict` wrote.")
-    return read_answers(path)
-
-
-def name_runs(paths: Sequence[Path]) -> list[str]:
-    """Distinct names that are safe as folder names: the shortest ends of the paths that tell the runs apart."""
-    whole = [Path(os.path.abspath(path)) for path in paths]
-    bare = [path.with_suffix("") if path.is_file() else path for path in whole]
-    for depth in range(1, max(len(path.parts) for path in whole)):
-        for spelt in (bare, whole):
-            names = ["-".join(path.parts[1:][-depth:]) for path in spelt]
-            if len({name.casefold() for name in names}) == len(names):
-                return names
-    return [f"{path.name}-{number}" for number, path in enumerate(bare, 1)]
+    if not path.is_dir():
+        return _read_table(path, selection)
+    run = read_answers(path)
+    return (
+        replace(_read_table(table, selection), source=str(path))
+        if not len(run) and (table := lone_table(path))
+        else run
+    )

@@ -10,7 +10,7 @@ from microtc_cli.data import Posts
 from microtc_cli.features.vocabulary import Source, Vocabulary, look_up
 from microtc_cli.features.weighting import Floats
 from microtc_cli.model.config import Config, Prior
-from microtc_cli.model.head import Evidence, Head, log_softmax
+from microtc_cli.model.head import Evidence, Head, joined, log_softmax
 from microtc_cli.model.members import Member, Scored, by_class
 from microtc_cli.text.excerpts import excerpt, length, shuffled
 from microtc_cli.text.tokens import Authors
@@ -33,13 +33,18 @@ def assumed_shares(head: Head, prior: Prior) -> Floats:
     return head.shares if prior == Prior.TRAINING else np.full_like(head.shares, 1 / len(head.shares))
 
 
+def with_shares(logs: Floats, head: Head, shares: Prior | Floats) -> Decisions:
+    """From a head's log-probabilities. A score is the log-probability less its mean over the classes."""
+    shares = assumed_shares(head, shares) if isinstance(shares, Prior) else shares
+    logs = log_softmax(logs + np.log(shares / head.shares))
+    return Decisions(logs - logs.mean(1, keepdims=True), np.exp(logs))
+
+
 def decide(evidence: Evidence, head: Head | None, shares: Prior | Floats) -> Decisions:
-    """With a head, a score is the log-probability less its mean over the classes. Without, it is the lead's own."""
+    """Without a head, a score is the lead's own."""
     if head is None:
         return Decisions(evidence.scores[..., 0].astype(np.float64), None)
-    shares = assumed_shares(head, shares) if isinstance(shares, Prior) else shares
-    logs = log_softmax(head.log_probabilities(evidence) + np.log(shares / head.shares))
-    return Decisions(logs - logs.mean(1, keepdims=True), np.exp(logs))
+    return with_shares(head.log_probabilities(evidence), head, shares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +73,7 @@ def gather(authors: Authors, classifiers: Mapping[str, Classifier]) -> dict[str,
         rows = np.arange(len(next(iter(counts.values()))))
         for trait, one in classifiers.items():
             found[trait].append(as_evidence([member.score(counts, rows) for member in one.members]))
-    return {trait: Evidence(*map(np.concatenate, zip(*parts, strict=True))) for trait, parts in found.items()}
+    return {trait: joined(parts[1:] or parts) for trait, parts in found.items()}
 
 
 def as_in_training(
@@ -78,7 +83,7 @@ def as_in_training(
 
     The head is too unsure of more text than it has seen, and an estimate of shares would magnify that.
     """
-    found, lengths = dict(whole), np.array(list(map(length, authors)))
+    found, lengths = dict(whole), np.array(list(map(length, authors)), int)
     for size in {one.length for one in classifiers.values() if one.head and one.length}:
         if len(long := (lengths > 1.5 * size).nonzero()[0]):
             own = {trait: one for trait, one in classifiers.items() if one.length == size}

@@ -1,18 +1,22 @@
-"""Training classifiers on texts and labels."""
+"""Training and cross-validating the classifiers of one language."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import numpy as np
+
 from microtc_cli.data import Label, Posts
 from microtc_cli.errors import DataError
+from microtc_cli.features.weighting import Indices
 from microtc_cli.model.classifier import Classifier, Decisions
 from microtc_cli.model.config import Config
-from microtc_cli.model.folds import copy_notes
+from microtc_cli.model.folds import copy_notes, grouped, split, stratum
 from microtc_cli.model.material import Material
-from microtc_cli.model.members import Member
 from microtc_cli.model.target import Target
-from microtc_cli.model.trainer import Trainer
+from microtc_cli.model.trainer import Trainer, run
+from microtc_cli.processes import lazy
+from microtc_cli.text.copies import renumbered
 from microtc_cli.text.excerpts import content
 
 Labels = Mapping[str, Sequence[Label | None]]  # by trait
@@ -21,52 +25,96 @@ Labels = Mapping[str, Sequence[Label | None]]  # by trait
 @dataclass(frozen=True)
 class Fitted:
     classifier: Classifier
-    notes: list[str]  # for the user
     target: Target
     estimate: Decisions | None  # for the target's authors, each from a model that had not seen them
 
 
-def canonical_order(texts: Sequence[Posts], labels: Labels) -> list[int]:
+class Training:
     """The authors who have any label, in an order that depends on neither their ids nor the order given."""
-    rows = [row for row in range(len(texts)) if any(column[row] is not None for column in labels.values())]
-    return sorted(rows, key=lambda row: (content(texts[row]), [str(own[row]) for own in labels.values()]))
+
+    def __init__(
+        self,
+        texts: Sequence[Posts],
+        labels: Labels,
+        seed: int = 0,
+        jobs: int = 1,
+        groups: Sequence[object] | None = None,
+    ) -> None:
+        rows = [row for row, own in enumerate(zip(*labels.values(), strict=True)) if own.count(None) < len(own)]
+        self.order = sorted(rows, key=lambda row: (content(texts[row]), [str(own[row]) for own in labels.values()]))
+        self.material, self._labels, self._seed = Material([texts[row] for row in self.order], jobs), labels, seed
+        self._values = groups and [groups[row] for row in self.order]
+        self.notes: list[tuple[str, str]] = []  # for the user, each with its trait
+
+    @lazy
+    def _groups(self) -> Indices | None:
+        return grouped(self.material.copies, self._values) if self._values else None
+
+    def target(self, trait: str) -> Target:
+        return Target.of([self._labels[trait][row] for row in self.order])
+
+    def _trainer(self, trait: str) -> Trainer:
+        return Trainer(self.material, self.target(trait), self._seed, groups=self._groups)
+
+    def fit(self, configs: Mapping[str, Config], estimate: bool = False) -> dict[str, Fitted]:
+        """For each trait of `configs`. Traits with the same text options share their counts."""
+        fitted = {}
+        for options in dict.fromkeys(config.text for config in configs.values()):
+            trainers, work = {trait: self._trainer(trait) for trait in configs if configs[trait].text == options}, []
+            for trait, trainer in trainers.items():
+                with _naming(trait):
+                    work += trainer.work(configs[trait], estimate)
+            run(work, self.material.jobs)
+            for trait, trainer in trainers.items():
+                with _naming(trait):
+                    fitted[trait] = self._finish(trait, trainer, configs[trait], estimate)
+            self.material.forget()
+        return {trait: fitted[trait] for trait in configs}
+
+    def _finish(self, trait: str, trainer: Trainer, config: Config, estimate: bool) -> Fitted:
+        classifier, rows = trainer.classifier(config), trainer.target.rows
+        notes = [*copy_notes(self.material.copies[rows]), *trainer.notes(config)]
+        if not any(block.weights.any() for block in classifier.members[0].blocks):
+            notes.append("every term weighs 0, so all authors will get the same answer.")
+        self.notes += [(trait, note) for note in notes]
+        can = trainer.folds.any() and (self._groups is None or np.ptp(self._groups[rows]))
+        return Fitted(classifier, trainer.target, trainer.estimate(config) if estimate and can else None)
+
+    def folds(self, traits: Iterable[str], folds: int, repeats: int) -> list[Indices]:
+        """All traits have the same folds, so that an author's joint answer comes from one training set."""
+        targets, generator = {trait: self.target(trait) for trait in traits}, np.random.default_rng(self._seed)
+        groups = self.material.copies if self._groups is None else self._groups
+        by_size = sorted(targets.values(), key=lambda target: 0 if target.numeric else len(target.classes))
+        strata = [renumbered(stratum(target, len(groups))) for target in by_size]
+        dealt = [split(strata, groups, folds, generator) for _ in range(repeats)]
+        for trait, target in targets.items():
+            too_few = self._groups is None and len(np.unique(groups[target.rows])) < folds
+            if too_few or not all(np.ptp(own[target.rows]) for own in dealt):
+                remedy = "Lower --folds." if self._groups is None else "Check --group."
+                raise DataError(f"{trait} has too few distinct authors for {folds} folds. {remedy}")
+        self.notes += [("", note) for note in copy_notes(self.material.copies)]
+        return dealt
+
+    def cross_validate(
+        self, configs: Mapping[str, Sequence[Config]], repeats: Sequence[Indices]
+    ) -> Iterator[tuple[str, Config, int, Decisions]]:
+        """Each trait's configs in each repeat. Those that can share counts go together."""
+        pairs = [(trait, config) for trait, own in configs.items() for config in dict.fromkeys(own)]
+        for shared in dict.fromkeys((config.text, config.min_authors) for _, config in pairs):
+            for trait in configs:
+                own = [config for name, config in pairs if (name, config.text, config.min_authors) == (trait, *shared)]
+                trainer = self._trainer(trait)
+                for repeat, folds in enumerate(repeats if own else []):
+                    with _naming(trait):
+                        found = trainer.cross_validate(own, folds[trainer.target.rows])
+                    yield from ((trait, config, repeat, one) for config, one in zip(own, found, strict=True))
+                self.notes += [(trait, f"in a fold, {note}") for note in trainer.fold_notes]
+            self.material.forget()
 
 
 @contextmanager
-def _naming(lang: str, trait: str) -> Iterator[None]:
+def _naming(trait: str) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        raise DataError(f"{lang} {trait}: {error}".lstrip(" :")) from None
-
-
-def _finish(trainer: Trainer, members: Sequence[Member], config: Config, estimate: bool) -> Fitted:
-    classifier = trainer.classifier(config, members)
-    found = trainer.estimate(config) if estimate and trainer.folds.any() else None
-    notes = [*copy_notes(trainer.material.copies[trainer.target.rows]), *trainer.notes(config)]
-    if not any(block.weights.any() for block in classifier.members[0].blocks):
-        notes.append("every term weighs 0, so all authors will get the same answer.")
-    return Fitted(classifier, notes, trainer.target, found)
-
-
-def fit(
-    texts: Sequence[Posts],
-    labels: Labels,
-    configs: Mapping[str, Config],
-    seed: int = 0,
-    lang: str = "",
-    estimate: bool = False,
-) -> dict[str, Fitted]:
-    """For each trait of `configs`. Traits with the same text options share their counts."""
-    order, fitted = canonical_order(texts, labels), {}
-    for options in dict.fromkeys(config.text for config in configs.values()):
-        material, begun = Material([texts[row] for row in order], lang), {}
-        # All members come first: liblinear needs the most memory, and no head's excerpts have taken any yet.
-        for trait in (trait for trait in configs if configs[trait].text == options):
-            with _naming(lang, trait):
-                trainer = Trainer(material, Target.of([labels[trait][row] for row in order]), seed)
-                begun[trait] = trainer, trainer.members(configs[trait])
-        for trait in list(begun):
-            with _naming(lang, trait):
-                fitted[trait] = _finish(*begun.pop(trait), configs[trait], estimate)
-    return {trait: fitted[trait] for trait in configs}
+        raise DataError(f"{trait}: {error.text}") from None

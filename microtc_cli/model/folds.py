@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from microtc_cli.features.weighting import Indices
 from microtc_cli.model.target import Target
@@ -12,6 +13,21 @@ from microtc_cli.text.copies import renumbered
 def copy_notes(copies: Indices) -> list[str]:
     found = len(copies) - len(np.unique(copies))
     return [f"{found} author(s) have the same text as another, or nearly. They never test each other."] if found else []
+
+
+def grouped(copies: Indices, values: Sequence[object] | None) -> Indices:
+    """Authors with one value are a group. So are near copies who have none."""
+    if values is None:
+        return copies
+    first: dict[object, int] = {}
+    return np.array(
+        [copies[row] if own is None else first.setdefault(own, len(copies) + row) for row, own in enumerate(values)]
+    )
+
+
+def unrelated(copies: Indices, held: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Who may be trained on: neither those held out, nor their near copies in other groups."""
+    return ~np.isin(copies, copies[held])
 
 
 def stratum(target: Target, authors: int) -> Indices:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.features.weighting import Floats, Indices
+from microtc_cli.processes import late_import
 
 _LEAST_LENGTH = 0.15
 _LENGTH_PENALTY, _TURN_PENALTY, _BIAS_PENALTY = 0.5, 60.0, 1.0
@@ -27,6 +28,10 @@ class Evidence(NamedTuple):
 
     def of(self, chosen: NDArray[np.bool_] | Indices) -> "Evidence":
         return Evidence(self.scores[chosen], self.terms[chosen])
+
+
+def joined(parts: Sequence[Evidence]) -> Evidence:
+    return parts[0] if len(parts) == 1 else Evidence(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def log_softmax(logits: Floats) -> Floats:
@@ -72,8 +77,7 @@ class Head:
 
 def _minimise(z: Floats, labels: Indices, offsets: Floats, direction: Floats, penalties: Floats) -> Floats:
     """The penalised log-loss, over a length, a turn of `direction`, and the biases."""
-    from scipy.optimize import minimize
-
+    minimize = late_import("scipy.optimize").minimize
     members, truth = len(direction), np.eye(len(offsets))[labels]
     flat, start = z.reshape(-1, members), np.eye(1, len(penalties))[0]
 

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 
 import numpy as np
 from cachetools import Cache
@@ -13,6 +12,7 @@ from microtc_cli.features.counts import Counted, count
 from microtc_cli.features.vocabulary import Source, Vocabulary
 from microtc_cli.features.weighting import Indices
 from microtc_cli.kernel import Counts
+from microtc_cli.processes import lazy
 from microtc_cli.progress import progress
 from microtc_cli.text.copies import find_copies
 from microtc_cli.text.excerpts import excerpt, length, shuffled
@@ -25,24 +25,24 @@ EXCERPT_SIZES = (25600, 6400, 1600, 400, 100, 25)  # in characters
 class Material:
     """With a `cache` it serves a search: counts hold for any `min_authors`, and no model can be saved from them."""
 
-    def __init__(self, texts: Sequence[Posts], lang: str = "", cache: Cache[object, Counted] | None = None) -> None:
-        self.texts, self._lang, self._for_search = texts, lang, cache is not None
+    def __init__(self, texts: Sequence[Posts], jobs: int = 1, cache: Cache[object, Counted] | None = None) -> None:
+        self.texts, self.jobs, self._for_search = texts, jobs, cache is not None
         self._cache, self._held = cache, dict[object, Counted]()
         self._lock = threading.RLock()
 
-    @cached_property
+    @lazy
     def copies(self) -> Indices:
         return find_copies(self.texts)
 
-    @cached_property
+    @lazy
     def lengths(self) -> Indices:
         return np.array(list(map(length, self.texts)), np.intp)
 
-    @cached_property
+    @lazy
     def _shuffled(self) -> list[list[str]]:
         return list(map(shuffled, self.texts))
 
-    @cached_property
+    @lazy
     def _marked(self) -> list[Marked]:
         return [mark(posts) for posts in self.texts]
 
@@ -61,6 +61,9 @@ class Material:
                 if counted.nbytes <= self._cache.maxsize:
                     self._cache[key] = counted
 
+    def forget(self) -> None:
+        self._held.clear()
+
     def _has(self, key: object) -> bool:
         if self._cache is not None and key in self._cache:
             self._held[key] = self._cache.pop(key)
@@ -70,7 +73,7 @@ class Material:
         with self._lock:
             if missing := {key for key in map(self._key, sources) if not self._has(key)}:
                 reuse = self._for_search and not all(key.text.urls_only for key in missing)  # URLs are quick to find
-                authors = self._marked if reuse else progress(self.texts, f"count {self._lang}")
+                authors = self._marked if reuse else progress(self.texts, "count")
                 for key, counted in count(authors, missing).items():
                     self._held[key] = counted.without_own_terms() if self._for_search else counted
             return {source: self._held[self._key(source)] for source in sources}

@@ -1,7 +1,6 @@
 """The L2-loss linear SVM, one class against the rest, with a bias: by liblinear or the kernel. And ridge regression."""
 
 import ctypes
-import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,12 +8,10 @@ import numpy as np
 
 from microtc_cli import kernel
 from microtc_cli.features.weighting import Floats, Indices, Values
-from microtc_cli.processes import checkpoint, interruptibly
+from microtc_cli.processes import UNFORKED, checkpoint, interruptibly, late_import
 
 Parts = Sequence[tuple[kernel.View, Values, Values]]  # for each tokenizer: counts, term weights, authors' scales
 
-# liblinear shuffles with libc's rand(), which the whole process shares: one seeded fit at a time.
-_RAND = threading.Lock()
 _LIBC = ctypes.CDLL(None)
 
 # The constant feature behind the bias. At 1 it is as long as a whole unit vector, and the solver needs half as many
@@ -84,8 +81,7 @@ def best_shift(scores: Floats, bias: Floats, labels: Indices, cost: float) -> Fl
 
 def liblinear(parts: Parts, labels: Indices, classes: int, cost: float, seed: int, tolerance: float) -> Values:
     """The same. The kernel writes the rows straight into liblinear's layout: its constructor would copy a matrix."""
-    from liblinear import liblinear as bindings
-
+    bindings = late_import("liblinear.liblinear")
     nodes, targets = kernel.LiblinearProblem(parts, _CONSTANT), np.empty(len(labels))
     addresses, problem = nodes.addresses(), bindings.problem.__new__(bindings.problem)
     problem.l, problem.n, problem.bias = len(targets), nodes.width, _CONSTANT
@@ -95,7 +91,7 @@ def liblinear(parts: Parts, labels: Indices, classes: int, cost: float, seed: in
     parameter = bindings.parameter(f"-s 1 -B {_CONSTANT} -c {cost!r} -e {tolerance!r} -q")
 
     def train() -> Any:
-        with _RAND:
+        with UNFORKED:  # it shuffles with libc's rand(), which the whole process shares: one seeded fit at a time
             bindings.liblinear.set_print_string_function(parameter.print_func)
             _LIBC.srand(ctypes.c_uint(seed + 1))  # glibc takes 0 for 1
             return bindings.toPyModel(bindings.liblinear.train(problem, parameter))

@@ -1,8 +1,9 @@
 """One trait's training authors, and all that is fitted on them: members, their out-of-fold scores, and heads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
+from operator import call
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,43 +12,47 @@ from microtc_cli.errors import DataError, some
 from microtc_cli.features.weighting import Floats, Indices
 from microtc_cli.model.classifier import Classifier, Decisions, as_evidence, decide
 from microtc_cli.model.config import Config
-from microtc_cli.model.folds import split
+from microtc_cli.model.folds import split, unrelated
 from microtc_cli.model.head import Evidence, Head, fit_head
 from microtc_cli.model.material import EXCERPT_SIZES, Material
 from microtc_cli.model.members import Member, Purpose, Recipe, Scored, fit_member
 from microtc_cli.model.svm import outputs
 from microtc_cli.model.target import Target
-from microtc_cli.processes import checkpoint
+from microtc_cli.processes import checkpoint, in_threads, lazy
 from microtc_cli.progress import progress
 from microtc_cli.text.copies import renumbered
 
 NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter tokens."
 
 _FEWEST_AUTHORS, _FEWEST_IN_CLASS = 30, 3  # for a head to be fitted
+_FEWEST_GROUPS = 10  # for its folds to follow them
 _COMMITTEE_CELLS = 2**26  # in the members' tables: a quarter of a gigabyte
 
 Withheld = tuple[int, ...]  # folds
-
-
-def usual_folds(authors: int) -> int:
-    return 3 if authors > 1000 else 5
+Work = list[Callable[[], object]]  # steps that can run side by side, and leave their results with the trainer
 
 
 class Trainer:
     """It remembers each member's scores, so configs that share members share the work."""
 
-    def __init__(self, material: Material, target: Target, seed: int, folds: Indices | None = None) -> None:
-        self.material, self.target, self._seed = material, target, seed
+    def __init__(
+        self, material: Material, target: Target, seed: int, folds: Indices | None = None, groups: Indices | None = None
+    ) -> None:
+        """`groups` are by author of the material, and `folds` by author of the target."""
+        self.material, self.target, self._seed, self._groups = material, target, seed, groups
         self._copies = material.copies[target.rows]
-        if folds is None:
-            folds = split(
-                [renumbered(target.strata)], self._copies, usual_folds(len(target)), np.random.default_rng(seed)
-            )
-        self.folds: Indices = folds
+        self._by_group = groups is not None and len(np.unique(groups[target.rows])) >= _FEWEST_GROUPS
+        self.folds: Indices = self._split(groups if self._by_group else None) if folds is None else folds
         self._scored: dict[tuple[Recipe, Withheld, int], Scored] = {}
-        self._unseen: dict[tuple[Recipe, bytes], Scored] = {}
+        self._saved: dict[Recipe, Member] = {}
+        self.fold_notes: dict[str, None] = {}  # of `cross_validate`
 
-    @cached_property
+    def _split(self, groups: Indices | None) -> Indices:
+        folds, generator = 3 if len(self.target) > 1000 else 5, np.random.default_rng(self._seed)
+        own = self._copies if groups is None else groups[self.target.rows]
+        return split([renumbered(self.target.strata)], own, folds, generator)
+
+    @lazy
     def _sizes(self) -> Indices:
         """Of the classes, counting identical authors once."""
         return self.target[np.unique(self._copies, return_index=True)[1]].sizes
@@ -93,11 +98,22 @@ class Trainer:
         if any((recipe, withheld, size) not in self._scored for size in sizes):
             checkpoint()
             held, counts = np.isin(self.folds, withheld), self.material.counts(recipe.sources)
-            member = fit_member(recipe, counts, self.target[~held], self._seed)
+            member = fit_member(recipe, counts, self.target[unrelated(self._copies, held)], self._seed)
             for size in sizes:
                 own = self.material.excerpt_counts(recipe.sources, size) if size else counts
                 self._scored[recipe, withheld, size] = member.score(own, self.target.rows[held])
         return [self._scored[recipe, withheld, size] for size in sizes]
+
+    def _withheld(self, beside: int | None) -> dict[int, Withheld]:
+        others = sorted(set(self.folds.tolist()) - {beside})
+        return {fold: (fold,) if beside is None else tuple(sorted((fold, beside))) for fold in others}
+
+    def _fold_work(self, recipes: Sequence[Recipe], sizes: Sequence[int], nested: bool = False) -> Work:
+        for size in filter(None, sizes):
+            self.material.excerpt_counts({source for recipe in recipes for source in recipe.sources}, size)
+        sets = dict.fromkeys(self._withheld(None).values(), sizes)
+        sets |= {pair: [0] for (fold,) in sets if nested for pair in self._withheld(fold).values()}
+        return [partial(self.held_out, recipe, *own) for recipe in recipes for own in sets.items()]
 
     def out_of_fold(
         self, recipes: Sequence[Recipe], sizes: Sequence[int] = (0,), beside: int | None = None
@@ -107,10 +123,7 @@ class Trainer:
         found = [
             Evidence(np.zeros(shape, float if len(recipes) == 1 else np.float32), np.zeros(len(folds))) for _ in sizes
         ]
-        for size in filter(None, sizes):
-            self.material.excerpt_counts({source for recipe in recipes for source in recipe.sources}, size)
-        for fold in progress(sorted(set(folds.tolist()) - {beside}), "cross-validate", "folds"):
-            withheld = (fold,) if beside is None else tuple(sorted((fold, beside)))
+        for fold, withheld in self._withheld(beside).items():
             scored = zip(*(self.held_out(recipe, withheld, sizes) for recipe in recipes), strict=True)
             for (scores, terms), own in zip(found, map(as_evidence, scored), strict=True):
                 scores[folds == fold], terms[folds == fold] = own.of(folds[np.isin(folds, withheld)] == fold)
@@ -131,10 +144,13 @@ class Trainer:
         cases = ((own.of(usable), labels[usable]) for own in self.out_of_fold(config.recipes, sizes, beside))
         return fit_head(cases, shares, config.trust)
 
-    def head(self, config: Config) -> Head | None:
+    @lazy
+    def _excerpt_sizes(self) -> list[int]:
         short = np.quantile(self.material.lengths[self.target.rows], 0.1)
-        sizes = [0, *(size for size in EXCERPT_SIZES if 2 * size <= short)]
-        return self._head(config, np.ones(len(self.target), bool), sizes, None)
+        return [0, *(size for size in EXCERPT_SIZES if 2 * size <= short)]
+
+    def head(self, config: Config) -> Head | None:
+        return self._head(config, np.ones(len(self.target), bool), self._excerpt_sizes, None)
 
     def estimate(self, config: Config, nested: bool = True) -> Decisions:
         """For each of the authors, from members and a head that were all fitted without their fold.
@@ -145,6 +161,8 @@ class Trainer:
         config = self.feasible(config)
         if not np.ptp(self.folds):
             raise DataError("Too few distinct authors have a label to make folds.")
+        if self._groups is not None and not self._by_group:
+            return self.cross_validate([config], self._split(self._groups))[0]
         [evidence] = self.out_of_fold(config.recipes)
         groups, parts = self.folds if nested else np.unique(self._copies, return_inverse=True)[1] % 6, []
         for group in np.unique(groups).tolist():
@@ -152,29 +170,65 @@ class Trainer:
             parts.append(decide(evidence.of((groups == group).nonzero()[0]), head, config.prior))
         return join(parts, groups)
 
-    def judge(self, config: Config, rows: Indices) -> Decisions:
-        """What the model would make of other authors of the material."""
-        config = self.feasible(config)
-        for recipe in config.recipes:
-            if (key := (recipe, rows.tobytes())) not in self._unseen:
-                counts = self.material.counts(recipe.sources)
-                self._unseen[key] = fit_member(recipe, counts, self.target, self._seed).score(counts, rows)
-        evidence = as_evidence([self._unseen[recipe, rows.tobytes()] for recipe in config.recipes])
-        return decide(evidence, self.head(config), config.prior)
+    def _head_work(self, config: Config, estimate: bool) -> Work:
+        has_head, own_folds = config.calibrate and not self._is_tiny, self._groups is None or self._by_group
+        if has_head or (estimate and own_folds and self.folds.any()):
+            return self._fold_work(
+                config.recipes, self._excerpt_sizes if has_head else [0], has_head and estimate and own_folds
+            )
+        return []
 
-    def members(self, config: Config) -> list[Member]:
-        """Fitted on all of the authors, to be saved."""
+    def _save(self, recipe: Recipe, purpose: Purpose) -> None:
+        self._saved[recipe] = fit_member(recipe, self.material.counts(recipe.sources), self.target, self._seed, purpose)
+
+    def work(self, config: Config, estimate: bool) -> Work:
+        """What `classifier` needs done first, and `estimate` too."""
         config = self.feasible(config)
-        counts = self.material.counts(config.sources)
         purpose = Purpose.UNDER_HEAD if config.calibrate and not self._is_tiny else Purpose.ALONE
-        recipes = progress(config.recipes, "fit", "members")
-        return [fit_member(recipe, counts, self.target, self._seed, purpose) for recipe in recipes]
+        return [
+            *(partial(self._save, recipe, purpose) for recipe in config.recipes),
+            *self._head_work(config, estimate),
+        ]
 
-    def classifier(self, config: Config, members: Sequence[Member]) -> Classifier:
+    def classifier(self, config: Config) -> Classifier:
         config = self.feasible(config)
-        vocabularies, head = self.material.vocabularies(config.sources), self.head(config)
+        members, vocabularies = (
+            [self._saved[recipe] for recipe in config.recipes],
+            self.material.vocabularies(config.sources),
+        )
         usual = int(np.quantile(self.material.lengths[self.target.rows], 0.5))
-        return Classifier(config, self.target.classes, vocabularies, members, head, (), self.target.numeric, usual)
+        return Classifier(
+            config, self.target.classes, vocabularies, members, self.head(config), (), self.target.numeric, usual
+        )
+
+    def judge(self, configs: Sequence[Config], rows: Indices) -> list[Decisions]:
+        """What each config's model would make of other authors of the material."""
+        configs, scored = list(map(self.feasible, configs)), dict[Recipe, Scored]()
+
+        def score(recipe: Recipe) -> None:
+            counts = self.material.counts(recipe.sources)
+            scored[recipe] = fit_member(recipe, counts, self.target, self._seed).score(counts, rows)
+
+        for config in configs:
+            work: Work = [partial(score, recipe) for recipe in config.recipes if recipe not in scored]
+            run([*work, *self._head_work(config, False)], self.material.jobs)
+        return [decide(as_evidence([scored[one] for one in own.recipes]), self.head(own), own.prior) for own in configs]
+
+    def cross_validate(self, configs: Sequence[Config], folds: Indices) -> list[Decisions]:
+        """For each config and author, from a whole training without the author's fold."""
+        parts = []
+        for held in progress([folds == fold for fold in np.unique(folds)], "cross-validate", "folds"):
+            if not len(known := self.target[unrelated(self._copies, held)]):
+                raise DataError("A fold leaves no distinct authors to train on. Check --group.")
+            trainer = Trainer(self.material, known, self._seed, groups=self._groups)
+            parts.append(trainer.judge(configs, self.target.rows[held]))
+            self.fold_notes |= dict.fromkeys(note for config in configs for note in trainer.notes(config))
+        return [join(own, folds) for own in zip(*parts, strict=True)]
+
+
+def run(work: Work, jobs: int) -> None:
+    for _ in progress(in_threads(call, work, jobs), "fit", "members", len(work)):
+        checkpoint()
 
 
 def join(parts: Sequence[Decisions], folds: Indices) -> Decisions:

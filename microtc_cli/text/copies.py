@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from microtc_cli import kernel
 from microtc_cli.data import Posts
+from microtc_cli.processes import late_import
 from microtc_cli.text.characters import folding
 
 Indices = NDArray[np.intp]
@@ -61,10 +62,9 @@ def _pairs(texts: Sequence[Posts]) -> tuple[Indices, Indices]:
 
 def find_copies(texts: Sequence[Posts]) -> Indices:
     """For each author, the first of those who are near copies of each other."""
-    from scipy.sparse import coo_array, csgraph
-
+    sparse, csgraph = late_import("scipy.sparse"), late_import("scipy.sparse.csgraph")
     first, second = _pairs(texts)
-    links = coo_array((np.ones(len(first), bool), (first, second)), (len(texts),) * 2)
+    links = sparse.coo_array((np.ones(len(first), bool), (first, second)), (len(texts),) * 2)
     return renumbered(csgraph.connected_components(links, directed=False)[1])
 
 

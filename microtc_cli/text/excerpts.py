@@ -1,17 +1,17 @@
 """An author's text in a form that depends on no order, and parts of it."""
 
 import zlib
-from unicodedata import normalize
 
 from microtc_cli.data import Posts
+from microtc_cli.text.items import composed
 
 
 def content(posts: Posts) -> tuple[str, ...]:
-    return tuple(sorted(filter(None, (normalize("NFC", post.strip()) for post in posts))))
+    return tuple(sorted(filter(None, map(composed, map(str.strip, posts)))))
 
 
 def length(posts: Posts) -> int:
-    return len(normalize("NFC", "".join(map(str.strip, posts))))
+    return sum(map(len, map(composed, map(str.strip, posts))))
 
 
 def shuffled(posts: Posts) -> list[str]:

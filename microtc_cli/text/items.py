@@ -59,7 +59,7 @@ def _rule(pattern: str, item: Item | dict[int, Item], clue: str = "") -> _Rule:
 _SPACED = f"a-z0-9_{ch.LETTER:c}"
 _ALNUM = f"{_SPACED}{ch.UNSPACED:c}"
 _NAME, _SPACED_NAME = (f"[{own}][{own}{ch.MARK:c}{ch.JOINER:c}]*" for own in (_ALNUM, _SPACED))
-_ADDRESS = rf"[!#-;=?-~{ch.LETTER:c}{ch.MARK:c}]*[{_SPACED}{ch.MARK:c}/=-]"
+_ADDRESS = rf"[!#-;=?-{{}}~{ch.LETTER:c}{ch.MARK:c}]*[{_SPACED}{ch.MARK:c}/=-]"
 # Where links without a scheme end their host. Any two letters would also take `node.js/react`.
 _DOMAIN = (
     "(?:com|org|net|edu|gov|info|link|app|am|ar|at|au|be|br|ca|cc|ch|cl|cn|co|de|do|ee|es|eu|fi|fm|fr|gd|gg|gl|gy|"
@@ -99,8 +99,8 @@ _BREAK = chr(ch.BREAK)
 _MARK_PILE = regex.compile(r"\p{M}{30}")
 
 
-def _composed(post: str) -> str:
-    if unicodedata.is_normalized("NFC", post):
+def composed(post: str) -> str:
+    if post.isascii() or unicodedata.is_normalized("NFC", post):
         return post
     # NFC sorts a pile of marks in quadratic time. Parting it is Unicode's own remedy (UAX 15, stream-safe text).
     return unicodedata.normalize("NFC", _MARK_PILE.sub("\\g<0>\u034f", post))
@@ -108,7 +108,7 @@ def _composed(post: str) -> str:
 
 def mark(posts: Iterable[str], urls_only: bool = False) -> Marked:
     """The posts are sorted, so that their order cannot change even a rounding."""
-    posts = sorted([post if post.isascii() else _composed(post) for post in posts])
+    posts = sorted(map(composed, posts))
     text = f" {_BREAK} ".join(["", *posts, ""])[1:-1]
     if text.count(_BREAK) != len(posts) + 1:
         return mark([post.replace(_BREAK, " ") for post in posts], urls_only)

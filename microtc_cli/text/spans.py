@@ -1,12 +1,11 @@
 """Where an author's tokens lie in the text, and how they read."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.data import Posts
 from microtc_cli.kernel import PLACEHOLDER, SPACE, UNSPACED, shapes_of
+from microtc_cli.processes import lazy
 from microtc_cli.text.characters import SHAPES
 from microtc_cli.text.items import Item, mark
 from microtc_cli.text.normalise import Normalisation
@@ -25,11 +24,11 @@ class Traced:
         [batch] = batches([marked], [options], traced=True)
         self.text, self.tokens = marked.text, batch[options][0]
 
-    @cached_property
+    @lazy
     def codes(self) -> NDArray[np.uint32]:
         return self.tokens.codes()
 
-    @cached_property
+    @lazy
     def words(self) -> tuple[Places, Places]:
         """Their starts and ends among the codes."""
         starts, ends = self.tokens.word_spans()

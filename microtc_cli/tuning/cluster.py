@@ -1,17 +1,15 @@
 """The same workers on an existing Dask cluster. Needs the `cluster` extra."""
 
 import secrets
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, InvalidStateError
 from contextlib import suppress
 from typing import Any
 
 import distributed
 
-from microtc_cli import __version__
 from microtc_cli.errors import DataError
-from microtc_cli.tuning.sample import Sample
-from microtc_cli.tuning.trial import Job, Outcome
-from microtc_cli.tuning.workers import Finished, forget, run_job
+from microtc_cli.tuning.workers import Workers, forget
 
 _CONNECT_SECONDS, _SEND_SECONDS = 10, 2
 
@@ -21,89 +19,77 @@ def fitted_cache(wanted: int, memory_limit: int | None) -> int:
     return min(wanted, max(memory_limit - 2**29, 0) // 4) if memory_limit else wanted
 
 
-async def _fetch(future: Any) -> Any:
-    return await future
-
-
-def _unfit(worker: Hashable, error: Exception) -> DataError:
-    return DataError(f"Worker {worker} cannot run trials: {error}. Install this microtc on every machine.")
-
-
-class ClusterPool:
+class Cluster(Workers):
     def __init__(self, address: str, cache_bytes: int) -> None:
+        self._address, self.cache_bytes, self.search = address, cache_bytes, secrets.token_hex(8)
         try:
-            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS)
+            self.client = distributed.Client(address, timeout=_CONNECT_SECONDS)
+            theirs = self.client.get_versions()["scheduler"]["packages"]["distributed"]
         except (OSError, ValueError) as error:
             raise DataError(f"Cannot reach a Dask scheduler at {address} ({error}). Check --scheduler.") from None
-        self._address, self._cache_bytes, self._search = address, cache_bytes, secrets.token_hex(8)
-        self._holds: dict[Hashable, Sample] = {}
-        self._busy: dict[Hashable, Any] = {}
+        except (TypeError, KeyError, AssertionError):
+            theirs = "another version"
+        if theirs != distributed.__version__:
+            raise DataError(
+                f"The scheduler at {address} has distributed {theirs}, and this machine has {distributed.__version__}. "
+                "Install the same version on every machine."
+            )
 
-    def workers(self) -> Sequence[Hashable]:
-        """A worker that has paused for memory would never start a job, so it counts as absent."""
-        return sorted(address for address, (status, _) in self._states().items() if status == "running")
-
-    def _states(self) -> dict[str, tuple[str, int | None]]:
-        """Each worker's status and memory limit."""
+    def states(self) -> dict[Hashable, Any]:
         with suppress(OSError, AttributeError):
-            if self._client.status == "running":
-                workers = self._client.sync(self._client.scheduler.identity, n_workers=-1)["workers"]
-                return {address: (own["status"], own["memory_limit"]) for address, own in workers.items()}
+            if self.client.status == "running":
+                return dict(self.client.sync(self.client.scheduler.identity, n_workers=-1)["workers"])
         raise DataError(f"Lost the Dask scheduler at {self._address}. The same command resumes the search.")
 
-    def send(self, worker: Hashable, sample: Sample, job: Job) -> None:
-        self._busy[worker] = None
-        try:
-            data, cache_bytes = None, self._cache_bytes
-            if self._holds.get(worker) is not sample:
-                cache_bytes = fitted_cache(cache_bytes, self._states().get(str(worker), ("", None))[1])
-                data = self._client.scatter(sample, workers=[worker], hash=False, timeout=_SEND_SECONDS)
-            arguments = self._search, __version__, data, cache_bytes, job
-            self._busy[worker] = self._client.submit(run_job, *arguments, workers=[worker], pure=False)
-            self._holds[worker] = sample
-        except Exception as error:
-            if worker in self.workers() and not isinstance(error, OSError):  # else `receive` reports a death
-                raise _unfit(worker, error) from None
+    def names(self) -> Sequence[Hashable]:
+        """A worker that has paused for memory would never start a job, so it counts as absent."""
+        return sorted((name for name, own in self.states().items() if own["status"] == "running"), key=str)
 
-    def receive(self) -> Finished:
-        if all(self._busy.values()):
-            with suppress(TimeoutError, distributed.client.FuturesCancelledError):
-                distributed.wait(list(self._busy.values()), timeout=0.5, return_when="FIRST_COMPLETED")
-        ready, finished = self.workers(), []
-        for worker, future in list(self._busy.items()):
-            if future and not future.done() and worker in ready:
-                continue
-            if (outcome := self._outcome(worker, future)) is None:
-                self.abandon(worker)
-                self._forget([worker])  # a paused worker may then come back
-            self._busy.pop(worker, None)
-            finished.append((worker, outcome))
-        return finished
-
-    def abandon(self, worker: Hashable) -> None:
-        """Dask cannot stop a running task, but nothing waits for it."""
-        self._holds.pop(worker, None)
-        if future := self._busy.pop(worker):
-            future.cancel()
-
-    def _forget(self, workers: Iterable[Hashable]) -> None:
-        with suppress(DataError, OSError):
-            if present := list(self._states().keys() & set(workers)):
-                self._client.run(forget, self._search, workers=present, on_error="ignore", callback_timeout=1)
-
-    def _outcome(self, worker: Hashable, future: Any) -> Outcome | None:
-        if not future or future.status not in ("finished", "error"):
-            return None
-        try:
-            # With a time limit, since the worker may die between finishing and handing over.
-            outcome: Outcome | None = self._client.sync(_fetch, future, callback_timeout=_CONNECT_SECONDS)
-        except (distributed.KilledWorker, distributed.CancelledError, OSError):
-            return None
-        except Exception as error:
-            raise _unfit(worker, error) from None
-        return outcome
+    def start(self, name: Hashable) -> Executor:
+        return _Worker(self, name)
 
     def close(self) -> None:
-        with suppress(DataError):
-            self._forget(self._states())
-        self._client.close()
+        self.client.close()
+
+
+class _Worker(Executor):
+    """Dask's own executor would send a sample through the scheduler, and wait for ever on a worker that has gone."""
+
+    def __init__(self, cluster: Cluster, name: Hashable) -> None:
+        self._cluster, self._name, self._task = cluster, name, None
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        client, future, (search, version, sample, cache_bytes, job) = self._cluster.client, Future[Any](), arguments
+
+        async def hand_over(task: Any) -> None:
+            with suppress(InvalidStateError):
+                try:
+                    future.set_result(await task)
+                except (distributed.KilledWorker, distributed.CancelledError, OSError):
+                    future.set_exception(BrokenExecutor())
+                except Exception as error:
+                    future.set_exception(error)
+
+        try:
+            if sample:
+                cache_bytes = fitted_cache(cache_bytes, self._cluster.states()[self._name]["memory_limit"])
+                sample = client.scatter(sample, workers=[self._name], hash=False, timeout=_SEND_SECONDS)
+            self._task = client.submit(
+                function, search, version, sample, cache_bytes, job, workers=[self._name], pure=False
+            )
+            client.loop.add_callback(hand_over, self._task)
+        except Exception as error:
+            future.set_exception(
+                error if self._name in self._cluster.names() and not isinstance(error, OSError) else BrokenExecutor()
+            )
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Dask cannot stop a running task, but nothing waits for it. Without its cache a paused worker may go on."""
+        with suppress(DataError, OSError):
+            if self._name in self._cluster.states():
+                self._cluster.client.run(
+                    forget, self._cluster.search, workers=[self._name], on_error="ignore", callback_timeout=1
+                )
+            if self._task:
+                self._task.cancel()

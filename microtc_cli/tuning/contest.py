@@ -1,17 +1,18 @@
 """The search for one trait: which jobs come next, and who wins.
 
-The best of many noisy scores flatters itself. So outside the paper's protocol a config holds the title: the one in the
-output file, or else the default. A challenger takes it only by a clear lead, as a whole model, on fresh folds.
+The best of many noisy scores flatters itself. So outside the paper's protocol there is an incumbent: the config in the
+output file, or else the default. A challenger wins only by a clear lead, as a whole model, on fresh folds.
 """
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 
 import numpy as np
 
+from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.estimates import UNEQUAL
-from microtc_cli.features.weighting import Floats
 from microtc_cli.model.config import Config, Prior, parse_value
 from microtc_cli.tuning.committee import MOST_WORK, work
 from microtc_cli.tuning.sample import Sample
@@ -33,13 +34,13 @@ class Verdict:
 
 class Contest:
     def __init__(self, sample: Sample, trait: str, space: Space, strategy: Strategy, written: Config | None) -> None:
-        """`written` is what the output file says, or the default. The paper's protocol has no title holder."""
+        """`written` is what the output file says, or the default. The paper's protocol has no incumbent."""
         self.sample, self.trait, self.strategy, self._space = sample, trait, strategy, space
         self.default = space.nearest(Config())
-        self.holder = written and space.nearest(written, space.named)
+        self.incumbent = written and space.nearest(written, space.named)
         self.outcomes: dict[Stage, dict[Config, Outcome]] = {stage: {} for stage in Stage}
-        self.seen = False  # whether the held-out authors may have helped to choose the holder
-        self._resampled: dict[Config, Floats] = {}  # of the finals
+        self.seen = False  # whether the held-out authors may have helped to choose the incumbent
+        self._beats = cache(self._compare)
         sizes = sample.targets[trait].sizes
         self._by_class = sample.metric != "accuracy"
         # A lead's own answers favour the large classes, which would make all leads look alike.
@@ -47,7 +48,7 @@ class Contest:
             written and self._by_class and sizes.max() >= UNEQUAL * sizes.min() and self.default.calibrate
         )
         own_limit = not space.named & {"tokenizers", "committee"}
-        self._most_work = max(MOST_WORK, work(self.holder)) if self.holder and own_limit else math.inf
+        self._most_work = max(MOST_WORK, work(self.incumbent)) if self.incumbent and own_limit else math.inf
 
     def record(self, job: Job, outcome: Outcome) -> None:
         config = job.config.plain if job.stage == Stage.SEARCH else job.config
@@ -60,19 +61,19 @@ class Contest:
         leads, cutoff = self.strategy.ask(), 0.0
         if self._balanced:
             return [Job(self.trait, replace(lead, calibrate=True, prior=Prior.EQUAL)) for lead in leads]
-        if self.holder and (ranked := self.strategy.ranked()):
+        if self.incumbent and (ranked := self.strategy.ranked()):
             margin = _HOPELESS / math.sqrt(np.count_nonzero(self.sample.folds[0] == 0))
             cutoff = (self.outcomes[Stage.SEARCH][ranked[0]].first_fold or 0) - margin
         return [Job(self.trait, lead, cutoff=cutoff) for lead in leads]
 
     def _models(self) -> list[Config]:
-        """The holder, the default, and the best lead in the default's place, each with the committee that it has."""
-        if not self.holder or self.strategy.is_single:
-            return [self.holder] if self.holder else []
+        """The incumbent, the default, and the best lead in the default's place, each with the committee that it has."""
+        if not self.incumbent or self.strategy.is_single:
+            return [self.incumbent] if self.incumbent else []
         leads = (self.default.with_lead(lead) for lead in self.strategy.ranked())
         fit = self.default.plain in self.strategy.ranked()  # if the default cannot be trained, any lead will do
         best = [config for config in leads if work(config) <= self._most_work or not fit][:1]
-        return list(dict.fromkeys([self.holder, self.default, *best]))
+        return list(dict.fromkeys([self.incumbent, self.default, *best]))
 
     def _pooled(self, config: Config) -> Config:
         return replace(config, committee=self._space.pools.get("committee", ()), calibrate=True, prior=Prior.TRAINING)
@@ -87,14 +88,14 @@ class Contest:
         ]
 
     def _finalists(self) -> list[Config]:
-        """The holder first."""
+        """The incumbent first."""
         finalists, choices = [], self._space.choices
         for config in self._models():
             committees = [config.committee, *choices.get("committee", ())]
             if (chosen := self.outcomes[Stage.COMMITTEE].get(self._pooled(config))) and chosen.committee is not None:
                 committees.append(parse_value("committee", chosen.committee, "the journal"))
             choose_prior = self._by_class or "prior" in self._space.named
-            priors = [config.prior, *choices["prior"]] if choose_prior else [(self.holder or config).prior]
+            priors = [config.prior, *choices["prior"]] if choose_prior else [(self.incumbent or config).prior]
             for committee, prior in product(committees, priors):
                 variant = replace(config, committee=committee, prior=prior)
                 if variant != config and True in choices["calibrate"]:
@@ -112,31 +113,33 @@ class Contest:
     def validating(self) -> list[Job]:
         if not (verdict := self.verdict()) or not len(self.sample.held_out_targets[self.trait]):
             return []
-        if self.seen and self.holder and verdict.config.plain == self.holder.plain:
+        if self.seen and self.incumbent and verdict.config.plain == self.incumbent.plain:
             return []
         return [Job(self.trait, config, Stage.VALIDATE) for config in dict.fromkeys([verdict.config, self.reference])]
+
+    def rehearsal(self) -> list[Job]:
+        """The default's validation, which will be needed in any case, and tells how long the winner's takes."""
+        held_out = len(self.sample.held_out_targets[self.trait]) and not self.seen and self.strategy.ranked()
+        return [Job(self.trait, self.reference, Stage.VALIDATE)] if held_out else []
 
     @property
     def reference(self) -> Config:
         """What the winner is shown beside."""
-        return Config() if self.holder else Config().plain
+        return Config() if self.incumbent else Config().plain
 
-    def _beats(self, challenger: Config, holder: Config) -> str | None:
+    def _compare(self, challenger: Config, incumbent: Config) -> str | None:
         """In what the challenger is better by enough, if anything."""
-        ours, theirs = self.outcomes[Stage.FINAL][challenger], self.outcomes[Stage.FINAL][holder]
+        ours, theirs = self.outcomes[Stage.FINAL][challenger], self.outcomes[Stage.FINAL][incumbent]
         truth = self.sample.targets[self.trait].values
-        for config, outcome in [(challenger, ours), (holder, theirs)]:
-            if config not in self._resampled:
-                self._resampled[config] = self.sample.resampled_scores(truth, np.array(outcome.predictions))
-        lead, error = (
-            (ours.score or 0) - (theirs.score or 0),
-            (self._resampled[challenger] - self._resampled[holder]).std(),
+        draws = metrics.bootstrap(
+            self.sample.metric, truth, [np.array(own.predictions) for own in (ours, theirs)], self.sample.seed
         )
+        lead, error = (ours.score or 0) - (theirs.score or 0), np.subtract(*draws).std()
         # Another prior or committee for the default's own lead is no lucky pick among many, and displaces no choice.
-        mild = holder == self.default and challenger.plain == holder.plain
-        if lead > (0 if mild and self._by_class and challenger.prior != holder.prior else _CLEAR_LEAD * error):
+        mild = incumbent == self.default and challenger.plain == incumbent.plain
+        if lead > (0 if mild and self._by_class and challenger.prior != incumbent.prior else _CLEAR_LEAD * error):
             return self.sample.metric
-        if not ours.losses or not theirs.losses or challenger.prior != holder.prior or len(truth) < MANY_AUTHORS:
+        if not ours.losses or not theirs.losses or challenger.prior != incumbent.prior or len(truth) < MANY_AUTHORS:
             return None
         gains = np.subtract(theirs.losses, ours.losses)
         needed = max((0 if mild else _CLEAR_LOSS_LEAD) * gains.std() / math.sqrt(len(gains)), _LEAST_LOSS_LEAD)
@@ -146,30 +149,28 @@ class Contest:
         """None if the search never got to this trait, or every trial failed."""
         if not self.strategy.ranked():
             return None
-        if not self.holder:
+        if not self.incumbent:
             return Verdict(self.strategy.ranked()[0], "the best trial wins")
         finals = {config: one for config in self._finalists() if (one := self.outcomes[Stage.FINAL].get(config))}
         scored = [config for config, one in finals.items() if one.score is not None]
-        if self.holder in finals and self.holder not in scored and not finals[self.holder].retry and scored:
-            return Verdict(
-                max(scored, key=lambda config: finals[config].score or 0), "the title holder cannot be trained"
-            )
-        if self.holder not in scored or len(scored) == 1:
-            return Verdict(self.holder, f"no challenger was compared with {self._name(self.holder)}")
+        if self.incumbent in finals and self.incumbent not in scored and not finals[self.incumbent].retry and scored:
+            return Verdict(max(scored, key=lambda config: finals[config].score or 0), "the incumbent cannot be trained")
+        if self.incumbent not in scored or len(scored) == 1:
+            return Verdict(self.incumbent, f"no challenger was compared with {self._name(self.incumbent)}")
 
         def merit(config: Config) -> tuple[float, float]:  # the log-loss is the steadier guide, where it is comparable
             final = finals[config]
             return (0 if self._by_class else -float(np.mean(final.losses or math.inf))), final.score or 0
 
         # First the leads that had no search behind them, as in the schedule. So an interruption changes no winner.
-        ranked, winner = sorted(scored, key=merit, reverse=True), self.holder
-        for tier in ([one for one in ranked if one.plain in (self.holder.plain, self.default.plain)], ranked):
+        ranked, winner = sorted(scored, key=merit, reverse=True), self.incumbent
+        for tier in ([one for one in ranked if one.plain in (self.incumbent.plain, self.default.plain)], ranked):
             for _ in tier:  # until nobody beats the winner, so that the same command leaves it in place
                 winner = next((one for one in tier if self._beats(one, winner)), winner)
-        for beaten in (self.holder, self.default):
+        for beaten in (self.incumbent, self.default):
             if beaten in scored and (measure := self._beats(winner, beaten)):
                 return Verdict(winner, f"beat {self._name(beaten)} in {measure}, on fresh folds")
-        return Verdict(self.holder, f"no challenger clearly beat {self._name(self.holder)}")
+        return Verdict(self.incumbent, f"no challenger clearly beat {self._name(self.incumbent)}")
 
     def _name(self, config: Config) -> str:
         if config == Config():

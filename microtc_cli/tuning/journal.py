@@ -1,7 +1,7 @@
 """The journal: one line of JSON for each finished trial, so that a search can resume."""
 
+import io
 import json
-import logging
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -12,25 +12,27 @@ from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
-from microtc_cli.errors import DataError
+from microtc_cli.errors import DataError, warn
+from microtc_cli.files import begins_with
 from microtc_cli.model.config import PLAIN, Config
 from microtc_cli.text import TEXT_VERSION
 from microtc_cli.tuning.sample import Sample
 from microtc_cli.tuning.trial import Job, Outcome, Stage
 
-log = logging.getLogger(__name__)
-
-JOURNAL_VERSION = 2
+JOURNAL_VERSION = 3
 
 _SETUP = {
     "data": "other data",
-    "folds": "other folds (--seed, --folds or --fraction)",
+    "folds": "other folds (--seed, --folds, --fraction or --group)",
     "metric": "another metric (--score)",
 }
 
 
 def journal_path(config: Path) -> Path:
     return config.with_name(config.name.removesuffix(".toml") + ".trials.jsonl")
+
+
+is_journal = begins_with(b'"trait"')
 
 
 def _is_trial(entry: Any) -> bool:
@@ -50,7 +52,7 @@ def _foreign(entry: dict[str, Any], sample: Sample) -> str | None:
 
 
 class Journal:
-    def __init__(self, path: Path, file: BinaryIO) -> None:
+    def __init__(self, path: Path | None, file: BinaryIO) -> None:
         self._path, self._file = path, file
         self._entries: list[dict[str, Any]] = []
         self._known: dict[tuple[str, str, Config, str], Outcome] = {}
@@ -64,10 +66,10 @@ class Journal:
                 self._entries.append(entry)
                 file.write(b"" if line.endswith(b"\n") else b"\n")
             elif not line.endswith(b"\n") and (number > 1 or line.startswith(b"{")):
-                log.warning(f"The last line of {path} was torn, so that trial will run again.")
+                warn(f"The last line of {path} was torn, so that trial will run again.")
                 file.truncate(file.tell() - len(line))
             elif line.strip():
-                log.warning(f"{path}, line {number} is not a trial, and is ignored.")
+                warn(f"{path}, line {number} is not a trial, and is ignored.")
                 file.write(b"" if line.endswith(b"\n") else b"\n")
 
     def resume(self, sample: Sample) -> None:
@@ -85,9 +87,9 @@ class Journal:
                 outcome
             )
         for cause, count in foreign.items():
-            log.warning(
+            warn(
                 f"{self._path} has {count} {sample.lang} trial(s) made with {cause}. They are not used. To resume "
-                "them, repeat the earlier command; to keep searches apart, choose another -o or delete the journal."
+                "them, repeat the earlier command; to keep searches apart, choose another output or journal."
             )
 
     @property
@@ -122,17 +124,21 @@ class Journal:
         entry |= {"stage": job.stage, **sample.setup, "format": JOURNAL_VERSION, "text": TEXT_VERSION}
         self._file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
         self._file.flush()
-        os.fsync(self._file.fileno())
+        if self._path:
+            os.fsync(self._file.fileno())
 
 
 @contextmanager
-def open_journal(path: Path) -> Iterator[Journal]:
+def open_journal(path: Path | None) -> Iterator[Journal]:
+    if not path:
+        yield Journal(None, io.BytesIO())
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"))
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise DataError(f"Another search is writing {path}. Wait for it, or choose another -o.") from None
+        raise DataError(f"Another search is writing {path}. Wait for it, or choose another output.") from None
     try:
         with path.open("a+b") as file:
             yield Journal(path, file)

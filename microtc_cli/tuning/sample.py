@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,20 +10,21 @@ from typing import Self
 import numpy as np
 
 from microtc_cli.data import Dataset, Posts
-from microtc_cli.errors import DataError
-from microtc_cli.evaluation.metrics import METRICS, confusion
-from microtc_cli.features.weighting import Floats, Indices
-from microtc_cli.model.folds import copy_notes, shuffle_within, split, stratum
+from microtc_cli.errors import DataError, warn
+from microtc_cli.evaluation import metrics
+from microtc_cli.features.weighting import Indices
+from microtc_cli.model.folds import copy_notes, grouped, shuffle_within, split, stratum
 from microtc_cli.model.target import Target
 from microtc_cli.text.copies import find_copies
 from microtc_cli.text.excerpts import content
 
-log = logging.getLogger(__name__)
+_MOST_AUTHORS, _MOST_CHARACTERS = 2000, 10_000_000
 
 
-def default_fraction(authors: int) -> float:
-    """A few held-out authors tell nothing, and beyond 2,000 a trial gets slower much faster than it gets surer."""
-    return 1.0 if authors < 100 else min(0.8, 2000 / authors)
+def default_fraction(texts: Sequence[Posts], most_characters: int) -> float:
+    """A few held-out authors tell nothing, and with much text a trial gets slower much faster than it gets surer."""
+    characters = sum(200 + sum(map(len, posts)) for posts in texts)  # an author takes time even without text
+    return 1.0 if len(texts) < 100 else min(0.8, max(_MOST_AUTHORS / len(texts), most_characters / characters))
 
 
 def _draw(strata: list[Indices], copies: Indices, size: int, generator: np.random.Generator) -> Indices:
@@ -78,29 +78,39 @@ class Sample:
         *,
         steady: bool = True,
         format_2: bool = False,
+        group: Sequence[object] | None = None,
     ) -> Self:
         """If `steady`, every seed holds out the same authors. `format_2` gives the split of such a journal."""
-        targets = {trait: Target.of(column) for trait, column in dataset.labels.items()}
+        labels = {trait: own for trait, own in dataset.truth.items() if trait not in dataset.edition.numeric}
+        targets = {trait: Target.of(column) for trait, column in labels.items()}
         generator, total = np.random.default_rng(seed), len(dataset.texts)
         # The trait with the most classes comes last, and is spread the most evenly.
         strata = sorted((stratum(target, total) for target in targets.values()), key=np.max)
         copies = _identical(dataset.texts) if format_2 else find_copies(dataset.texts)
         for note in copy_notes(copies):
-            log.warning(f"{dataset.lang}: {note}")
-        if (distinct := len(set(copies.tolist()))) < folds:
+            warn(f"{dataset.lang}: {note}")
+        groups, fraction = (
+            grouped(copies, group),
+            fraction or default_fraction(dataset.texts, 0 if format_2 else _MOST_CHARACTERS),
+        )
+        if (distinct := len(np.unique(groups))) < (2 if group else folds):
             raise DataError(
-                f"{dataset.lang} has {distinct} distinct authors, too few for {folds} folds. Lower --folds."
+                f"{dataset.lang} has {distinct} distinct authors or groups, too few for {folds} folds. Lower --folds."
             )
         drawing = np.random.default_rng(0) if seed and steady and not format_2 else generator
-        inside = _draw(strata, copies, max(round(total * (fraction or default_fraction(total))), folds), drawing)
-        outside, size = np.setdiff1d(np.arange(total), inside), len(inside)
+        if group:  # whole groups are held out, if two are left to search on
+            parts = split(strata, groups, min(distinct, 20), drawing)
+            inside = (parts < max(round(fraction * (parts.max() + 1)), 2)).nonzero()[0]
+        else:
+            inside = _draw(strata, copies, max(round(total * fraction), folds), drawing)
+        outside, size = (~np.isin(copies, copies[inside])).nonzero()[0], len(inside)
         for trait in traits:
             _warn_of_rare_classes(dataset, trait, inside, folds)
         own = [column[inside] for column in strata]
         dealt = np.array(
-            [split(own, copies[inside], folds, generator) for _ in range(1 + min(max(4000 // size, 2), 10))]
+            [split(own, groups[inside], folds, generator) for _ in range(1 + min(max(4000 // size, 2), 10))]
         )
-        data = _digest([_digest(texts) for texts in dataset.texts], dataset.labels)
+        data = _digest([_digest(texts) for texts in dataset.texts], labels)
         dealing = _digest(inside.tolist(), dealt.tolist(), seed)
         return cls(
             dataset.lang,
@@ -120,20 +130,14 @@ class Sample:
         return range(1, 1 + min(max(2000 // len(self.texts), 1), 4, len(self.folds) - 1))
 
     def score(self, truth: Indices, answers: Indices) -> float:
-        """`answers` may have a row for each repeat."""
-        return METRICS[self.metric](confusion(truth, answers, 1 + max(truth.max(), answers.max())))
-
-    def resampled_scores(self, truth: Indices, answers: Indices) -> Floats:
-        """From a bootstrap over the authors. Every call has the same draws, so that differences are paired."""
-        draws = np.random.default_rng(self.seed).integers(len(truth), size=(400, len(truth)))
-        return np.array([self.score(truth[draw], answers[:, draw]) for draw in draws])
+        return metrics.score(self.metric, truth, answers)
 
 
 def _warn_of_rare_classes(dataset: Dataset, trait: str, inside: Indices, folds: int) -> None:
     column = dataset.labels[trait]
     sizes = Counter(column[author] for author in inside)
     for label in sorted(str(label) for label in set(column) - {None} if sizes[label] < folds):
-        log.warning(
+        warn(
             f"{dataset.lang} {trait}: class {label!r} has {sizes[label]} author(s) in the search, fewer than the "
             f"{folds} folds. Its scores will be noisy."
         )

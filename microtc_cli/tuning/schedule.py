@@ -10,19 +10,16 @@ from microtc_cli.tuning.contest import Contest
 from microtc_cli.tuning.dispatch import Dispatcher
 from microtc_cli.tuning.trial import Job, Stage
 
-# In times the first trial: what a validation takes, what finals do, and what they do with the choice of committees.
-_VALIDATION, _FINALS, _COMMITTEES = 3, 5, 10
-_POOL_VALIDATION = 2  # in times the choice of a committee: validating the whole pool, and the default beside it
+_RESERVE = 1.5  # the time kept for a challenger's stage, over what the incumbent's took
 
 
 class Schedule:
     def __init__(
-        self, contests: Sequence[Contest], dispatcher: Dispatcher, workers: int, deadline: float, last_moment: float
+        self, contests: Sequence[Contest], dispatcher: Dispatcher, deadline: float, last_moment: float
     ) -> None:
         """`deadline` ends this language's share of the budget, and `last_moment` the command's grace after it all."""
         self._contests, self._dispatcher = {contest.trait: contest for contest in contests}, dispatcher
         self._start, self._deadline, self._last_moment = time.monotonic(), deadline, last_moment
-        self._workers = workers
         self._span, self._timed = deadline - self._start, math.isfinite(deadline)
         self._most = sum(contest.strategy.max_trials or 0 for contest in contests) or None
         by_time = {"bar_format": "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"} if self._timed else {}
@@ -55,12 +52,11 @@ class Schedule:
         done = (
             one for contest in self._contests.values() for stage in stages for one in contest.outcomes[stage].values()
         )
-        return sum(one.seconds for one in done) / min(self._workers, len(self._contests))
+        return sum(one.seconds for one in done) / min(len(self._dispatcher.workers.names()) or 1, len(self._contests))
 
-    def _whole_models(self, needed: float, end_by: float) -> None:
-        """Committees are chosen only if the time that they need is left, but the journal's always count."""
-        contests = self._contests.values()
-        start_by = end_by - 0.5 * needed if time.monotonic() + needed < end_by else -math.inf
+    def _whole_models(self, end_by: float) -> None:
+        """Committees are chosen only if the time that this took before is left, but the journal's always count."""
+        contests, start_by = self._contests.values(), end_by - self._spent(Stage.COMMITTEE, Stage.FINAL)
         self._play("committees", [contest.choosing_committees() for contest in contests], start_by, end_by)
         self._play("finals", [contest.finals() for contest in contests], end_by, end_by)
 
@@ -75,19 +71,17 @@ class Schedule:
                 return
 
     def run(self) -> None:
-        """The title holder's committee comes before other leads, since it gains the most for its time."""
+        """The incumbent goes through every stage first. That gains the most, and tells what time to keep for each."""
         contests = list(self._contests.values())
         with self._bar:
             rounds = [contest.next_round() for contest in contests]
             self._play(contests[0].strategy.phase, [jobs[:1] for jobs in rounds], math.inf, math.inf)
-            unit = self._spent(Stage.SEARCH)
-            decided = self._deadline - _VALIDATION * unit
-            self._whole_models(_COMMITTEES * unit, decided)
-            decided = min(decided, self._deadline - _POOL_VALIDATION * self._spent(Stage.COMMITTEE))
-            needed = 1.2 * self._spent(Stage.COMMITTEE, Stage.FINAL) or _COMMITTEES * unit
-            reserve = needed if time.monotonic() + 2 * needed < decided else _FINALS * unit
-            searched = decided - (reserve + unit if contests[0].holder else 0)
-            self._leads([jobs[1:] for jobs in rounds], searched, searched + unit)
-            self._whole_models(0.9 * needed, decided)
-            grace = self._deadline + max(0.05 * self._span, 2)
-            self._play("validation", [contest.validating() for contest in contests], grace, grace)
+            self._play("validation", [contest.rehearsal() for contest in contests], self._deadline, math.inf)
+            decided = self._deadline - _RESERVE * self._spent(Stage.VALIDATE)
+            self._whole_models(decided)
+            searched = max(
+                decided - _RESERVE * self._spent(Stage.COMMITTEE, Stage.FINAL), (time.monotonic() + decided) / 2
+            )
+            self._leads([jobs[1:] for jobs in rounds], searched, searched + self._spent(Stage.SEARCH))
+            self._whole_models(decided)
+            self._play("validation", [contest.validating() for contest in contests], math.inf, math.inf)

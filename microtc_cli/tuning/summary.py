@@ -1,20 +1,19 @@
 """What a search found, and how it is printed."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from microtc_cli.evaluation.metrics import wilson_interval
+from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.results import Interval
 from microtc_cli.model.config import Config
 from microtc_cli.tabular import table
 from microtc_cli.tuning.contest import Contest, Verdict
-from microtc_cli.tuning.trial import Outcome, Stage
+from microtc_cli.tuning.trial import Stage
 
 _SHOWN = 3
-_FEWEST_TRIALS = 10  # to say which settings mattered
 _JOBS = {
     Stage.SEARCH: "trials",
     Stage.COMMITTEE: "committee choices",
@@ -35,14 +34,6 @@ class Validation:
 
 
 @dataclass(frozen=True)
-class Effect:
-    setting: str
-    best: str
-    worst: str
-    size: float
-
-
-@dataclass(frozen=True)
 class Finding:
     lang: str
     trait: str
@@ -50,7 +41,6 @@ class Finding:
     trials: int
     validation: Validation | None
     best_trials: Sequence[tuple[Config, float]]  # each with how far it is behind the best
-    effects: Sequence[Effect]
 
 
 def _validation(contest: Contest, winner: Config) -> Validation | None:
@@ -58,42 +48,11 @@ def _validation(contest: Contest, winner: Config) -> Validation | None:
     if winner not in done or (score := done[winner].score) is None:
         return None
     truth = sample.held_out_targets[contest.trait].values
-    low, high = np.quantile(sample.resampled_scores(truth, np.array(done[winner].predictions)), [0.025, 0.975])
-    interval = wilson_interval(round(score * len(truth)), len(truth)) if sample.metric == "accuracy" else (low, high)
+    interval = metrics.interval(sample.metric, truth, np.array(done[winner].predictions), sample.seed)
     majority = sample.score(truth, np.full_like(truth, np.bincount(truth).argmax()))
     return Validation(
         len(truth), score, interval, done[contest.reference].score if contest.reference in done else None, majority
     )
-
-
-def _settings(config: Config, tokenizers: Sequence[str]) -> dict[str, str]:
-    plain = config.table()
-    own = plain.pop("tokenizers")
-    return {key: str(value).lower() for key, value in plain.items()} | {
-        name: "on" if name in own else "off" for name in tokenizers
-    }
-
-
-def effects(trials: Mapping[Config, Outcome]) -> list[Effect]:
-    """By a ridge regression of the first fold's score, which pruned trials have too, on the settings."""
-    scores = {config: one.first_fold for config, one in trials.items() if one.first_fold is not None}
-    if len(scores) < _FEWEST_TRIALS:
-        return []
-    tokenizers = sorted({str(tokenizer) for config in scores for tokenizer in config.tokenizers})
-    settings = [_settings(config, tokenizers) for config in scores]
-    levels = sorted({level for own in settings for level in own.items()})
-    design, target = (
-        np.array([[own[key] == value for key, value in levels] for own in settings], float),
-        np.array([*scores.values()]),
-    )
-    design -= design.mean(0)
-    weights = np.linalg.solve(design.T @ design + np.eye(len(levels)), design.T @ (target - target.mean())).round(6)
-    found = []
-    for key in settings[0]:
-        own = {value: float(weight) for (name, value), weight in zip(levels, weights, strict=True) if name == key}
-        best, worst = max(own, key=own.__getitem__), min(own, key=own.__getitem__)
-        found.append(Effect(key, best, worst, own[best] - own[worst]))
-    return sorted((one for one in found if one.size >= 0.001), key=lambda one: -one.size)[:_SHOWN]
 
 
 def finding(contest: Contest) -> Finding | None:
@@ -102,7 +61,7 @@ def finding(contest: Contest) -> Finding | None:
     trials, ranked = contest.outcomes[Stage.SEARCH], contest.strategy.ranked()[:_SHOWN]
     best = [(config, (trials[ranked[0]].score or 0) - (trials[config].score or 0)) for config in ranked]
     validation = _validation(contest, verdict.config)
-    return Finding(contest.sample.lang, contest.trait, verdict, len(trials), validation, best, effects(trials))
+    return Finding(contest.sample.lang, contest.trait, verdict, len(trials), validation, best)
 
 
 def failures(contest: Contest) -> Iterator[tuple[str, bool]]:
@@ -119,12 +78,9 @@ def _details(found: Finding) -> Iterator[str]:
     yield f"\n{found.lang} {found.trait}: {found.verdict.reason}" + "; differs from the default in" * bool(changes)
     yield from (f"  {change}" for change in changes)
     if len(found.best_trials) > 1:
-        yield "  Best trials of a lead alone, with the points behind the first:"
+        yield "  Best trials of one SVM alone, with the points behind the first:"
         for config, behind in found.best_trials:
             yield f"    {100 * behind:.1f}  {', '.join(config.changes(Config().plain)) or 'the default lead'}"
-    if found.effects:
-        parts = (f"{one.setting} ({one.best} over {one.worst}, {100 * one.size:.1f})" for one in found.effects)
-        yield f"  Mattered most, in points: {', '.join(parts)}"
 
 
 def summarise(findings: Sequence[Finding], metric: str, seed: int) -> str:

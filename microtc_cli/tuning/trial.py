@@ -12,7 +12,7 @@ from microtc_cli.features.counts import Counted
 from microtc_cli.features.weighting import Indices
 from microtc_cli.model.classifier import as_evidence
 from microtc_cli.model.config import Config
-from microtc_cli.model.fit import fit
+from microtc_cli.model.fit import Training
 from microtc_cli.model.material import Material
 from microtc_cli.model.trainer import NO_TERMS, Trainer
 from microtc_cli.tuning.committee import choose_committee
@@ -55,7 +55,9 @@ def validation_answers(sample: Sample, trait: str, config: Config) -> Indices:
     """Trains on the sample and predicts the held-out authors, as the commands would."""
     known, unseen = sample.targets[trait], sample.held_out_targets[trait]
     labels = {trait: [known.classes[value] for value in known.values]}
-    classifier = fit([sample.texts[row] for row in known.rows], labels, {trait: config}, sample.seed)[trait].classifier
+    classifier = (
+        Training([sample.texts[row] for row in known.rows], labels, sample.seed).fit({trait: config})[trait].classifier
+    )
     return np.asarray(classifier.decide(sample.held_out_texts[row] for row in unseen.rows).scores.argmax(1))
 
 
@@ -123,7 +125,7 @@ class Scorer:
                 with self._material.holding(job.config.sources):
                     outcome = steps[job.stage](job)
         except DataError as error:
-            outcome = Outcome(None, error=str(error))
+            outcome = Outcome(None, error=error.text)
         except Exception as error:  # one config must not end the search
             cause = (
                 "Out of memory. Try fewer --jobs, or a smaller --cache-mb."

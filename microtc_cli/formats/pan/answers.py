@@ -1,50 +1,36 @@
 """A run as PAN wants it: one answer file for each author, and nothing else."""
 
 import hashlib
-import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
 from lxml import etree
 
-from microtc_cli.data import Answer, Author, Predictions
-from microtc_cli.editions import BOT, TRAITS, Edition
-from microtc_cli.errors import DataError, UsageError, some
+from microtc_cli.data import FILE, GENRE
+from microtc_cli.editions import TRAITS, Edition
+from microtc_cli.errors import DataError, Problem, UsageError, some, warn
 from microtc_cli.files import check_folder, replacing
 from microtc_cli.formats.folders import subfolders
+from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.languages import folder_language, language_code
 from microtc_cli.formats.pan.xmlfile import NOT_XML, files_in, local_name, read_root
-from microtc_cli.formats.selection import clean_id
+from microtc_cli.predictions import Predictions
 from microtc_cli.tabular import number_text
-
-log = logging.getLogger(__name__)
 
 _UNSAFE = re.compile(r"^\.|[/\\\x00-\x1f]")
 _TRAIT_OF = {trait.attribute: trait.name for trait in TRAITS}
 
 
-def choose_labels(edition: Edition, scores: Mapping[str, Mapping[str, float]]) -> dict[str, str]:
-    """The best label that the edition allows for each of its traits. The type decides whether the gender is bot."""
-    labels: dict[str, str] = {}
-    for trait in (trait for trait in edition.traits if trait.name in scores and not trait.numeric):
-        ranked = sorted(scores[trait.name], key=scores[trait.name].__getitem__, reverse=True)
-        allowed = (spelt for label in ranked if (spelt := trait.answer(label)))
-        if BOT in trait.labels and "type" in labels:
-            allowed = (label for label in [*allowed, BOT] if (label == BOT) == (labels["type"] == BOT))
-        if best := next(allowed, None):
-            labels[trait.name] = best
-    return labels
-
-
-def _file_name(author_id: str) -> str:
+def _file_name(author_id: str, marked: bool = False) -> str:
+    """A `marked` name differs from all others in more than its case."""
     name = _UNSAFE.sub(lambda unsafe: quote(unsafe[0], safe="").replace(".", "%2E"), author_id)
-    if len(encoded := name.encode(errors="replace")) > 250:
+    if len(encoded := name.encode(errors="replace")) > 250 or marked:
         name = f"{name[:40]}-{hashlib.sha256(encoded).hexdigest()[:32]}"
     return f"{name}.xml"
 
@@ -73,7 +59,6 @@ class RunFolder:
         self._folder, self._edition = folder, edition
         flat = edition.flat and len(langs) == 1  # PAN's evaluators take a folder's language from any one answer
         self._places = {lang: folder if flat else folder / lang for lang in langs}
-        self._prefixes = {lang: f"{place}/" for lang, place in self._places.items()}
 
     def check(self, sources: Collection[Path], other_outputs: Iterable[Path | None]) -> None:
         """Fails if answers would lie among the input, or another output among the answers."""
@@ -88,13 +73,6 @@ class RunFolder:
                     f"{path} would lie among the answers, and crash PAN's evaluators. Choose another place."
                 )
 
-    def _path(self, author: Author) -> str:
-        return self._prefixes[author.lang or ""] + _file_name(author.id)
-
-    @cached_property
-    def _present(self) -> set[str]:
-        return {f"{place}/{name}" for place in self._places.values() if place.is_dir() for name in os.listdir(place)}
-
     def _is_answer(self, path: str) -> bool:
         """An empty <author> with an id and a label. An author without text has no label, or `xx`."""
         try:
@@ -106,43 +84,51 @@ class RunFolder:
         labels = [(trait, root.get(trait.attribute)) for trait in [*self._edition.traits, *TRAITS]]
         return any(label and label != "xx" and trait.spell(label) for trait, label in labels)
 
-    def unwritable(self, authors: Sequence[Author]) -> list[tuple[Author, str]]:
-        """Who cannot have an answer file, and why. Fails if one would replace another kind of file."""
-        paths = list(map(self._path, authors))
-        uses = Counter(paths)
-        if others := sorted(path for path in self._present.intersection(uses) if not self._is_answer(path)):
-            raise DataError(
-                f"Answers would overwrite files that are not answers: {some(others, 3)}. Choose another -o."
-            )
-        faults = []
-        for author, path in zip(authors, paths, strict=True):
-            if NOT_XML.search(author.id):
-                faults.append((author, f"XML cannot hold the id; write a table instead ({author.id!a})"))
-            elif uses[path] > 1:
-                faults.append((author, f"another author's answer has the same name ({path})"))
-        return faults
+    def _paths(self, run: Predictions) -> list[str]:
+        """Ids that differ only in case get names that a file system without case keeps apart too."""
+        prefixes, first = {lang: f"{place}/" for lang, place in self._places.items()}, dict[object, str]()
+        for name, lang in sorted(zip(run.ids, run.langs, strict=True)):
+            first.setdefault((name.casefold(), lang), name)
+        pairs = zip(run.ids, run.langs, strict=True)
+        return [prefixes[str(lang)] + _file_name(name, first[name.casefold(), lang] != name) for name, lang in pairs]
 
-    def _xml(self, author: Author, answer: Answer) -> bytes:
-        edition, attributes = self._edition, {"id": author.id, "lang": author.lang}
+    def _xml(self, run: Predictions, row: int) -> bytes:
+        edition, attributes = self._edition, {"id": run.ids[row], "lang": run.langs[row]}
         if edition.genre:
-            attributes["type"] = edition.genre if edition.name == "2015" else author.genre or edition.genre
+            own = run.columns[GENRE][row] if GENRE in run.columns and edition.name != "2015" else None
+            attributes["type"] = own or edition.genre
         for trait in edition.traits:
-            if (label := answer.labels.get(trait.name)) is not None:
+            if trait.name in run.labels and (label := run.labels[trait.name][row]) is not None:
                 attributes[trait.attribute] = label if isinstance(label, str) else number_text(label)
         return bytes(etree.tostring(etree.Element("author", attributes), encoding="utf-8")) + b"\n"
 
-    def write(self, authors: Iterable[Author], answers: Iterable[Answer]) -> None:
+    def write(self, run: Predictions) -> list[Problem]:
+        """Gives the problems of those who cannot have a file. Fails if one would replace another kind of file."""
+        paths, problems, written = self._paths(run), [], set()
+        present = {f"{place}/{name}" for place in self._places.values() if place.is_dir() for name in os.listdir(place)}
+        uses = Counter(paths)
+        if others := sorted(path for path in present.intersection(uses) if not self._is_answer(path)):
+            raise DataError(
+                f"Answers would overwrite files that are not answers: {some(others, 3)}. Choose another -o."
+            )
         for place in self._places.values():
             place.mkdir(parents=True, exist_ok=True)
-        for author, answer in zip(authors, answers, strict=True):
-            path = self._path(author)
-            _write_whole(path, self._xml(author, answer), path in self._present)
+        for row, (name, path) in enumerate(zip(run.ids, paths, strict=True)):
+            if NOT_XML.search(name) or uses[path] > 1:
+                cause = f"XML cannot hold the id; write a table instead ({name!a})"
+                cause = f"another author's answer has the same name ({path})" if uses[path] > 1 else cause
+                problems.append(
+                    Problem(run.columns[FILE][row] if FILE in run.columns else ascii(name), cause, name, run.langs[row])
+                )
+            else:
+                _write_whole(path, self._xml(run, row), path in present)
+                written.add(os.path.normpath(path))
+        if self._folder.is_dir():
+            self._tidy(written, [*run.problems, *problems])
+        return problems
 
-    def tidy(self, answered: Iterable[Author], failed: Iterable[Author]) -> None:
+    def _tidy(self, fresh: Collection[str], failed: Sequence[Problem]) -> None:
         """Removes the earlier answers of authors who failed, and warns of other answers from earlier runs."""
-        if not self._folder.is_dir():
-            return
-        fresh = {os.path.normpath(self._path(author)) for author in answered}
         stale = {
             (lang, _file_name(author.id))
             for author in failed
@@ -159,25 +145,30 @@ class RunFolder:
                 else:
                     leftovers.append(path)
         if leftovers:
-            log.warning(f"{len(leftovers)} answer(s) are left over from an earlier run: {some(leftovers, 3)}.")
+            warn(f"{len(leftovers)} answer(s) are left over from an earlier run: {some(leftovers, 3)}.")
 
 
-def _read_answer(path: str, folder_lang: str | None) -> Answer:
+def _read_answer(path: str) -> dict[str, str]:
     root = read_root(path)
     if local_name(root) != "author" or len(root) or not root.get("id"):
         raise DataError("not an empty <author> element with an id")
-    labels = {_TRAIT_OF[name]: label for name, label in root.items() if name in _TRAIT_OF} | dict(root.attrib)
-    return Answer(clean_id(labels.pop("id")), language_code(labels.pop("lang", "")) or folder_lang, labels)
+    return {_TRAIT_OF[name]: label for name, label in root.items() if name in _TRAIT_OF} | dict(root.attrib)
 
 
 def read_answers(folder: Path) -> Predictions:
     """Any team's run, flat or in language folders."""
-    answers, unreadable = [], []
+    answers, langs, unreadable = [], [], []
     for place in [folder, *subfolders(folder)]:
         lang = folder_language(place)
         for path in files_in(place):
             try:
-                answers.append(_read_answer(path, lang))
+                answers.append(_read_answer(path))
+                langs.append(language_code(answers[-1].pop("lang", "")) or lang)
             except DataError as error:
-                unreadable.append(f"{path}: {error}")
-    return Predictions(str(folder), answers, unreadable, exact=True)
+                unreadable.append(Problem(path, error.text))
+    ids, traits = (
+        [clean_id(answer.pop("id")) for answer in answers],
+        dict.fromkeys(name for own in answers for name in own),
+    )
+    labels = {trait: np.array([answer.get(trait) for answer in answers], object) for trait in traits}
+    return Predictions(ids, langs, labels, {}, source=str(folder), problems=unreadable, exact=True)

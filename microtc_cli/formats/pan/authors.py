@@ -1,13 +1,13 @@
 """One author's XML file."""
 
-import logging
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from lxml import etree
 
-from microtc_cli.data import Author
-from microtc_cli.errors import ALIKE, DataError
+from microtc_cli.data import Posts
+from microtc_cli.errors import DataError, warn
+from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.markup import TAGS, Seen, visible_text, visible_texts
 from microtc_cli.formats.pan.names import parse_name
@@ -20,9 +20,16 @@ from microtc_cli.formats.pan.xmlfile import (
     opening,
     read_root,
 )
-from microtc_cli.formats.selection import clean_id
 
-log = logging.getLogger(__name__)
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    id: str
+    lang: str | None
+    source: str  # the file, for messages
+    posts: Posts = ()
+    genre: str | None = None
+    problem: str | None = None  # why the author cannot be used
 
 
 def _identify(path: str, root: Element | None, folder_lang: str | None) -> Author:
@@ -75,12 +82,15 @@ def _posts(path: str, root: Element) -> list[str]:
     if stray := "".join(filter(None, outside)).strip():
         if not documents:
             raise DataError(f"its text is not in <document> elements ({stray[:30]!r})")
-        log.warning(f"{path} has text outside its <document> elements, which is not used: {stray[:30]!r}", extra=ALIKE)
+        warn(f"{path} has text outside its <document> elements, which is not used: {stray[:30]!r}", alike=True)
     return visible_texts(documents)
 
 
-def read_author(path: str, folder_lang: str | None) -> Author | None:
+def read_author(path: str, folder_lang: str | None, posts: bool = True) -> Author | None:
     """The author, with the documents as a reader would see them. None for XML of another kind."""
+    if not posts:
+        root = opening(path)
+        return _identify(path, root, folder_lang) if root is None or local_name(root) == "author" else None
     try:
         root = read_root(path)
         if local_name(root) != "author":
@@ -91,4 +101,4 @@ def read_author(path: str, folder_lang: str | None) -> Author | None:
         root = opening(path)
         if root is not None and declares_entities(root):
             return replace(_identify(path, None, folder_lang), problem=ENTITIES)
-        return replace(_identify(path, root, folder_lang), problem=str(error))
+        return replace(_identify(path, root, folder_lang), problem=error.text)

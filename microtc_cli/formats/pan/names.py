@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from microtc_cli.formats.selection import clean_id
+from microtc_cli.formats.headings import clean_id
 
 _NAME = re.compile(r"(.+)_([a-z]{2})_(\d\ds|\d\d-(?:\d\d|xx)|\d\d\+|x+(?:-x+)?)_(male|female|x+)", re.IGNORECASE)
 

@@ -1,6 +1,5 @@
 """Parsing one XML file: no entities, no network, a bounded size. Errors give the cause; callers add the path."""
 
-import logging
 import os
 import re
 import stat
@@ -9,10 +8,8 @@ from typing import Any
 
 from lxml import etree
 
-from microtc_cli.errors import ALIKE, DataError
+from microtc_cli.errors import DataError, warn
 from microtc_cli.formats.markup import join_surrogates
-
-log = logging.getLogger(__name__)
 
 Element = Any  # lxml ships no types
 
@@ -72,7 +69,7 @@ def _mended(path: str, data: bytes) -> bytes | None:
         return None
     text, controls = _CONTROL.subn(" ", join_surrogates(written))
     if controls:
-        log.warning(f"{path} holds a control character that XML forbids. It was read as a space.", extra=ALIKE)
+        warn(f"{path} holds a control character that XML forbids. It was read as a space.", alike=True)
     return None if text == written else text.encode()
 
 

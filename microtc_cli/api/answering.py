@@ -1,0 +1,113 @@
+"""A stream of authors through a model, into Predictions."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from microtc_cli.data import FILE, NO_LANGUAGE, Dataset, Posts, concatenate, count_posts, duplicates, no_text, rows_by
+from microtc_cli.editions import Edition
+from microtc_cli.errors import DataError, Problem, UsageError, by_cause, itemise, some, warn
+from microtc_cli.formats.modelfile import Languages
+from microtc_cli.model.classifier import Classifier, as_in_training, gather
+from microtc_cli.model.run import SAMPLED_AUTHORS, Asked, Run
+from microtc_cli.predictions import Predictions, Scores, Share, choose_labels
+
+
+def serving(languages: Iterable[str], lang: str) -> str | None:
+    """Which of a model's languages answers for this one. Where either side has no language, a lone one does."""
+    known = list(languages)
+    if lang == NO_LANGUAGE and lang not in known and len(known) > 1:
+        raise UsageError(f"The model has several languages. Choose --lang from {some(known)}.")
+    return lang if lang in known else known[0] if len(known) == 1 and NO_LANGUAGE in (lang, *known) else None
+
+
+def served(data: Dataset, languages: Languages) -> tuple[Dataset, dict[str, list[int]]]:
+    """The authors whom the model can serve, and their rows by its languages. The others become problems."""
+    served_by = {lang: serving(languages, lang) for lang in set(data.langs)}
+    if not all(served_by.values()):
+        authors = zip(data.columns.get(FILE, data.ids), data.ids, data.langs, strict=True)
+        cause = "the model has no language {}, only " + some(languages)
+        problems = [
+            Problem(file, cause.format(lang), name, lang) for file, name, lang in authors if not served_by[lang]
+        ]
+        data = replace(
+            data.take([row for row, lang in enumerate(data.langs) if served_by[lang]]),
+            problems=[*data.problems, *problems],
+        )
+    rows = rows_by(map(served_by.get, data.langs))
+    return replace(data, langs=[lang if lang != NO_LANGUAGE else str(served_by[lang]) for lang in data.langs]), rows
+
+
+class _Language:
+    """The runs of one language's traits. They share a sample of the authors, which their ids choose."""
+
+    def __init__(self, lang: str, classifiers: Mapping[str, Classifier]) -> None:
+        self.runs = {trait: Run(f"{lang} {trait}", one) for trait, one in classifiers.items()}
+        self.rows, self._keys = list[int](), np.empty(0, int)
+
+    def add(self, classifiers: Mapping[str, Classifier], ids: Sequence[str], texts: Sequence[Posts]) -> None:
+        keys = np.array([zlib.crc32(name.encode(errors="replace")) for name in ids], int)
+        drawn = (keys <= self._keys[-1] if len(self._keys) == SAMPLED_AUTHORS else keys >= 0).nonzero()[0]
+        kept = (keys := np.concatenate([self._keys, keys[drawn]])).argsort(kind="stable")[:SAMPLED_AUTHORS]
+        whole, self._keys = gather(texts, classifiers), keys[kept]
+        sampled = as_in_training(
+            [texts[row] for row in drawn.tolist()], classifiers, {trait: own.of(drawn) for trait, own in whole.items()}
+        )
+        for trait, run in self.runs.items():
+            run.add(whole[trait], sampled[trait], kept)
+
+
+def _check_text(data: Dataset) -> None:
+    if not len(data):
+        nobody = f"{data.name} has no authors to answer. Check the corpus, and --lang."
+        raise DataError(itemise("These authors have no answer:", by_cause(data.problems)) if data.problems else nobody)
+    silent = [name for name, posts in zip(data.ids, data.columns["posts"], strict=True) if not posts]
+    if len(silent) == len(data) > 1 and not data.problems:
+        raise no_text(data.name)
+    if silent:
+        warn(f"{len(silent)} author(s) have no text, so their answers are blind guesses: {some(silent)}.")
+
+
+def _shares(found: Mapping[str, _Language], scores: Sequence[Scores], edition: Edition, size: int) -> Iterator[Share]:
+    labels = choose_labels(edition, scores, size)[0]
+    for lang, own in found.items():
+        for trait in (trait for trait in edition.traits if trait.name in own.runs):
+            run, given = own.runs[trait.name], labels[trait.name][own.rows]
+            for label, estimate in zip(run.classes, run.shares(run.head), strict=True) if run.head else ():
+                yield Share(lang, trait.name, label, float(np.mean(given == (trait.answer(label) or ""))), *estimate)
+
+
+def answer(
+    stream: Iterable[Dataset], languages: Languages, edition: Edition, prior: Asked, shares: bool
+) -> Predictions:
+    parts, found, total = [], dict[str, _Language](), 0
+    for part, by_language in (served(part, languages) for part in stream):
+        for lang, rows in by_language.items():
+            own = found.get(lang) or found.setdefault(lang, _Language(lang, languages[lang]))
+            own.add(languages[lang], [part.ids[row] for row in rows], [part.texts[row] for row in rows])
+            own.rows += [total + row for row in rows]
+        columns: dict[str, Any] = {name: own for name, own in part.columns.items() if name.startswith(".")}
+        parts.append(
+            replace(part, texts=(), labels={}, columns=columns | {"posts": list(map(count_posts, part.texts))})
+        )
+        total += len(part)
+    _check_text(data := concatenate(parts))
+    scores = [
+        Scores.of(trait, run, np.array(own.rows), *run.decide(prior))
+        for own in found.values()
+        for trait, run in own.runs.items()
+    ]
+    estimates = list(_shares(found, scores, edition, total)) if shares else []
+    if FILE in data.columns and (twice := duplicates(data.ids, data.langs, data.columns[FILE])):
+        kept, places = [row for row in range(total) if row not in twice], np.full(total, -1)
+        places[kept] = range(len(kept))
+        data, scores = (
+            replace(data.take(kept), problems=[*data.problems, *twice.values()]),
+            [own.of_rows(places) for own in scores],
+        )
+    labels, sure = choose_labels(edition, scores, len(data))
+    run = Predictions(data.ids, data.langs, labels, sure, scores, {"posts": [], **data.columns}, edition, data.layout)
+    return replace(run, problems=data.problems, shares=estimates)

@@ -1,0 +1,181 @@
+"""A trained model of every language and trait."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from microtc_cli.api.answering import answer, served, serving
+from microtc_cli.api.inputs import Names, PathLike, as_source, check_whole
+from microtc_cli.data import Dataset, concatenate, has_text, no_text, number
+from microtc_cli.editions import Edition
+from microtc_cli.errors import DataError, UsageError, some, warn
+from microtc_cli.evaluation.estimates import describe
+from microtc_cli.evaluation.results import plain
+from microtc_cli.files import check_outputs
+from microtc_cli.formats.corpus import Corpus, in_parts
+from microtc_cli.formats.explanation import Explanation
+from microtc_cli.formats.headings import clean_id
+from microtc_cli.formats.modelfile import Entry, Languages, Manifest, ModelFile, is_model, model_file, write_model
+from microtc_cli.formats.selection import Selection
+from microtc_cli.model.config import Config, Prior, for_numbers
+from microtc_cli.model.explain import reasons, telling_terms
+from microtc_cli.model.run import ESTIMATE, Asked
+from microtc_cli.predictions import Predictions, Scores, choose_labels
+from microtc_cli.tabular import printable
+
+Authors = Dataset | Corpus | PathLike | Any  # or a data frame
+
+
+def parse_prior(prior: Asked, classes: Collection[str]) -> Asked:
+    """A name stays as it is. Stated shares come back under their classes in lower case."""
+    if prior is None or prior in (*Prior, ESTIMATE):
+        return prior
+    pairs = [part.rpartition("=")[::2] for part in prior.split(",")] if isinstance(prior, str) else prior.items()
+    shares = {str(name).strip().casefold(): number(str(share).strip()) for name, share in pairs}
+    known, valid = (
+        {name.casefold() for name in classes},
+        {name: own for name, own in shares.items() if own is not None and own >= 0},
+    )
+    if shares != valid or not known.issuperset(shares) or not math.fsum(valid.values()):
+        raise UsageError(
+            f"--prior cannot be {prior!r}. Use training, equal, estimate, or CLASS=SHARE,... of {some(known, 30)}."
+        )
+    return valid
+
+
+class Profiler:
+    """From `train`, or from `Profiler.load`."""
+
+    def __init__(self, manifest: Manifest, languages: Languages) -> None:
+        self.manifest, self.languages = manifest, languages
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        return cls.open_file(as_source(path))
+
+    @classmethod
+    def open_file(cls, path: Path) -> Self:
+        return cls((file := ModelFile(path)).manifest, file)
+
+    def save(self, path: PathLike) -> None:
+        check_outputs([(file := model_file(Path(path)), is_model)])
+        write_model(file, self.manifest, self.languages)
+
+    @property
+    def _entries(self) -> dict[tuple[str, str], Entry]:
+        return {(lang, trait): entry for lang, own in self.manifest.languages.items() for trait, entry in own.items()}
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """What the model holds, as JSON's types. None stands for what an older model does not say."""
+        manifest, languages = self.manifest, dict[str, dict[str, Any]]()
+        for (lang, trait), entry in self._entries.items():
+            classes = (
+                None
+                if entry.numeric
+                else dict(zip(entry.classes, entry.sizes or [None] * len(entry.classes), strict=True))
+            )
+            facts = {
+                "classes": classes,
+                "config": entry.config,
+                "estimate": plain(entry.estimate or entry.number_estimate),
+            }
+            languages.setdefault(lang, {})[trait] = facts
+        columns = {name: value for name, value in vars(manifest.layout).items() if name != "not_ids"}
+        facts = {"version": manifest.version, "format": manifest.format, "seed": manifest.seed}
+        return facts | {"edition": manifest.edition.title, "columns": columns, "languages": languages}
+
+    @property
+    def estimates(self) -> str:
+        return describe(
+            {task: found for task, own in self._entries.items() if (found := own.estimate or own.number_estimate)}
+        )
+
+    def __repr__(self) -> str:
+        info = self.info
+        facts = ", ".join(f"{name} {info[name]}" for name in ("version", "format", "seed") if info[name] is not None)
+        lines = [f"A microtc model: {facts}", f"Edition: {info['edition']}", str(self.manifest.layout)]
+        for (lang, trait), entry in self._entries.items():
+            sizes = (info["languages"][lang][trait]["classes"] or {"a number": None}).items()
+            lines.append(f"{lang} {trait}: " + ", ".join(f"{name} {size or ''}".strip() for name, size in sizes))
+            changes = Config().updated(entry.config, "").changes(for_numbers({}, "") if entry.numeric else Config())
+            lines += [f"  {change}" for change in changes or ["the default config"]]
+        return "\n\n".join(filter(None, ["\n".join(map(printable, filter(None, lines))), self.estimates]))
+
+    def open(self, source: Path | Any, selection: Selection) -> Corpus:
+        """A corpus to answer, whose columns are taken as those of the training corpus were."""
+        if selection.only_lang and not serving(self.languages, selection.only_lang):
+            raise UsageError(
+                f"The model has no language {selection.only_lang}. Choose --lang from {some(self.languages)}."
+            )
+        layout = self.manifest.layout
+        remembered = replace(layout, not_ids=(*layout.not_ids, *self.manifest.edition.names))
+        return Corpus(source, replace(selection, trait=(), remembered=remembered))
+
+    def stream(self, data: Authors) -> Iterator[Dataset]:
+        if isinstance(data, Dataset):
+            return (data.take(rows) for rows in in_parts(range(len(data)), data.texts.__getitem__))
+        corpus = data if isinstance(data, Corpus) else self.open(as_source(data), Selection())
+        return corpus.stream(next(iter(self.languages)) if len(self.languages) == 1 else None)
+
+    def _edition(self, year: str | int | None) -> Edition:
+        if not (edition := Selection(edition=year and str(year)).stated_edition):  # type: ignore[arg-type]
+            return self.manifest.edition
+        for lang, entries in self.manifest.languages.items():
+            usable = {
+                one.name
+                for one in edition.traits
+                if one.name in entries and any(map(one.answer, entries[one.name].classes))
+            }
+            if not usable:
+                raise UsageError(f"The model has no {lang} labels that {edition.title} uses. Check --edition.")
+            if lacking := [trait for trait in edition.names if trait not in usable]:
+                warn(f"{edition.title} also asks for {some(lacking)}, which the {lang} model cannot give.")
+        return edition
+
+    def predict(
+        self, data: Authors, *, prior: Asked = None, shares: bool = False, edition: str | int | None = None
+    ) -> Predictions:
+        """Authors who cannot be answered are in the result's `problems`."""
+        entries = {" ".join(task): entry for task, entry in self._entries.items() if not entry.numeric}
+        prior = parse_prior(prior, {name for entry in entries.values() for name in entry.classes})
+        lacking = [task for task, entry in entries.items() if not entry.config["calibrate"]]
+        if lacking and (option := "--shares" if shares else "--prior" if prior not in (None, Prior.TRAINING) else None):
+            raise UsageError(
+                f"{option} needs probabilities, which {some(lacking)} lacks. Train it with calibrate = true."
+            )
+        return answer(self.stream(data), self.languages, self._edition(edition), prior, shares)
+
+    def explain(self, data: Authors, *, top: int = 20, author: Names = (), trait: Names = ()) -> Explanation:
+        """The terms that speak most for each class, and the reasons for the answers of the named authors."""
+        check_whole("top", top, 1)
+        ids, traits = set(map(clean_id, [author] if isinstance(author, str) else author)), Selection(trait=trait).trait
+        if unknown := set(traits) - (known := {trait for _, trait in self._entries}):
+            raise UsageError(f"The model has no trait {some(unknown)}. Choose --trait from {some(sorted(known))}.")
+        data, by_language = served(concatenate(list(self.stream(data))), self.languages)
+        if absent := ids - set(data.ids):
+            raise DataError(f"{data.name} has no readable author {some(sorted(absent))}.")
+        if len(data) and not any(map(has_text, data.texts)):
+            raise no_text(data.name)
+        result = Explanation({}, {}, data.problems)
+        for lang, rows in sorted(by_language.items()):
+            if classifiers := {name: one for name, one in self.languages[lang].items() if not traits or name in traits}:
+                result.terms[lang] = telling_terms([data.texts[row] for row in rows], classifiers, top)
+                for row in (row for row in rows if data.ids[row] in ids):
+                    result.authors.setdefault(lang, {})[data.ids[row]] = self._reasons(
+                        data.texts[row], classifiers, top
+                    )
+        return result
+
+    def _reasons(self, posts: Any, classifiers: Mapping[str, Any], top: int) -> dict[str, Any]:
+        """For the answers that `predict` gives, which an edition may tie to each other."""
+        scores = [Scores.of(trait, one, np.zeros(1, int), *one.decide([posts])) for trait, one in classifiers.items()]
+        labels = {trait: label for trait, [label] in choose_labels(self.manifest.edition, scores, 1)[0].items()}
+        return {
+            trait: reasons(posts, one, top, labels[trait] if labels.get(trait) in one.classes else None)
+            for trait, one in classifiers.items()
+        }

@@ -1,0 +1,120 @@
+"""From a labelled Dataset to a Profiler."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from microtc_cli import __version__
+from microtc_cli.api.inputs import AnyConfig, as_config, as_dataset, check_whole
+from microtc_cli.api.profiler import Profiler
+from microtc_cli.data import Dataset, Task, looks_numeric, rows_by
+from microtc_cli.editions import NO_AGE, TRAIT_NAMES
+from microtc_cli.errors import DataError, log, some, warn
+from microtc_cli.evaluation.estimates import estimate_classes, number_scores
+from microtc_cli.formats.configfile import ConfigFile
+from microtc_cli.formats.headings import trait_name
+from microtc_cli.formats.modelfile import Entry, Manifest
+from microtc_cli.model.config import Config
+from microtc_cli.model.fit import Fitted, Training
+from microtc_cli.processes import usable_cores
+from microtc_cli.tabular import printable
+
+
+def learnable(data: Dataset) -> dict[Task, Counter[Any]]:
+    """Each language's traits that have two labels or more, with their sizes."""
+    found, remedy = {}, "a trait needs at least two classes in the truth."
+    for lang, rows in sorted(rows_by(as_dataset(data).langs).items()):
+        for trait, column in data.labels.items():
+            sizes = Counter(column[row] for row in rows)
+            del sizes[None]
+            if trait not in data.categorical and looks_numeric(sizes):
+                raise DataError(
+                    f"{trait} has {len(sizes)} different numbers, and each would be a class. To learn a number, use "
+                    f"--numeric={trait}. If they do name classes, use --categorical={trait}."
+                )
+            if len(sizes) > 1:
+                found[lang, trait] = sizes
+            elif sizes:
+                note = f"{lang} {trait} has a single class, {next(iter(sizes))!r}, so it is not learned."
+                log.log(logging.INFO if NO_AGE in sizes else logging.WARNING, note)
+    if (barren := sorted(set(data.langs) - {lang for lang, _ in found})) and not (data.named and found):
+        raise DataError(f"Nothing can be learned for {some(barren)}: {remedy}")
+    if barren := [trait for trait in data.named if trait not in {trait for _, trait in found}]:
+        raise DataError(f"{some(barren)} cannot be learned: {remedy}")
+    return found
+
+
+def configs_for(data: Dataset, file: ConfigFile) -> dict[Task, Config]:
+    file.check_tables({*data.langs, *data.other_langs}, data.edition.names, TRAIT_NAMES)
+    return {task: file.config(task, task[1] in data.edition.numeric) for task in learnable(data)}
+
+
+def describe_training(data: Dataset, file: ConfigFile) -> str:
+    lines, authors = [f"Edition: {data.edition.title}", str(data.layout)], Counter(data.langs)
+    for (lang, trait), sizes in learnable(data).items():
+        start, origin = f"{lang} {trait}: {sizes.total()} authors", file.origin((lang, trait))
+        if trait in data.edition.numeric:
+            lines.append(f"{start}, numbers from {min(sizes):g} to {max(sizes):g}, {origin}")
+        else:
+            lines += [
+                f"{start}, {len(sizes)} classes, {origin}",
+                "  " + ", ".join(f"{one} {sizes[one]}" for one in sorted(sizes)),
+            ]
+        if left_out := authors[lang] - sizes.total():
+            lines.append(f"  {left_out} author(s) without a label are left out")
+    return "\n".join(map(printable, filter(None, lines)))
+
+
+def groups_of(data: Dataset, group: str | None) -> Sequence[Any] | None:
+    return data.column(trait_name(group), "--group") if group else None
+
+
+@contextmanager
+def training(lang: str, data: Dataset, group: str | None, seed: int, jobs: int | None) -> Iterator[Training]:
+    """Of one language, which its notes and errors then name."""
+    check_whole("seed", seed, 0)
+    check_whole("jobs", jobs := usable_cores() if jobs is None else jobs, 1)
+    begun = Training(data.texts, data.truth, int(seed), jobs, groups_of(data, group))
+    try:
+        yield begun
+    except DataError as error:
+        raise DataError(f"{lang} {error.text}") from None
+    for trait, note in dict.fromkeys(begun.notes):
+        warn(f"{lang} {trait}".strip() + f": {note}")
+
+
+def of_language(tasks: Mapping[Task, Any], lang: str) -> dict[str, Any]:
+    return {trait: value for (own, trait), value in tasks.items() if own == lang}
+
+
+def _entry(fitted: Fitted) -> Entry:
+    target, found = fitted.target, fitted.estimate
+    entry = Entry(fitted.classifier.config.table(), target.classes, target.numeric)
+    if target.numeric:
+        entry.number_estimate = found and number_scores(target.values, found.scores[:, 0])
+    else:
+        entry.sizes = tuple(target.sizes.tolist())
+        entry.estimate = found and estimate_classes(target.classes, target.values, found.scores.argmax(1))
+    return entry
+
+
+def train(
+    data: Dataset,
+    config: AnyConfig = None,
+    *,
+    group: str | None = None,
+    estimate: bool = True,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Profiler:
+    """A classifier for every language and trait. With `estimate`, its `info` says what to expect of each."""
+    configs, fitted = configs_for(as_dataset(data), as_config(config)), {}
+    for lang, own in data.by_language().items():
+        if wanted := of_language(configs, lang):
+            with training(lang, own, group, seed, jobs) as begun:
+                fitted[lang] = begun.fit(wanted, estimate)
+    entries = {lang: {trait: _entry(one) for trait, one in own.items()} for lang, own in fitted.items()}
+    classifiers = {lang: {trait: one.classifier for trait, one in own.items()} for lang, own in fitted.items()}
+    return Profiler(Manifest(data.edition, entries, data.layout, int(seed), __version__), classifiers)

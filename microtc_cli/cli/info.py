@@ -1,0 +1,22 @@
+import json
+from pathlib import Path
+
+import click
+
+from microtc_cli.cli import options
+
+
+@options.command("Show what a model holds.")
+@options.model
+@options.as_json
+def info(model: Path, as_json: bool) -> None:
+    """Show a model's languages, traits, classes, configs and columns, and what `train` expected of it.
+
+    \b
+    Example:
+      microtc info -m model.microtc
+    """
+    from microtc_cli.api.profiler import Profiler
+
+    profiler = Profiler.open_file(model)
+    click.echo(json.dumps(profiler.info, indent=2) if as_json else profiler)
