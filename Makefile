@@ -17,7 +17,7 @@ USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CO
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 NEED_CORPORA = @test -d "$(CORPORA)" || { echo "Name the folder of corpora: make $@ CORPORA=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench suite bench-honesty bench-gain bench-search bench-memory bench-table reproduce
+.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench suite bench-honesty bench-genres bench-gain bench-search bench-memory bench-table reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -29,7 +29,7 @@ $(VENV)/.base: pyproject.toml $(wildcard microtc_cli/kernel/*.h microtc_cli/kern
 	@touch $@
 
 $(VENV)/.test: $(VENV)/.base
-	$(BIN)/pip install --quiet --editable ".[test,cluster,parquet,report]"
+	$(BIN)/pip install --quiet --editable ".[test,cluster,encoder,parquet,report]"
 	@touch $@
 
 $(VENV)/.bench: $(VENV)/.base
@@ -87,6 +87,10 @@ suite: $(VENV)/.base ## Judge the default, or ARGS="--config ...", beside the pl
 bench-honesty: $(VENV)/.base ## Check probabilities, estimates, shares and warnings on CORPORA
 	$(NEED_CORPORA)
 	$(BIN)/python benchmarks/honesty.py "$(CORPORA)" $(ARGS)
+
+bench-genres: $(VENV)/.base ## Measure noticing another genre, and adapting to it, on CORPORA
+	$(NEED_CORPORA)
+	$(BIN)/python benchmarks/genres.py "$(CORPORA)" $(ARGS)
 
 bench-gain: $(VENV)/.base ## Measure what a search gains over the default, on PAN
 	$(NEED_PAN)

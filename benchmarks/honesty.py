@@ -1,6 +1,7 @@
 """Whether what a model says of itself holds: its probabilities, its estimates, its shares and its warnings."""
 
 import argparse
+import logging
 import random
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -10,12 +11,8 @@ import numpy as np
 from tasks import Authors, authors
 from threadpoolctl import threadpool_limits
 
-from microtc_cli import MicroTC
+from microtc_cli import MicroTC, train
 from microtc_cli.evaluation.confidence import calibration
-from microtc_cli.model.classifier import as_in_training, gather
-from microtc_cli.model.config import Config
-from microtc_cli.model.fit import fit
-from microtc_cli.model.shares import differ_clearly, estimate_shares, share_intervals
 from microtc_cli.tabular import table
 
 LANGUAGES = ("ar", "en", "es")
@@ -35,8 +32,8 @@ def mixed(everyone: Authors, women: int, men: int, seed: int = 0) -> Authors:
 
 def little_text(folder: Path) -> str:
     found = {posts: [] for posts in (100, 10, 5, 1)}
-    for train, test in (pan17(folder, lang, trait) for lang in LANGUAGES for trait in ("gender", "variety")):
-        model = MicroTC().fit(*train)
+    for known, test in (pan17(folder, lang, trait) for lang in LANGUAGES for trait in ("gender", "variety")):
+        model = MicroTC().fit(*known)
         for posts, results in found.items():
             probabilities = model.predict_proba(test.cut(posts).texts)
             right = model.classes_[probabilities.argmax(1)] == test.labels
@@ -47,10 +44,10 @@ def little_text(folder: Path) -> str:
 
 
 def unequal_classes(folder: Path) -> str:
-    train, test = pan17(folder, "en")
+    known, test = pan17(folder, "en")
     configs = {"plain SVM": {"calibrate": False}, "default": {}, "equal prior": {"prior": "equal"}}
     scores = [
-        [MicroTC(**keys).fit(*mixed(train, 40, 360, seed)).score(*test) for keys in configs.values()]
+        [MicroTC(**keys).fit(*mixed(known, 40, 360, seed)).score(*test) for keys in configs.values()]
         for seed in range(5)
     ]
     return table(
@@ -70,14 +67,9 @@ def near_copies(folder: Path) -> str:
     for name, form in forms.items():
         labels = generator.sample("ab" * 75, 150) * 2
         everyone = [own[:75] if "crawled" in name else own for own in texts] + list(map(form, texts))
-        found = fit(everyone, {"": labels}, {"": Config()}, estimate=True)[""]
-        rows.append([name, np.mean(found.estimate.scores.argmax(1) == found.target.values)])
+        found = train(Authors(everyone, labels).dataset(), jobs=1).info["languages"]["en"]["label"]
+        rows.append([name, found["estimate"]["accuracy"]])
     return table(["random labels on copies", "estimate"], rows)
-
-
-def _evidence(model, texts):
-    classifiers = {"": model._model.classifier}
-    return classifiers[""].head, as_in_training(texts, classifiers, gather(texts, classifiers))[""]
 
 
 def shares(folder: Path) -> str:
@@ -86,15 +78,13 @@ def shares(folder: Path) -> str:
     for train_posts, test_posts in [(100, 100), (100, 10), (10, 1), (10, 10), (10, 100)]:
         found = []
         for lang, seed in ((lang, seed) for lang in LANGUAGES for seed in range(1 if train_posts == 100 else 2)):
-            train, test = pan17(folder, lang)
-            model = MicroTC().fit(*train.cut(train_posts, seed))
+            known, test = pan17(folder, lang)
+            model = train(known.cut(train_posts, seed).dataset(), estimate=False, jobs=1)
             for women in np.linspace(15, 285, 16 if train_posts == 100 else 8).astype(int).tolist():
-                texts = mixed(test, women, 300 - women, women + seed).cut(test_posts, women).texts
-                head, evidence = _evidence(model, texts)
-                estimate, truth = estimate_shares(head, evidence), women / 300
-                low, high = share_intervals(head, evidence, estimate)[0]
-                counted = np.mean(model.predict(texts) == "female")
-                found.append([abs(counted - truth), abs(estimate[0] - truth), low <= truth <= high, high - low])
+                population = mixed(test, women, 300 - women, women + seed).cut(test_posts, women).dataset()
+                *_, counted, estimate, low, high = model.predict(population, shares=True).shares[0]
+                truth, (low, high) = women / 300, (np.nan, np.nan) if low is None else (low, high)
+                found.append([abs(counted - truth), abs(estimate - truth), low <= truth <= high, high - low])
         rows.append([train_posts, test_posts, *np.mean(found, 0)])
     return table(["posts in training", "in the run", "counting's error", "the estimate's", "holds", "width"], rows)
 
@@ -107,13 +97,14 @@ def false_warnings(folder: Path) -> str:
     }
     rows = []
     for name, everyone in corpora.items():
-        warned = 0
+        warnings = []
+        logging.getLogger("microtc_cli").addFilter(lambda record, kept=warnings: kept.append(record.getMessage()) or 1)
         for seed in range(100):
             order = random.Random(seed).sample(range(len(everyone.labels)), len(everyone.labels))
-            head, evidence = _evidence(MicroTC().fit(*everyone.take(order[::2])), everyone.take(order[1::2]).texts)
-            warned += differ_clearly(head, evidence, head.shares, estimate_shares(head, evidence))
-        rows.append([name, warned])
-    return table(["corpus", "warnings about shares"], rows)
+            halves = [everyone.take(order[start::2]).dataset() for start in (0, 1)]
+            train(halves[0], estimate=False, jobs=1).predict(halves[1])
+        rows.append([name, *(sum(word in text for text in warnings) for word in ("answers assume", "differ clearly"))])
+    return table(["corpus", "warnings about shares", "about the genre"], rows)
 
 
 CHECKS = {one.__name__: one for one in (shares, little_text, false_warnings, unequal_classes, near_copies)}

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from microtc_cli import read
+from microtc_cli.data import Dataset
+from microtc_cli.editions import Edition
 
 PARTS = ["few", "small", "large", "shifted"]
 TEXTS = ["sst2", "trec", "emotion", "r8", "emoji"]
@@ -37,6 +39,10 @@ class Authors(NamedTuple):
         generator, classes = random.Random(seed), sorted(set(self.labels))
         members = [[row for row, label in enumerate(self.labels) if label == name] for name in classes]
         return self.take([row for own in members for row in generator.sample(own, min(size // len(classes), len(own)))])
+
+    def dataset(self):
+        ids = list(map(str, range(len(self.texts))))
+        return Dataset(ids, ["en"] * len(ids), self.texts, {"label": self.labels}, edition=Edition.custom(["label"]))
 
     def cut(self, posts, seed=0):
         """A random few of each author's posts."""
@@ -96,7 +102,7 @@ def _pan19(path, trait, _draw):
     return [(authors(path, trait, "truth-train.txt"), authors(path, trait, "truth-dev.txt"))]
 
 
-def _genres(folder, source, target, _draw):
+def genre_pair(folder, source, target, _draw):
     train = gender(folder, source)
     return [(train.balanced(1040, 0) if source == "pan14-reviews" else train, gender(folder, target))]
 
@@ -126,4 +132,4 @@ def tasks(folder: Path) -> Iterator[Task]:
     yield Task("shifted", "gdi2018", 1, partial(_texts, folder, "gdi2018", 0), "macro-f1", english=False)
     for source, targets in GENRES.items():
         for target in targets:
-            yield Task("shifted", f"{source} to {target}", 1, partial(_genres, folder, source, target))
+            yield Task("shifted", f"{source} to {target}", 1, partial(genre_pair, folder, source, target))

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -66,6 +66,19 @@ def spellings(uses: Counter[str]) -> dict[str, str]:
     """Labels that differ only in case are one, in the commonest spelling."""
     usual = {label.casefold(): label for label in sorted(uses, key=lambda label: (uses[label], label))}
     return {label: usual[label.casefold()] for label in uses}
+
+
+def in_parts(
+    items: Iterable[Any], posts: Callable[[Any], Posts] | None = None, size: int = 1_000_000
+) -> Iterator[list[Any]]:
+    """Authors, or items that have `posts`, in lists of about so many characters. The last may be empty."""
+    part, filled = [], 0
+    for item in items:
+        part.append(item)
+        if (filled := filled + 100 + sum(map(len, posts(item) if posts else item))) >= size:
+            yield part
+            part, filled = [], 0
+    yield part
 
 
 def rows_by(values: Iterable[Any]) -> dict[Any, list[int]]:

@@ -106,6 +106,8 @@ class Predictions:
     source: str = ""  # the path of a run that is on the disk
     problems: Sequence[Problem] = ()  # of authors who have no answer, or of unreadable files
     shares: Sequence[Share] = ()
+    shifted: Sequence[str] = ()  # the languages whose posts are unlike those of the training
+    foreign: Sequence[str] = ()  # the ids of authors who seem to write in another language
     exact: bool = False  # labels count only as the truth spells them, as in PAN's XML
 
     def __len__(self) -> int:

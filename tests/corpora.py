@@ -15,6 +15,8 @@ import psutil
 from click.testing import CliRunner
 
 from microtc_cli.cli import main
+from microtc_cli.features.sources import learn
+from microtc_cli.text.tokens import batches
 
 COMMAND = [sys.executable, "-m", "microtc_cli"]
 PAN17 = [("female", "male"), ("canada", "great britain", "ireland")]
@@ -133,3 +135,11 @@ def read_scores(path):
 
 def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def counted(authors, sources):
+    return {source: own.features for source, own in learn(batches(authors), sources).items()}
+
+
+def learned(authors, source):
+    return learn(batches(authors), [source])[source][:2]

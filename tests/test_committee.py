@@ -9,18 +9,17 @@ from pathlib import Path
 import numpy as np
 import plain
 import pytest
-from corpora import as_csv, invent, post_rows, read_scores, run, write_corpus
+from corpora import as_csv, counted, invent, post_rows, read_scores, run, write_corpus
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from microtc_cli import MicroTC, load
 from microtc_cli.evaluation.confidence import calibration
-from microtc_cli.features.counts import count
 from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.model import head, trainer
 from microtc_cli.model.config import Config
 from microtc_cli.model.material import Material
-from microtc_cli.model.members import by_class, fit_member
+from microtc_cli.model.members import Purpose, by_class
 from microtc_cli.model.target import Target
 from microtc_cli.model.trainer import Trainer
 
@@ -61,8 +60,10 @@ def test_counting_members_equal_the_plain_version(kind, classes, min_authors):
     texts, labels = zip(*((texts, own) for texts, [own] in invent([classes], each=6, signal=0.5)[2:]), strict=True)
     config = Config().updated({"committee": [f"{kind} char4"], "min_authors": min_authors}, "")
     recipe, others = config.recipes[1], [*(texts for texts, _ in invent([classes], each=1, seed=1)), ["unknown"]]
-    counts = {source: own.counts for source, own in count([*texts, *others], recipe.sources).items()}
-    fast = fit_member(recipe, counts, Target.of(labels), 0).score(counts, np.arange(len(others)) + len(texts)).scores
+    counts = counted([*texts, *others], recipe.sources)
+    fast = (
+        recipe.fit(counts, Target.of(labels), 0, Purpose.FOLD).score(counts, np.arange(len(others)) + len(texts)).scores
+    )
     slow = plain.counting_member(kind, texts, labels, others, config.text, recipe.sources[0].tokenizer)
     assert by_class(fast) == pytest.approx(np.array(slow), abs=1e-4)
 
@@ -144,7 +145,7 @@ def test_an_author_without_text_gets_the_training_shares(sizes):
 @pytest.mark.parametrize("sizes", [{"a": 1, "b": 1}, {"a": 6, "b": 5, "c": 1}, {"a": 40, "b": 2}])
 def test_a_tiny_corpus_keeps_the_leads_answers_and_says_so(sizes):
     texts, labels = talkers(sizes, signal=0.5)
-    assert "The lead SVM answers alone" in run("train", "-i", write_table("t.csv", texts, labels), "-o", "m").stderr
+    assert "One SVM answers alone" in run("train", "-i", write_table("t.csv", texts, labels), "-o", "m").stderr
     others = talkers(dict.fromkeys(sizes, 20), signal=0.5, seed=1)[0]
     assert list(load("m").predict(others)) == list(MicroTC(calibrate=False).fit(texts, labels).predict(others))
 

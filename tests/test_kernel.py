@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from corpora import invent, run, write_corpus
+from corpora import counted, invent, learned, run, write_corpus
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
@@ -25,17 +25,16 @@ from test_text import NAMES, OPTIONS, PIECES
 
 from microtc_cli import kernel
 from microtc_cli.cli import main
-from microtc_cli.features.counts import count
-from microtc_cli.features.vocabulary import Source, look_up
+from microtc_cli.features.sources import look_up
+from microtc_cli.features.terms import Terms
 from microtc_cli.model import svm
 from microtc_cli.model.config import Config
-from microtc_cli.model.members import Purpose, fit_member, weigh
+from microtc_cli.model.members import Purpose, weigh
 from microtc_cli.model.target import Target
-from microtc_cli.text.items import mark
 from microtc_cli.text.normalise import Normalisation, normaliser
-from microtc_cli.text.tokens import Tokenizer, batches
+from microtc_cli.text.tokens import Batch, Tokenizer
 
-WORDS = Source(Normalisation(), Tokenizer.parse("word1"), 1)
+WORDS = Terms(Normalisation(), Tokenizer.parse("word1"), 1)
 ANY_TEXT = st.lists(st.characters(exclude_categories=[]) | st.sampled_from(PIECES), max_size=60).map("".join)
 
 
@@ -51,10 +50,10 @@ def entries(counts, row):
     st.integers(1, 3),
 )
 def test_counting_and_looking_up_equal_a_dict_of_the_hashes(authors, options, name, least):
-    source = Source(options, Tokenizer.parse(name), least)
-    tokens = [one for batch in batches(authors, [options], traced=True) for one in batch[options]]
+    source = Terms(options, Tokenizer.parse(name), least)
+    tokens = [Batch([posts], traced=True).tokens(options) for posts in authors]
     bags = [Counter(one.windows(source.tokenizer.window)[0].tolist()) for one in tokens]
-    counts, vocabulary = count(authors, [source])[source]
+    counts, vocabulary = learned(authors, source)
     column = dict(zip(vocabulary.terms.tolist(), vocabulary.columns.tolist(), strict=True))
     assert column.keys() == {term for bag in bags for term in bag if sum(term in other for other in bags) >= least}
     found = [
@@ -71,7 +70,7 @@ def test_many_terms_and_large_counts_stay_exact():
         [" ".join(words), "a " * 70_001, "b " * 32_768],
         [" ".join(reversed(words)), "a " * 32_767, "b " * 70_001],
     ]
-    counts, _ = count(authors, [WORDS])[WORDS]
+    counts, _ = learned(authors, WORDS)
     assert [Counter(number for _, number in entries(counts, row)) for row in (0, 1)] == [
         {1: 70_000, 70_001: 1, 32_768: 1},
         {1: 70_000, 70_001: 1, 32_767: 1},
@@ -79,9 +78,15 @@ def test_many_terms_and_large_counts_stay_exact():
 
 
 def test_a_token_knows_its_span_in_the_text():
-    marked, options = mark(["Sooo\u200f  good: http://t.co/x 👍🏽👍🏽"]), Normalisation(squeeze_repeats=True)
-    [batch] = batches([marked], [options], traced=True)
-    origins, (starts, ends) = batch[options][0].origins(), batch[options][0].word_spans()
+    batch, options = (
+        Batch([["Sooo\u200f  good: http://t.co/x 👍🏽👍🏽"]], traced=True),
+        Normalisation(squeeze_repeats=True),
+    )
+    marked, origins, (starts, ends) = (
+        batch.marked(options),
+        batch.tokens(options).origins(),
+        batch.tokens(options).word_spans(),
+    )
     spans = [marked.text[origins[start] : origins[end]] for start, end in zip(starts, ends, strict=True)]
     assert spans[1:] == ["Sooo\u200f", "good", ":", "http://t.co/x", "👍🏽👍🏽"]
 
@@ -94,7 +99,7 @@ def test_the_solver_agrees_with_liblinear(weighting, classes):
         Config().updated({"weighting": weighting, "min_authors": 1}, "").lead,
         Target.of([own for [own] in labels]),
     )
-    parts = weigh(recipe, {source: own.counts for source, own in count(texts, recipe.sources).items()}, target)
+    parts = weigh(recipe, counted(texts, recipe.sources), target)
     theirs = svm.liblinear(parts, target.values, classes, recipe.cost, 0, 0.1)
     usual, exact = (svm.descend(parts, target.values, classes, recipe.cost, 0, tolerance) for tolerance in (0.01, 1e-5))
     assert np.linalg.norm(theirs - exact) < 0.04 * np.linalg.norm(exact)
@@ -105,11 +110,9 @@ def test_the_solver_agrees_with_liblinear(weighting, classes):
 def test_stopping_early_on_many_authors_keeps_the_scores(purpose):
     texts, labels = talkers({"a": 1200, "b": 600, "c": 400}, posts=5)
     recipe, target, rows = Config().lead, Target.of(labels), np.arange(0, 2200, 10)
-    counts = {source: own.counts for source, own in count(texts, recipe.sources).items()}
+    counts = counted(texts, recipe.sources)
     training = target[target.rows % 10 > 0]
-    hasty, exact = (
-        fit_member(recipe, counts, training, 0, own).score(counts, rows).scores for own in (purpose, Purpose.ALONE)
-    )
+    hasty, exact = (recipe.fit(counts, training, 0, own).score(counts, rows).scores for own in (purpose, Purpose.ALONE))
     assert abs((hasty - exact).mean(0)).max() < 0.08 * exact.std(0).mean()
     assert (hasty - exact).std() < 0.08 * exact.std(0).mean()
 
@@ -121,11 +124,10 @@ FLOATS = arrays.arrays(np.float32, SMALL)
 
 @given(INDICES, INDICES, FLOATS, FLOATS, FLOATS, st.integers(0, 4))
 def test_any_arrays_give_a_result_or_an_error(rows, labels, local, weights, table, classes):
-    counts, _ = count([["a b b"], ["a c"], []], [WORDS])[WORDS]
-    [batch] = batches([["a b"]], [WORDS.text])
+    counts, _ = learned([["a b b"], ["a c"], []], WORDS)
     with suppress(ValueError):
         found = kernel.Lookup(rows.view(np.uint64), labels.astype(np.int32), classes).count(
-            batch[WORDS.text], WORDS.tokenizer.window
+            Batch([["a b"]]).tokens(WORDS.text), WORDS.tokenizer.window
         )
         assert all(column < classes for column in found.row(0)[0])
     for own_rows, own_local in [(rows, local), (np.arange(3), local), (np.arange(3), counts.levels())]:
@@ -134,7 +136,9 @@ def test_any_arrays_give_a_result_or_an_error(rows, labels, local, weights, tabl
             lambda view: view.column_sums(weights),
             lambda view: view.class_sums(labels, classes),
             lambda view: view.entropy_weights(labels, classes, 1.0),
-            lambda view: view.project(weights, table),
+            lambda _: kernel.score([(counts, local, weights, table)], rows, classes, np.zeros(classes)),
+            lambda _: kernel.score([(counts, counts.levels(), weights, table)], np.arange(3), -classes, local),
+            lambda _: counts.first_columns(rows, classes),
             lambda view: kernel.Descent(kernel.Problem([(view, weights, local)], 1), table, 1, False, 0).sweep(0.1),
         ]
         for call in calls:
@@ -147,7 +151,7 @@ def test_any_arrays_give_a_result_or_an_error(rows, labels, local, weights, tabl
 @given(ANY_TEXT, st.binary(max_size=70), OPTIONS)
 def test_any_marks_give_tokens_or_an_error(text, marks, options):
     with suppress(ValueError):
-        tokens = kernel.Tokens(text, marks, normaliser(options), True)
+        tokens = kernel.Tokens(text, marks, [text.count("\x1e") // 2], normaliser(options), True)
         assert len(tokens.codes()) == len(tokens.origins()) <= len(text)
         assert len(tokens.windows(kernel.Window(False, 2, 1))[0]) <= len(text)
 
@@ -182,8 +186,8 @@ def predict_with(sound, name, change):
 @pytest.mark.parametrize(
     ("kind", "change"),
     [
-        ("columns", lambda array: array + 1),
-        ("columns", lambda array: -array),
+        ("columns", lambda array: np.array([10**6], np.int32)),
+        ("columns", lambda array: np.array([-1], np.int32)),
         ("columns", lambda array: array.astype(float)),
         ("terms", lambda array: array[:-2]),
         ("weights", lambda array: array[:-1]),
@@ -193,7 +197,7 @@ def predict_with(sound, name, change):
     ],
 )
 def test_a_wrong_model_with_matching_checksums_is_an_error(sound, kind, change):
-    result = predict_with(sound, next(name for name in sound[1] if f".{kind}." in name), change)
+    result = predict_with(sound, next(name for name in sound[1] if f".{kind}.npy" in name), change)
     assert (result.exit_code, "not a sound model" in result.stderr) == (1, True)
     assert not Path("run.csv").exists()
 
@@ -238,15 +242,16 @@ def test_out_of_memory_is_a_python_error():
     script = """
 import resource, psutil
 from microtc_cli import kernel
-from microtc_cli.text.tokens import batches
+from microtc_cli.text.tokens import Batch
 from microtc_cli.text.normalise import Normalisation
-[batch] = batches([["".join(chr(0x4E00 + n * n % 20011 % (n // 997 + 9)) for n in range(400_000))]], [Normalisation()])
+text = "".join(chr(0x4E00 + n * n % 20011 % (n // 997 + 9)) for n in range(400_000))
+tokens = Batch([[text]]).tokens(Normalisation())
 limit = psutil.Process().memory_info().vms + 50_000_000
 resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 counter = kernel.Counter(kernel.Window(True, 9, 0))
 try:
     while True:
-        counter.add(batch[Normalisation()])
+        counter.add(tokens)
 except MemoryError:
     print("caught")
 """

@@ -4,13 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import plain
 import pytest
-from corpora import invent
+from corpora import counted, invent
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 
-from microtc_cli.features.counts import count
 from microtc_cli.features.weighting import column_sizes
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import Training
@@ -29,7 +28,7 @@ def trained(texts, labels, chosen, seed=0):
 
 
 def weighted(authors, labels, chosen):
-    counts = {source: own.counts for source, own in count(authors, chosen.lead.sources).items()}
+    counts = counted(authors, chosen.lead.sources)
     blocks = []
     for own, (_, weights, scales) in zip(counts.values(), weigh(chosen.lead, counts, Target.of(labels)), strict=True):
         block = np.zeros((len(authors), own.width))
@@ -93,7 +92,7 @@ def test_an_authors_scores_do_not_depend_on_the_rest_of_the_batch(monkeypatch, w
     others = [[], *texts, ["wholly unknown"]]
     alone = [classifier.decide([author]).scores[0].tolist() for author in others]
     for characters in (5_000, 10**9):
-        monkeypatch.setattr("microtc_cli.text.tokens._BATCH_CHARACTERS", characters)
+        monkeypatch.setattr("microtc_cli.features.terms.BATCH_SIZE", characters)
         assert classifier.decide(others).scores.tolist() == alone
 
 

@@ -16,7 +16,7 @@ from microtc_cli.data import Dataset
 from microtc_cli.formats.configfile import ConfigFile, read_toml
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import Training
-from microtc_cli.model.members import by_class, fit_member
+from microtc_cli.model.members import Purpose, TermRecipe, by_class
 from microtc_cli.tuning.committee import MOST_WORK, choose_committee, work
 from microtc_cli.tuning.contest import Contest
 from microtc_cli.tuning.sample import Sample
@@ -100,7 +100,8 @@ def test_splits_are_stratified():
 @pytest.mark.parametrize("min_authors", [1, 3])
 @pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
 def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting, min_authors):
-    monkeypatch.setattr("microtc_cli.model.trainer.fit_member", lambda *given: fit_member(*given[:4]))  # one solver
+    fit = TermRecipe.fit
+    monkeypatch.setattr(TermRecipe, "fit", lambda *given: fit(*given[:4], Purpose.FOLD))  # one solver
     authors = invent(each=30, signal=0.3)
     authors[:3] = [([], authors[0][1]), authors[3], (["word " * 300], authors[0][1])]
     sample = sample_of(sorted(authors, key=lambda author: sorted(author[0])))

@@ -4,15 +4,14 @@ from collections import Counter
 
 import plain
 import pytest
+from corpora import learned
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from microtc_cli.features.counts import count
-from microtc_cli.features.vocabulary import Source
+from microtc_cli.features.terms import Terms
 from microtc_cli.model.config import Config
-from microtc_cli.text.items import mark
 from microtc_cli.text.normalise import Handling, Normalisation
-from microtc_cli.text.tokens import Tokenizer, batches
+from microtc_cli.text.tokens import Batch, Tokenizer
 
 AS_IS = {"urls": "keep", "lowercase": False}
 NAMES = ["word1", "word2", "word3", "char1", "char3", "char4", "char9", "skip2-1", "skip2-2", "skip3-1"]
@@ -23,8 +22,7 @@ def options(**chosen):
 
 
 def tokens(author, chosen):
-    [batch] = batches([author], [chosen])
-    return batch[chosen][0]
+    return Batch([author]).tokens(chosen)
 
 
 def normal(text, **chosen):
@@ -37,7 +35,7 @@ def normal(text, **chosen):
 
 def bag(texts, name, chosen=None):
     chosen = chosen or options()
-    counts, vocabulary = count([texts], [source := Source(chosen, Tokenizer.parse(name), 1)])[source]
+    counts, vocabulary = learned([texts], Terms(chosen, Tokenizer.parse(name), 1))
     columns, levels = counts.row(0)
     by_column = dict(zip(columns.tolist(), counts.levels()[levels].tolist(), strict=True))
     return dict(sorted(zip(vocabulary.terms.tolist(), map(by_column.get, vocabulary.columns.tolist()), strict=True)))
@@ -145,7 +143,8 @@ def test_composed_and_decomposed_give_the_same_tokens(texts, chosen, name):
 @given(TEXTS, st.sampled_from(Handling), st.booleans())
 def test_marking_only_urls_changes_nothing(texts, urls, switch):
     chosen = Normalisation(urls=urls, strip_diacritics=switch, squeeze_repeats=switch)
-    assert tokens(mark(texts, True), chosen).codes().tolist() == tokens(mark(texts), chosen).codes().tolist()
+    (batch := Batch([texts])).marked(Normalisation(users=Handling.GROUP))
+    assert tokens(texts, chosen).codes().tolist() == batch.tokens(chosen).codes().tolist()
 
 
 def test_patterns_that_defeat_polynomial_hashes_do_not_collide():

@@ -10,9 +10,12 @@ import numpy as np
 from microtc_cli.data import FILE, NO_LANGUAGE, Dataset, Posts, concatenate, count_posts, duplicates, no_text, rows_by
 from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, Problem, UsageError, by_cause, itemise, some, warn
+from microtc_cli.features.sources import Source
+from microtc_cli.features.weighting import Floats
 from microtc_cli.formats.modelfile import Languages
-from microtc_cli.model.classifier import Classifier, as_in_training, gather
-from microtc_cli.model.run import SAMPLED_AUTHORS, Asked, Run
+from microtc_cli.model.classifier import FOREIGN_TERMS, Classifier, as_in_training, gather
+from microtc_cli.model.profile import WORDS
+from microtc_cli.model.run import ESTIMATE, SAMPLED_AUTHORS, Asked, Run
 from microtc_cli.predictions import Predictions, Scores, Share, choose_labels
 
 
@@ -22,6 +25,10 @@ def serving(languages: Iterable[str], lang: str) -> str | None:
     if lang == NO_LANGUAGE and lang not in known and len(known) > 1:
         raise UsageError(f"The model has several languages. Choose --lang from {some(known)}.")
     return lang if lang in known else known[0] if len(known) == 1 and NO_LANGUAGE in (lang, *known) else None
+
+
+def sole(languages: Languages) -> str | None:
+    return next(iter(languages)) if len(languages) == 1 else None
 
 
 def served(data: Dataset, languages: Languages) -> tuple[Dataset, dict[str, list[int]]]:
@@ -46,13 +53,39 @@ class _Language:
 
     def __init__(self, lang: str, classifiers: Mapping[str, Classifier]) -> None:
         self.runs = {trait: Run(f"{lang} {trait}", one) for trait, one in classifiers.items()}
-        self.rows, self._keys = list[int](), np.empty(0, int)
+        self.rows, self.foreign, self._keys = list[int](), list[str](), np.empty(0, int)
+        self._words: dict[Source, Floats] = {
+            run.words: np.zeros((3, WORDS + 1)) for run in self.runs.values() if run.profile
+        }
+
+    def check(self, lang: str, prior: Asked, adapt: bool) -> bool:
+        """Whether the run is unlike the training text. If one trait finds it alike, only that one's shares differ."""
+        found = [
+            run.profile.is_shifted(self._words[run.words], len(self.rows)) for run in self.runs.values() if run.profile
+        ]
+        for run in self.runs.values():
+            run.shifted = bool(found) and all(found)
+        if self.foreign:
+            warn(
+                f"{lang}: {len(self.foreign)} author(s) seem to write in another language than the model's, so their "
+                f"probabilities are near the training shares: {some(self.foreign)}."
+            )
+        if run.shifted and not adapt:
+            unused = " Their shares cannot be estimated, so the model's are assumed." if prior == ESTIMATE else ""
+            warn(
+                f"{lang}: these posts differ clearly from those of the training, so the probabilities are lowered, and "
+                f"answers may lean to one class.{unused} If you know the classes' shares roughly, use --adapt."
+            )
+        return run.shifted
 
     def add(self, classifiers: Mapping[str, Classifier], ids: Sequence[str], texts: Sequence[Posts]) -> None:
         keys = np.array([zlib.crc32(name.encode(errors="replace")) for name in ids], int)
         drawn = (keys <= self._keys[-1] if len(self._keys) == SAMPLED_AUTHORS else keys >= 0).nonzero()[0]
         kept = (keys := np.concatenate([self._keys, keys[drawn]])).argsort(kind="stable")[:SAMPLED_AUTHORS]
-        whole, self._keys = gather(texts, classifiers), keys[kept]
+        whole, self._keys = gather(texts, classifiers, self._words), keys[kept]
+        self.foreign += [
+            ids[row] for row in np.any([own.terms == FOREIGN_TERMS for own in whole.values()], 0).nonzero()[0].tolist()
+        ]
         sampled = as_in_training(
             [texts[row] for row in drawn.tolist()], classifiers, {trait: own.of(drawn) for trait, own in whole.items()}
         )
@@ -81,7 +114,7 @@ def _shares(found: Mapping[str, _Language], scores: Sequence[Scores], edition: E
 
 
 def answer(
-    stream: Iterable[Dataset], languages: Languages, edition: Edition, prior: Asked, shares: bool
+    stream: Iterable[Dataset], languages: Languages, edition: Edition, prior: Asked, adapt: bool, shares: bool
 ) -> Predictions:
     parts, found, total = [], dict[str, _Language](), 0
     for part, by_language in (served(part, languages) for part in stream):
@@ -95,8 +128,9 @@ def answer(
         )
         total += len(part)
     _check_text(data := concatenate(parts))
+    shifted = [lang for lang, own in found.items() if own.check(lang, prior, adapt)]
     scores = [
-        Scores.of(trait, run, np.array(own.rows), *run.decide(prior))
+        Scores.of(trait, run, np.array(own.rows), *run.decide(prior, adapt))
         for own in found.values()
         for trait, run in own.runs.items()
     ]
@@ -110,4 +144,10 @@ def answer(
         )
     labels, sure = choose_labels(edition, scores, len(data))
     run = Predictions(data.ids, data.langs, labels, sure, scores, {"posts": [], **data.columns}, edition, data.layout)
-    return replace(run, problems=data.problems, shares=estimates)
+    return replace(
+        run,
+        problems=data.problems,
+        shares=estimates,
+        shifted=shifted,
+        foreign=[name for own in found.values() for name in own.foreign],
+    )

@@ -46,8 +46,10 @@ class _Estimator:
     strip_punctuation: bool | None = None
     tokenizers: Sequence[str] | None = None
     weighting: str | None = None
-    min_authors: int | None = None
+    min_authors: float | None = None
     cost: float | None = None
+    encoder: str | None = None
+    encoder_limit: int | None = None
     seed: int = 0
 
     _estimator_type = ""

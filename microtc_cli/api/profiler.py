@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from microtc_cli.api.answering import answer, served, serving
+from microtc_cli.api.answering import answer, served, serving, sole
 from microtc_cli.api.inputs import Names, PathLike, as_source, check_whole
-from microtc_cli.data import Dataset, concatenate, has_text, no_text, number
+from microtc_cli.data import Dataset, concatenate, has_text, in_parts, no_text, number
 from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, UsageError, some, warn
 from microtc_cli.evaluation.estimates import describe
 from microtc_cli.evaluation.results import plain
 from microtc_cli.files import check_outputs
-from microtc_cli.formats.corpus import Corpus, in_parts
+from microtc_cli.formats.corpus import Corpus
 from microtc_cli.formats.explanation import Explanation
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.modelfile import Entry, Languages, Manifest, ModelFile, is_model, model_file, write_model
@@ -30,8 +29,10 @@ from microtc_cli.tabular import printable
 Authors = Dataset | Corpus | PathLike | Any  # or a data frame
 
 
-def parse_prior(prior: Asked, classes: Collection[str]) -> Asked:
+def parse_prior(prior: Asked, classes: Collection[str], adapt: bool) -> Asked:
     """A name stays as it is. Stated shares come back under their classes in lower case."""
+    if adapt and prior == ESTIMATE:
+        raise UsageError("--adapt needs to be told the shares, and cannot estimate them. Give --prior another value.")
     if prior is None or prior in (*Prior, ESTIMATE):
         return prior
     pairs = [part.rpartition("=")[::2] for part in prior.split(",")] if isinstance(prior, str) else prior.items()
@@ -112,15 +113,13 @@ class Profiler:
             raise UsageError(
                 f"The model has no language {selection.only_lang}. Choose --lang from {some(self.languages)}."
             )
-        layout = self.manifest.layout
-        remembered = replace(layout, not_ids=(*layout.not_ids, *self.manifest.edition.names))
-        return Corpus(source, replace(selection, trait=(), remembered=remembered))
+        return Corpus(source, selection.like(self.manifest.layout, self.manifest.edition))
 
     def stream(self, data: Authors) -> Iterator[Dataset]:
         if isinstance(data, Dataset):
             return (data.take(rows) for rows in in_parts(range(len(data)), data.texts.__getitem__))
         corpus = data if isinstance(data, Corpus) else self.open(as_source(data), Selection())
-        return corpus.stream(next(iter(self.languages)) if len(self.languages) == 1 else None)
+        return corpus.stream(sole(self.languages))
 
     def _edition(self, year: str | int | None) -> Edition:
         if not (edition := Selection(edition=year and str(year)).stated_edition):  # type: ignore[arg-type]
@@ -138,17 +137,31 @@ class Profiler:
         return edition
 
     def predict(
-        self, data: Authors, *, prior: Asked = None, shares: bool = False, edition: str | int | None = None
+        self,
+        data: Authors,
+        *,
+        prior: Asked = None,
+        adapt: bool = False,
+        shares: bool = False,
+        edition: str | int | None = None,
     ) -> Predictions:
         """Authors who cannot be answered are in the result's `problems`."""
         entries = {" ".join(task): entry for task, entry in self._entries.items() if not entry.numeric}
-        prior = parse_prior(prior, {name for entry in entries.values() for name in entry.classes})
+        prior = parse_prior(prior, {name for entry in entries.values() for name in entry.classes}, adapt)
         lacking = [task for task, entry in entries.items() if not entry.config["calibrate"]]
-        if lacking and (option := "--shares" if shares else "--prior" if prior not in (None, Prior.TRAINING) else None):
+        if lacking and (
+            option := "--shares"
+            if shares
+            else "--adapt"
+            if adapt
+            else "--prior"
+            if prior not in (None, Prior.TRAINING)
+            else None
+        ):
             raise UsageError(
                 f"{option} needs probabilities, which {some(lacking)} lacks. Train it with calibrate = true."
             )
-        return answer(self.stream(data), self.languages, self._edition(edition), prior, shares)
+        return answer(self.stream(data), self.languages, self._edition(edition), prior, adapt, shares)
 
     def explain(self, data: Authors, *, top: int = 20, author: Names = (), trait: Names = ()) -> Explanation:
         """The terms that speak most for each class, and the reasons for the answers of the named authors."""

@@ -14,9 +14,11 @@ from microtc_cli.api.training import groups_of, learnable, of_language
 from microtc_cli.data import Dataset, Task
 from microtc_cli.errors import DataError, UsageError, optional, some, warn
 from microtc_cli.evaluation.metrics import TITLES
+from microtc_cli.features import encoder
 from microtc_cli.files import check_outputs
 from microtc_cli.formats.configfile import ConfigFile, read_toml
 from microtc_cli.model.config import KEYS, Config
+from microtc_cli.model.material import Material
 from microtc_cli.processes import usable_cores
 from microtc_cli.tuning.contest import Contest
 from microtc_cli.tuning.dispatch import Dispatcher
@@ -153,6 +155,9 @@ def search(
                 )
                 contests.append(contest := Contest(sample, trait, choices, strategy, None if paper else written))
                 contest.seen = bool(contest.incumbent and trials.chose_elsewhere(sample, trait, contest.incumbent))
+                if (own := contest.incumbent) and own.encoder:
+                    Material([*sample.texts, *sample.held_out_texts], jobs).features(own.sources[-1:])
+                    sample.vectors.update(encoder.vectors)
         with closing(Dispatcher(workers, trials)) as dispatcher:
             try:
                 for done, sample in enumerate(languages):
@@ -160,8 +165,8 @@ def search(
                         time.monotonic(),
                         len(sample.targets) / sum(len(own.targets) for own in languages[done:]),
                     )
-                    own = [contest for contest in contests if contest.sample is sample]
-                    Schedule(own, dispatcher, now + share * (deadline - now), last_moment).run()
+                    ours = [contest for contest in contests if contest.sample is sample]
+                    Schedule(ours, dispatcher, now + share * (deadline - now), last_moment).run()
                     keep(_result(start, contests, ended, score, seed))
             except KeyboardInterrupt:
                 keep(_result(start, contests, ["Interrupted. With its journal, the same search resumes."], score, seed))

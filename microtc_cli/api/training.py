@@ -1,23 +1,28 @@
 """From a labelled Dataset to a Profiler."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from microtc_cli import __version__
-from microtc_cli.api.inputs import AnyConfig, as_config, as_dataset, check_whole
-from microtc_cli.api.profiler import Profiler
-from microtc_cli.data import Dataset, Task, looks_numeric, rows_by
+from microtc_cli.api.answering import served, sole
+from microtc_cli.api.inputs import AnyConfig, PathLike, as_config, as_dataset, as_source, check_whole
+from microtc_cli.api.profiler import Profiler, parse_prior
+from microtc_cli.data import Dataset, Posts, Task, concatenate, has_text, looks_numeric, rows_by
 from microtc_cli.editions import NO_AGE, TRAIT_NAMES
-from microtc_cli.errors import DataError, log, some, warn
+from microtc_cli.errors import DataError, UsageError, by_cause, itemise, log, some, warn
 from microtc_cli.evaluation.estimates import estimate_classes, number_scores
 from microtc_cli.formats.configfile import ConfigFile
+from microtc_cli.formats.corpus import Corpus
 from microtc_cli.formats.headings import trait_name
-from microtc_cli.formats.modelfile import Entry, Manifest
+from microtc_cli.formats.modelfile import Entry, Languages, Manifest
+from microtc_cli.formats.selection import Selection
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import Fitted, Training
+from microtc_cli.model.run import Asked
 from microtc_cli.processes import usable_cores
 from microtc_cli.tabular import printable
 
@@ -72,11 +77,13 @@ def groups_of(data: Dataset, group: str | None) -> Sequence[Any] | None:
 
 
 @contextmanager
-def training(lang: str, data: Dataset, group: str | None, seed: int, jobs: int | None) -> Iterator[Training]:
+def training(
+    lang: str, data: Dataset, group: str | None, seed: int, jobs: int | None, unlabelled: Sequence[Posts] = ()
+) -> Iterator[Training]:
     """Of one language, which its notes and errors then name."""
     check_whole("seed", seed, 0)
     check_whole("jobs", jobs := usable_cores() if jobs is None else jobs, 1)
-    begun = Training(data.texts, data.truth, int(seed), jobs, groups_of(data, group))
+    begun = Training(data.texts, data.truth, int(seed), jobs, groups_of(data, group), unlabelled)
     try:
         yield begun
     except DataError as error:
@@ -91,7 +98,9 @@ def of_language(tasks: Mapping[Task, Any], lang: str) -> dict[str, Any]:
 
 def _entry(fitted: Fitted) -> Entry:
     target, found = fitted.target, fitted.estimate
-    entry = Entry(fitted.classifier.config.table(), target.classes, target.numeric)
+    entry = Entry(table := fitted.classifier.config.table(), target.classes, target.numeric)
+    if os.path.isdir(table.get("encoder", "")):  # a model holds no path
+        table["encoder"] = os.path.basename(os.path.abspath(table["encoder"]))
     if target.numeric:
         entry.number_estimate = found and number_scores(target.values, found.scores[:, 0])
     else:
@@ -100,21 +109,42 @@ def _entry(fitted: Fitted) -> Entry:
     return entry
 
 
+def _unlabelled(source: Any, known: Dataset, languages: Languages) -> dict[str, list[Posts]]:
+    if not isinstance(source, Dataset | Corpus):
+        source = Corpus(as_source(source), Selection().like(known.layout, known.edition))
+    whole = source if isinstance(source, Dataset) else concatenate(list(source.stream(sole(languages))))
+    data, rows = served(whole, languages)
+    if data.problems or not any(map(has_text, data.texts)):
+        raise DataError(itemise(f"Cannot adapt to {data.name}:", by_cause(data.problems) or ["it has no text"]))
+    return {lang: [data.texts[row] for row in own] for lang, own in rows.items()}
+
+
 def train(
     data: Dataset,
     config: AnyConfig = None,
     *,
+    adapt: Dataset | PathLike | Any = None,
+    prior: Asked = None,
     group: str | None = None,
     estimate: bool = True,
     seed: int = 0,
     jobs: int | None = None,
 ) -> Profiler:
-    """A classifier for every language and trait. With `estimate`, its `info` says what to expect of each."""
+    """A classifier for every language and trait. With `estimate`, its `info` says what to expect of each.
+
+    It also learns from the posts of `adapt`, and never looks at their labels. `prior` gives their classes' shares.
+    """
     configs, fitted = configs_for(as_dataset(data), as_config(config)), {}
+    if prior is not None and adapt is None:
+        raise UsageError(
+            "--prior gives the shares of the authors to adapt to. Add --adapt, or set prior in the config."
+        )
+    prior = prior and parse_prior(prior, {str(label) for column in data.labels.values() for label in set(column)}, True)
+    others = {} if adapt is None else _unlabelled(adapt, data, {lang: {} for lang, _ in configs})
     for lang, own in data.by_language().items():
         if wanted := of_language(configs, lang):
-            with training(lang, own, group, seed, jobs) as begun:
-                fitted[lang] = begun.fit(wanted, estimate)
+            with training(lang, own, group, seed, jobs, others.get(lang, ())) as begun:
+                fitted[lang] = begun.fit(wanted, estimate, prior)
     entries = {lang: {trait: _entry(one) for trait, one in own.items()} for lang, own in fitted.items()}
     classifiers = {lang: {trait: one.classifier for trait, one in own.items()} for lang, own in fitted.items()}
     return Profiler(Manifest(data.edition, entries, data.layout, int(seed), __version__), classifiers)

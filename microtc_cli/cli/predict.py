@@ -58,6 +58,7 @@ def _check(
     metavar="training|equal|estimate|CLASS=SHARE,...",
     help="The class shares that answers assume; estimate takes them from this run. Default: the model's.",
 )
+@click.option("--adapt", is_flag=True, help="For another genre: fit the answers to the shares of --prior.")
 @options.selecting("trait", "numeric", "categorical", "keep_na", "truth")
 def predict(
     inputs: list[Path],
@@ -96,6 +97,6 @@ def predict(
     if shares and run.shares:
         runs.write_table(shares, SHARE_COLUMNS, run.shares)
         click.echo(f"\n{table(SHARE_COLUMNS, run.shares)}")
-        click.echo("The share is an estimate, with its 95% interval. On another genre than the training's, it breaks.")
+        click.echo("The share is an estimate, with its 95% interval. In another genre it is unsound, and has none.")
     if problems := [*run.problems, *unwritten]:
         raise DataError(itemise("These authors have no answer:", by_cause(problems)))

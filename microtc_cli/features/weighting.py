@@ -8,7 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from microtc_cli import kernel
 from microtc_cli.kernel import Counts, View
+from microtc_cli.processes import lazy
 
 Indices = NDArray[np.intp]
 Values = NDArray[np.float32]
@@ -58,17 +60,29 @@ class Weighting:
             return np.ones_like(counts)
         return np.log(counts) + np.float32(1) if self.scheme in _DAMPED else counts
 
-    def scales(self, squares: Floats) -> Floats:
-        """Each block's factor, from the blocks' squared lengths along the first axis."""
-        if self.scheme == Scheme.ENTROPY:
-            return np.ones_like(squares)
-        totals = squares * len(squares) if self.scheme in _DAMPED else np.full_like(squares, squares.sum(0))
-        return 1 / np.sqrt(np.where(totals > 0, totals, 1))
+    @lazy
+    def _small_values(self) -> Values:
+        return self.local(np.arange(256, dtype=np.float32).clip(1))
+
+    def values(self, counts: Counts) -> Values:
+        """The local value of each level."""
+        return self._small_values if counts.highest < 256 else self.local(counts.levels())
+
+    @lazy
+    def norm(self) -> int:
+        """How an author's vector is scaled."""
+        return (
+            kernel.NO_NORM
+            if self.scheme == Scheme.ENTROPY
+            else kernel.OWN_LENGTH
+            if self.scheme in _DAMPED
+            else kernel.JOINT_LENGTH
+        )
 
     def view(self, counts: Counts, rows: Indices) -> View:
-        return View(counts, rows, self.local(counts.levels()))
+        return View(counts, rows, self.values(counts))
 
-    def fit(self, counts: Counts, rows: Indices, labels: Indices, min_authors: int) -> Values:
+    def fit(self, counts: Counts, rows: Indices, labels: Indices, min_authors: float) -> Values:
         """Each column's weight, from these authors. A term left out weighs 0."""
         users, energy = self.view(counts, rows).usage().T
         kept = users >= min_authors

@@ -17,6 +17,7 @@ from microtc_cli.data import (
     Layout,
     duplicates,
     has_text,
+    in_parts,
     no_text,
     rows_by,
 )
@@ -33,19 +34,7 @@ from microtc_cli.formats.tables import is_table
 from microtc_cli.formats.truth import name_sheet, read_table, truth_beside, truth_sheet
 from microtc_cli.progress import progress
 
-_PART_CHARACTERS = 3_000_000
-
 Homes = Sequence[str | None]  # for each author, the source of their truth
-
-
-def in_parts(items: Iterable[Any], posts: Any) -> Iterator[list[Any]]:
-    part, size = [], 0
-    for item in items:
-        part.append(item)
-        if (size := size + 200 + sum(map(len, posts(item)))) >= _PART_CHARACTERS:
-            yield part
-            part, size = [], 0
-    yield part
 
 
 def _by_author_id(names: Iterable[str], ids: Collection[str]) -> list[str]:
@@ -146,7 +135,7 @@ class Corpus:
             return
         authors, lang = Authors(self.columns, stream=True), self.selection.only_lang or fallback_lang or NO_LANGUAGE
         ids, written = iter(authors.ids), iter(authors.written)
-        for texts in in_parts(progress(authors.texts(), "read", total=len(authors.ids)), lambda posts: posts):
+        for texts in in_parts(progress(authors.texts(), "read", total=len(authors.ids))):
             columns = {WRITTEN_ID: list(islice(written, len(texts)))}
             yield self._dataset(list(islice(ids, len(texts))), [lang] * len(texts), texts, columns=columns)
 

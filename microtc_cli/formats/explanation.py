@@ -36,6 +36,8 @@ def _author(title: str, found: Reasons) -> Iterator[str]:
     yield "Score {:.3f} = {:.3f} for, {:+.3f} against, {:+.3f} other terms, {:+.3f} base".format(
         found.score, *sums, found.rest, found.base
     )
+    if found.encoder:
+        yield f"Of the other terms' part, {found.encoder:+.3f} is the encoder's."
     posts = [Part(post.text, post.weight) for post in found.posts]
     for heading, parts in [
         ("For:", found.terms_for),

@@ -20,12 +20,13 @@ from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError
 from microtc_cli.evaluation.estimates import Estimate
 from microtc_cli.evaluation.results import NumberScores
-from microtc_cli.features.vocabulary import Source, Vocabulary
+from microtc_cli.features.sources import Featuriser, Source
 from microtc_cli.files import begins_with, replacing
 from microtc_cli.model.classifier import Classifier
 from microtc_cli.model.config import PLAIN, Config
-from microtc_cli.model.head import Head
+from microtc_cli.model.head import Head, Mix
 from microtc_cli.model.members import Block, Member, Recipe
+from microtc_cli.model.profile import WORDS, Profile
 from microtc_cli.model.svm import outputs
 from microtc_cli.text import TEXT_VERSION
 
@@ -51,6 +52,9 @@ class Entry:
     length: Annotated[int, msgspec.Meta(ge=0)] = 0
     members: list[dict[str, Any]] = field(default_factory=list)  # the names of their arrays
     head: str | None = None
+    profile: str | None = None
+    words: tuple[str, int] | None = None  # the profile's vocabulary, and its width
+    mix: Mix | None = None
 
 
 @dataclass
@@ -76,7 +80,8 @@ def model_file(path: Path) -> Path:
 class _Writer:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive, self.checksums = archive, dict[str, str]()
-        self._vocabularies: dict[tuple[str, Source], str] = {}  # the names of those already written
+        self._names: dict[int, str] = {}
+        self._kept: list[Classifier] = []  # so that no featuriser's id is used again
 
     def _add(self, name: str, *pieces: Any) -> None:
         digest = hashlib.sha256()
@@ -96,27 +101,45 @@ class _Writer:
         np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
         self._add(f"{name}.npy", header.getvalue(), array.reshape(-1).view(np.uint8).data)
 
-    def _member(self, lang: str, prefix: str, member: Member, vocabularies: Mapping[Source, Vocabulary]) -> object:
+    def _table(self, name: str, array: NDArray[np.float32]) -> None:
+        """One that has 256 different numbers at most is a list of them, and a byte for each cell."""
+        lower, upper = np.ascontiguousarray(array).view("<u2").reshape(-1, 2).T
+        if lower.any() or len(levels := np.bincount(upper).nonzero()[0]) > 256:
+            return self._array(name, array)
+        places = np.zeros(2**16, np.uint8)
+        places[levels] = range(len(levels))
+        self._array(f"{name}.levels", (levels << 16).astype(np.uint32).view(np.float32))
+        self._array(name, np.reshape(places[upper], array.shape))
+
+    def _featuriser(self, name: str, featuriser: Featuriser) -> str:
+        """Each is written once, under the first name that it is given."""
+        if self._names.setdefault(id(featuriser), name) == name:
+            for kind, array in featuriser.arrays().items():
+                self._array(f"{name}.{kind}", array)
+        return self._names[id(featuriser)]
+
+    def _member(self, prefix: str, member: Member, featurisers: Mapping[Source, Featuriser]) -> object:
         blocks = []
-        for source, block in zip(member.recipe.sources, member.blocks, strict=True):
-            name = f"{prefix}{source.tokenizer}"
-            if self._vocabularies.setdefault((lang, source), name) == name:
-                self._array(f"{name}.terms", vocabularies[source].terms)
-                self._array(f"{name}.columns", vocabularies[source].columns)
-            self._array(f"{name}.weights", block.weights)
-            self._array(f"{name}.coefficients", block.coefficients)
-            blocks.append({"name": name, "vocabulary": self._vocabularies[lang, source]})
+        for place, (source, block) in enumerate(zip(member.recipe.sources, member.blocks, strict=True)):
+            name = f"{prefix}-{place}"
+            blocks.append({"name": name, "vocabulary": self._featuriser(name, featurisers[source])})
+            for kind, array in block._asdict().items():
+                self._table(f"{name}.{kind}", array)
         return {"bias": member.bias.tolist(), "blocks": blocks}
 
     def classifier(self, lang: str, trait: str, classifier: Classifier) -> dict[str, Any]:
         """Writes its arrays, and gives their part of its entry."""
-        prefixes = [f"{lang}/{trait}/", *(f"{lang}/{trait}/{seat.kind}-" for seat in classifier.config.committee)]
-        pairs = zip(prefixes, classifier.members, strict=True)
-        members = [self._member(lang, prefix, member, classifier.vocabularies) for prefix, member in pairs]
-        for name, array in vars(classifier.head).items() if classifier.head else []:
-            self._array(f"{lang}/{trait}/head.{name}", array)
-        head = f"{lang}/{trait}/head" if classifier.head else None
-        return {"integers": classifier.integers, "length": classifier.length, "members": members, "head": head}
+        self._kept.append(classifier)
+        known = classifier.featurisers
+        members = [self._member(f"{lang}/{trait}/{place}", one, known) for place, one in enumerate(classifier.members)]
+        names: dict[str, Any] = {"mix": classifier.combiner if isinstance(classifier.combiner, Mix) else None}
+        if words := classifier.profile and known[classifier.config.words]:
+            names["words"] = self._featuriser(f"{lang}/{trait}/words", words), words.width
+        for kind, part in {"head": classifier.head, "profile": classifier.profile}.items():
+            names[kind] = f"{lang}/{trait}/{kind}" if part else None
+            for name, array in vars(part).items() if part else []:
+                self._array(f"{names[kind]}.{name}", array)
+        return {"integers": classifier.integers, "length": classifier.length, "members": members, **names}
 
 
 def write_model(path: Path, manifest: Manifest, languages: Languages) -> None:
@@ -174,7 +197,7 @@ class ModelFile(Mapping[str, Mapping[str, Classifier]]):
                 f"{self.path} was altered or damaged: its checksums do not match. Copy or train it again."
             ) from None
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError, msgspec.ValidationError) as error:
-            if isinstance(error, DataError) and not error.text.startswith("its config"):
+            if isinstance(error, DataError) and not error.text.startswith("its "):
                 raise
             raise DataError(
                 f"{self.path} is not a sound model: its parts do not fit ({error}). Train it again."
@@ -194,25 +217,42 @@ class ModelFile(Mapping[str, Mapping[str, Classifier]]):
             raise ValueError(f"{name} is not finite")
         return array
 
-    def _vocabulary(self, name: str, width: int) -> Vocabulary:
-        columns = self._array(f"{name}.columns", np.int32, None)
-        terms = self._array(f"{name}.terms", np.uint64, None)[: len(columns)]  # format 1 ends them with a stop
-        vocabulary = Vocabulary(terms, columns, width)
-        _ = vocabulary.lookup  # which checks the columns
-        return vocabulary
+    def _table(self, name: str, *shape: int | None) -> NDArray[np.float32]:
+        if f"{name}.levels.npy" not in self._checksums:
+            return self._array(name, np.float32, *shape)
+        return self._array(f"{name}.levels", np.float32, None)[self._array(name, np.uint8, *shape)]  # type: ignore[no-any-return]
 
-    def _member(self, recipe: Recipe, entry: Any, classes: int, known: dict[Source, Vocabulary]) -> Member:
+    def _featuriser(self, source: Source, name: str, width: int, known: dict[Source, Featuriser]) -> None:
+        def arrays(kind: str, dtype: type) -> NDArray[Any]:
+            array = self._array(f"{name}.{kind}", dtype, None)
+            if (self.manifest.format, kind) == (1, "terms"):  # they ended with a stop
+                return array[: len(arrays("columns", np.int32))]
+            return array
+
+        if source not in known:
+            known[source] = source.load(arrays, width)
+        if known[source].width != width:
+            raise ValueError(f"{name} has another width")
+
+    def _member(self, recipe: Recipe, entry: Any, classes: int, known: dict[Source, Featuriser]) -> Member:
         blocks, bias = [], np.asarray_chkfinite(entry["bias"], np.float64).reshape(outputs(classes))
         for source, part in zip(recipe.sources, entry["blocks"], strict=True):
-            weights = self._array(
-                f"{part['name']}.weights", np.float32, known[source].width if source in known else None
-            )
-            blocks.append(
-                Block(weights, self._array(f"{part['name']}.coefficients", np.float32, len(weights), len(bias)))
-            )
-            if source not in known:
-                known[source] = self._vocabulary(part["vocabulary"], len(weights))
+            weights = self._table(f"{part['name']}.weights", None)
+            blocks.append(Block(weights, self._table(f"{part['name']}.coefficients", len(weights), len(bias))))
+            self._featuriser(source, part["vocabulary"], len(weights), known)
         return Member(recipe, blocks, bias)
+
+    def _profile(self, name: str, classes: int) -> Profile:
+        shapes = {
+            "rates": [classes, WORDS + 1],
+            "variances": [classes, WORDS + 1],
+            "usual": [WORDS + 1],
+            "least_overlap": [1],
+        }
+        arrays = {kind: self._array(f"{name}.{kind}", np.float64, *shape) for kind, shape in shapes.items()}
+        if min(array.min() for array in arrays.values()) < 0 or not arrays["usual"][-1]:
+            raise ValueError(f"{name} has impossible rates")
+        return Profile(**arrays)
 
     def _head(self, name: str | None, members: int, classes: int) -> Head:
         shares, knots = (
@@ -225,17 +265,22 @@ class ModelFile(Mapping[str, Mapping[str, Classifier]]):
         parameters = self._array(f"{name}.parameters", np.float64, *shape[:2])
         return Head(shares, knots, parameters, self._array(f"{name}.spreads", np.float64, *shape))
 
-    def _classifier(self, entry: Entry, known: dict[Source, Vocabulary]) -> Classifier:
+    def _classifier(self, entry: Entry, known: dict[Source, Featuriser]) -> Classifier:
         config, classes = Config().updated(entry.config, "its config"), len(entry.classes)
         members = [self._member(*pair, classes, known) for pair in zip(config.recipes, entry.members, strict=True)]
-        head = self._head(entry.head, len(members), classes) if config.calibrate else None
-        vocabularies = {source: known[source] for source in config.sources}
+        if entry.mix and len(entry.mix.weights) != len(members):
+            raise ValueError("each member needs a weight")
+        combiner, profile = self._head(entry.head, len(members), classes) if config.calibrate else entry.mix, None
+        if entry.profile and entry.words:
+            self._featuriser(config.words, *entry.words, known)
+            profile = self._profile(entry.profile, classes)
+        own = {source: known[source] for source in [*config.sources, *[config.words] * bool(profile)]}
         return Classifier(
-            config, entry.classes, vocabularies, members, head, entry.integers, entry.numeric, entry.length
+            config, entry.classes, own, members, combiner, entry.integers, entry.numeric, entry.length, profile
         )
 
     def __getitem__(self, lang: str) -> dict[str, Classifier]:
-        entries, known = self.manifest.languages[lang], dict[Source, Vocabulary]()
+        entries, known = self.manifest.languages[lang], dict[Source, Featuriser]()
         if not (found := self._last.get(lang)):
             self._last = {}
             with self._checking():

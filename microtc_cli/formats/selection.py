@@ -1,8 +1,9 @@
 """The options that say how a corpus or a truth is to be read, and which part of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from microtc_cli.data import Layout
 from microtc_cli.editions import EDITIONS, Edition
@@ -65,6 +66,10 @@ class Selection:
             "".encode(self.encoding or "utf-8")
         except LookupError:
             raise UsageError(f"{self.encoding!r} is unknown. For --encoding try utf-8, cp1252 or utf-16.") from None
+
+    def like(self, layout: Layout, edition: Edition) -> Self:
+        """For authors without labels, in a table or folder that may be laid out as the training corpus was."""
+        return replace(self, trait=(), remembered=replace(layout, not_ids=(*layout.not_ids, *edition.names)))
 
     @property
     def only_lang(self) -> str | None:

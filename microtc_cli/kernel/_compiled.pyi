@@ -31,6 +31,11 @@ LOVE: int
 FACE: int
 PICTURE: int
 MOST_OUTPUTS: int
+NO_NORM: int
+JOINT_LENGTH: int
+OWN_LENGTH: int
+KNOWN_TERMS: int
+ROOT_OF_SUMS: int
 
 class CodeTable:
     def __init__(self, function: Callable[[int], int], /) -> None: ...
@@ -55,13 +60,15 @@ class Window:
     def __init__(self, characters: bool, size: int, gap: int, /) -> None: ...
 
 class Tokens:
-    def __init__(self, text: str, marks: bytes, normaliser: Normaliser, traced: bool, /) -> None: ...
+    def __init__(
+        self, text: str, marks: bytes, posts: Sequence[int], normaliser: Normaliser, traced: bool, /
+    ) -> None: ...
     def codes(self) -> _Places: ...
     def origins(self) -> _Places:
         """If traced: each code's place in the text."""
     def word_spans(self) -> tuple[_Places, _Places]:
         """If traced: where each word starts and ends among the codes."""
-    def windows(self, window: Window, /) -> tuple[_Hashes, _Rows]:
+    def windows(self, window: Window, /) -> tuple[_Hashes, _Places]:
         """Each token's hash, and its first code or word."""
 
 class Counts:
@@ -70,8 +77,14 @@ class Counts:
     def width(self) -> int: ...
     @property
     def entries(self) -> int: ...
+    @property
+    def highest(self) -> int: ...
     def levels(self) -> _Values:
         """The count that each level stands for."""
+    def totals(self) -> _Places:
+        """Each row's tokens, known or not."""
+    def first_columns(self, rows: _Rows, width: int, /) -> _Values:
+        """The counts of so many columns, and then of all other tokens together."""
     def shared_sizes(self) -> _Values:
         """How many terms each of the last columns stands for. The others stand for one."""
     def row(self, row: int, /) -> tuple[_Places, NDArray[np.uint16]]:
@@ -79,13 +92,14 @@ class Counts:
 
 class Counter:
     def __init__(self, window: Window, /) -> None: ...
-    def add(self, authors: Sequence[Tokens], /) -> None: ...
+    def add(self, tokens: Tokens, /) -> None: ...
     def finish(self, min_authors: int, /) -> tuple[Counts, _Hashes, NDArray[np.int32]]: ...
 
 class Lookup:
     def __init__(self, terms: _Hashes, columns: NDArray[np.int32], width: int, /) -> None: ...
-    def count(self, authors: Sequence[Tokens], window: Window, /) -> Counts: ...
-    def find(self, hashes: _Hashes, /) -> NDArray[np.int32]: ...
+    def count(self, tokens: Tokens, window: Window, /) -> Counts: ...
+    def find(self, hashes: _Hashes, /) -> NDArray[np.int32]:
+        """Each one's place among the terms, or -1."""
 
 class View:
     def __init__(self, counts: Counts, rows: _Rows, local: _Values, /) -> None: ...
@@ -93,7 +107,11 @@ class View:
     def column_sums(self, factors: NDArray[np.float64], /) -> NDArray[np.float64]: ...
     def class_sums(self, labels: _Rows, classes: int, /) -> _Values: ...
     def entropy_weights(self, labels: _Rows, classes: int, smoothing: float, /) -> NDArray[np.float64]: ...
-    def project(self, weights: _Values, coefficients: _Values, /) -> _Values: ...
+
+def score(
+    blocks: Sequence[tuple[Counts, _Values, _Values, _Values]], rows: _Rows, norm: int, bias: NDArray[np.float64], /
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    """A block is counts, local values, weights and coefficients. Gives scores, blocks' factors and known terms."""
 
 class Problem:
     def __init__(self, parts: Sequence[_Part], constant: float, /) -> None: ...

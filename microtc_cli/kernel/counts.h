@@ -46,6 +46,7 @@ struct Counts {
     float size(size_t column) const { return column < single ? 1 : sizes[column - single]; }
 
     std::vector<size_t> starts{0};
+    std::vector<uint32_t> totals;  // each row's tokens, with those that have no column
     Buffer<uint32_t> columns;
     Buffer<uint16_t> level_of;
     size_t single = 0;  // the first so many columns stand for one term each
@@ -68,7 +69,7 @@ public:
             uint32_t place = *next = place_of(hashes[i]);
             next += count[place]++ == 0;
         }
-        distinct = next - touched.data();
+        distinct = next - touched.data(), total += size;
     }
     // Appends the author's row, without the terms whose column is ABSENT, and starts afresh.
     template <class ColumnOf>
@@ -83,24 +84,22 @@ public:
             columns[at] = column, highest = std::max(highest, levels[at] = into.level(own)), ++at;
         }
         into.starts.push_back(at), into.highest = highest, distinct = 0;
+        into.totals.push_back(std::exchange(total, 0));
     }
 
 private:
     Buffer<uint32_t> counts, touched;
-    size_t distinct = 0;
+    size_t distinct = 0, total = 0;
 };
-
-using Batch = std::vector<Tokens*>;
 
 // Counts one tokenizer's terms in training texts. Not for several threads at once.
 class Counter {
 public:
     explicit Counter(Window window) : window(window) { index.rebuild(nullptr, 0, room); }
 
-    void add(const Batch& authors) {
-        for (Tokens* author : authors) {
-            require(author, "an author is missing");
-            author->hashes(window, [&](const uint64_t* hashes, size_t count) {
+    void add(const Tokens& tokens) {
+        for (size_t author = 0; author < tokens.authors(); ++author) {
+            tokens.hashes(author, window, [&](const uint64_t* hashes, size_t count) {
                 if (terms.size() + count > room) index.rebuild(terms.data(), terms.size(), room *= 2);
                 terms.reserve(terms.size() + count + 1);
                 tally.note(index, terms.data(), terms.size() + count + 1, hashes, count, [&](uint64_t hash) {
@@ -188,31 +187,32 @@ public:
     }
 
     // Terms that share a column each get an entry of their own.
-    Counts count(const Batch& authors, const Window& window) const {
+    Counts count(const Tokens& tokens, const Window& window) const {
         const uint64_t* known = terms.data();
         const int32_t* column_of = columns.data();
         uint32_t unknown = terms.size();
         Counts counts;
         counts.single = width;
-        Tally tally;
-        for (Tokens* author : authors) {
-            require(author, "an author is missing");
-            author->hashes(window, [&](const uint64_t* hashes, size_t count) {
+        static thread_local Tally spare;  // it is as long as a vocabulary, and all zeros between calls
+        Tally tally = std::exchange(spare, {});
+        for (size_t author = 0; author < tokens.authors(); ++author) {
+            tokens.hashes(author, window, [&](const uint64_t* hashes, size_t count) {
                 tally.note(index, known, size_t(unknown) + 1, hashes, count,
                            [&](uint64_t hash) { return std::min(index.slots[index.slot(known, hash)], unknown); });
             });
             tally.drain(counts,
                         [=](uint32_t place) { return place == unknown ? TermIndex::ABSENT : column_of[place]; });
         }
+        spare = std::move(tally);
         return counts;
     }
 
-    // Each hash's column, or -1.
+    // Each hash's place among the terms, or -1.
     Array<int32_t> find(const Array<uint64_t>& hashes) const {
         std::vector<int32_t> found(hashes.size());
         for (size_t i = 0; i < found.size(); ++i) {
             uint32_t place = index.slots[index.slot(terms.data(), hashes.data()[i])];
-            found[i] = place == TermIndex::ABSENT ? -1 : columns.data()[place];
+            found[i] = place == TermIndex::ABSENT ? -1 : place;
         }
         return to_array(found);
     }

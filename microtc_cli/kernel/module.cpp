@@ -26,18 +26,24 @@ void bind_text(py::module_& module) {
              py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>());
     py::class_<Window>(module, "Window").def(py::init<bool, size_t, size_t>());
     py::class_<Tokens>(module, "Tokens")
-        .def(py::init<const py::str&, const py::bytes&, const Normaliser&, bool>(), py::keep_alive<1, 4>())
+        .def(py::init<const py::str&, const py::bytes&, const std::vector<uint32_t>&, const Normaliser&, bool>(),
+             py::keep_alive<1, 5>())
         .def("codes", [](const Tokens& self) { return Array<uint32_t>(self.codes.size(), self.codes.data()); })
         .def("origins", [](const Tokens& self) { return to_array(self.origins); })
         .def("word_spans",
-             [](Tokens& self) { return self.cut(), std::pair(to_array(self.word_starts), to_array(self.word_ends)); })
-        .def("windows", [](Tokens& self, const Window& window) {
-            std::vector<uint64_t> all;
-            std::vector<int64_t> firsts;
-            self.windows(window, [&](const uint64_t* hashes, size_t count, size_t first) {
-                for (size_t i = 0; i < count; ++i) all.push_back(hashes[i]), firsts.push_back(first + i);
+             [](const Tokens& self) { return std::pair(to_array(self.word_starts), to_array(self.word_ends)); })
+        .def("windows", [](const Tokens& self, const Window& window) {
+            size_t size = 0;
+            auto each = [&](auto use) {
+                for (size_t author = 0; author < self.authors(); ++author) self.windows(author, window, use);
+            };
+            each([&](const uint64_t*, size_t count, size_t) { size += count; });
+            std::pair found{Array<uint64_t>(size), Array<uint32_t>(size)};
+            each([all = found.first.mutable_data(), firsts = found.second.mutable_data(), &at = size = 0](
+                     const uint64_t* hashes, size_t count, size_t first) {
+                std::copy_n(hashes, count, all + at), std::iota(firsts + at, firsts + at + count, first), at += count;
             });
-            return std::pair(to_array(all), to_array(firsts));
+            return found;
         });
 }
 
@@ -46,7 +52,10 @@ void bind_counts(py::module_& module) {
         .def("__len__", &Counts::rows)
         .def_property_readonly("width", &Counts::width)
         .def_property_readonly("entries", [](const Counts& self) { return self.starts.back(); })
+        .def_readonly("highest", &Counts::highest)
         .def("levels", [](const Counts& self) { return to_array(self.levels()); })
+        .def("totals", [](const Counts& self) { return to_array(self.totals); })
+        .def("first_columns", first_columns)
         .def("shared_sizes", [](const Counts& self) { return to_array(self.sizes); })
         .def("row", [](const Counts& self, size_t row) {
             require(row < self.rows(), "a row is outside the counts");
@@ -67,8 +76,10 @@ void bind_counts(py::module_& module) {
         .def("usage", usage)
         .def("column_sums", column_sums)
         .def("class_sums", class_sums)
-        .def("entropy_weights", entropy_weights)
-        .def("project", project);
+        .def("entropy_weights", entropy_weights);
+    module.def("score", score);
+    int norm = NO_NORM;
+    for (auto name : {"NO_NORM", "JOINT_LENGTH", "OWN_LENGTH", "KNOWN_TERMS", "ROOT_OF_SUMS"}) module.attr(name) = norm++;
 }
 
 void bind_solver(py::module_& module) {

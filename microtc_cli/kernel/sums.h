@@ -23,9 +23,9 @@ struct View {
         const uint32_t* columns = counts.columns.data();
         const uint16_t* levels = counts.level_of.data();
         const float* values = local.data();
-        size_t row = rows.data()[i];
+        size_t row = rows.data()[i], all = counts.starts.back();  // the next row is usually the next author's
         for (size_t at = counts.starts[row], end = counts.starts[row + 1]; at < end; ++at) {
-            if (at + AHEAD < end) soon(columns[at + AHEAD]);
+            if (at + AHEAD < all) soon(columns[at + AHEAD]);
             use(columns[at], values[levels[at]]);
         }
     }
@@ -50,6 +50,21 @@ inline Values zeros(size_t rows, size_t columns) {
     Values values({rows, columns});
     std::fill_n(values.mutable_data(), values.size(), 0);
     return values;
+}
+
+// For each of these rows, the counts of the first so many columns, and then of all its other tokens together.
+inline Values first_columns(const Counts& counts, const Rows& rows, size_t width) {
+    View view(counts, rows, to_array(counts.levels()));
+    Values result = zeros(view.size(), width + 1);
+    float* out = result.mutable_data();
+    for (size_t i = 0; i < view.size(); ++i, out += width + 1) {
+        float others = counts.totals[rows.data()[i]];
+        view.entries(i, [&](size_t column, float count) {
+            if (column < width && column < counts.single) out[column] += count, others -= count;
+        });
+        out[width] = std::max(others, 0.f);
+    }
+    return result;
 }
 
 // For each column: how many of the authors use it, and the sum of their squared local values.
@@ -126,44 +141,84 @@ inline Array<double> entropy_weights(const View& view, const Rows& labels, size_
     return to_array(weights);
 }
 
-// With a fixed number of outputs, their sums stay in registers. DYNAMIC takes any number.
-constexpr size_t DYNAMIC = 99;
+// Four outputs at once, which every processor can. Each lane's sum is the same as it would be alone.
+typedef float Four __attribute__((vector_size(16), may_alias, aligned(4)));
 
+// One block's part of an author's scores, with x = local value times weight: how many x are not 0, the sum of x², and
+// x times the coefficients. With a fixed number of outputs, their sums stay in registers. 0 takes any number.
 template <size_t FIXED>
-void project_rows(const View& view, const float* weights, const float* coefficients, size_t outputs, float* out) {
-    if constexpr (FIXED < 8) {
-        if (outputs != FIXED) return project_rows<FIXED + 1>(view, weights, coefficients, outputs, out);
-    } else if constexpr (FIXED == 8) {
-        return project_rows<DYNAMIC>(view, weights, coefficients, outputs, out);
+std::pair<size_t, double> project(const View& view, size_t i, const float* weights, const float* coefficients,
+                                  size_t outputs, float* out) {
+    if constexpr (FIXED > 0) {
+        if (outputs != FIXED) return project<FIXED - 1>(view, i, weights, coefficients, outputs, out);
     }
-    const size_t count = FIXED == DYNAMIC ? outputs : FIXED;
-    for (size_t i = 0; i < view.size(); ++i, out += 2 + count) {
-        float registers[FIXED + 1] = {};
-        float* sums = FIXED == DYNAMIC ? out + 2 : registers;
-        double square = 0;
-        size_t known = 0;
-        view.entries(
-            i,
-            [&](size_t column, float local) {
-                float value = local * weights[column], whole = value * view.counts.size(column);
-                known += value != 0, square += value * whole;
-                for (size_t k = 0; k < count; ++k) sums[k] += whole * coefficients[column * count + k];
-            },
-            [=](size_t column) { fetch(weights + column), fetch(coefficients + column * count); });
-        out[0] = known, out[1] = square;
-        if (FIXED != DYNAMIC) std::copy_n(registers, count, out + 2);
-    }
+    const size_t count = FIXED ? FIXED : outputs;
+    Four fours[FIXED / 4 + 1] = {};
+    float ones[4] = {};
+    double square = 0;
+    size_t known = 0;
+    std::fill_n(out, count, 0);
+    view.entries(
+        i,
+        [&](size_t column, float local) {
+            float value = local * weights[column], whole = value * view.counts.size(column);
+            const float* own = coefficients + column * count;
+            known += value != 0, square += value * whole;
+            for (size_t k = 0; k < FIXED / 4; ++k) fours[k] += whole * reinterpret_cast<const Four*>(own)[k];
+            for (size_t k = 0; k < FIXED % 4; ++k) ones[k] += whole * own[FIXED / 4 * 4 + k];
+            for (size_t k = 0; !FIXED && k < count; ++k) out[k] += whole * own[k];
+        },
+        [=](size_t column) {
+            fetch(weights + column), fetch(coefficients + column * count);
+            if (FIXED > 4) fetch(coefficients + column * count + count - 1);
+        });
+    for (size_t k = 0; k < FIXED; ++k) out[k] = k < FIXED / 4 * 4 ? fours[k / 4][k % 4] : ones[k % 4];
+    return {known, square};
 }
 
-// For each author, with x = local value times weight: how many x are not 0, the sum of x², and x times the
-// coefficients.
-inline Values project(const View& view, const Values& weights, const Values& coefficients) {
-    view.require_weights(weights);
-    require(coefficients.ndim() == 2 && coefficients.shape(0) == weights.size(),
-            "the coefficients do not fit the terms");
-    Values result = zeros(view.size(), 2 + coefficients.shape(1));
-    float* out = result.mutable_data();
-    Unlocked unlocked;
-    project_rows<0>(view, weights.data(), coefficients.data(), coefficients.shape(1), out);
-    return result;
+// What a block's sums are divided by.
+enum Norm { NO_NORM, JOINT_LENGTH, OWN_LENGTH, KNOWN_TERMS, ROOT_OF_SUMS };
+
+// One tokenizer's part of a member: its counts, the local values, each term's weight, and the coefficients.
+using Block = std::tuple<const Counts*, Values, Values, Values>;
+
+// Each author's scores, each block's factor for each author, and how many of each author's terms count.
+inline auto score(const std::vector<Block>& blocks, const Rows& rows, int norm, const Array<double>& bias) {
+    const size_t size = rows.size(), outputs = bias.size(), parts = blocks.size();
+    std::vector<View> views;
+    for (const auto& [counts, local, weights, coefficients] : blocks) {
+        require(counts, "the counts are missing");
+        views.emplace_back(*counts, rows, local).require_weights(weights);
+        require(coefficients.ndim() == 2 && coefficients.shape(0) == weights.size() &&
+                    size_t(coefficients.shape(1)) == outputs,
+                "the coefficients do not fit the terms");
+    }
+    Array<double> scores({size, outputs}), factors({parts, size}), terms(size);
+    double *out = scores.mutable_data(), *factor = factors.mutable_data(), *known = terms.mutable_data();
+    {
+        Unlocked unlocked;
+        std::vector<float> sums(parts * size * outputs);
+        std::fill_n(known, size, 0);
+        for (size_t at = 0; at < parts * size; ++at) {  // block by block, while its tables are cached
+            const auto& [counts, local, weights, coefficients] = blocks[at / size];
+            auto [found, square] = project<20>(views[at / size], at % size, weights.data(), coefficients.data(),
+                                               outputs, sums.data() + at * outputs);
+            known[at % size] += found, factor[at] = square;
+        }
+        for (size_t i = 0; i < size; ++i, out += outputs) {
+            double joint = 0;
+            for (size_t part = 0; part < parts; ++part) joint += factor[part * size + i];
+            std::copy_n(bias.data(), outputs, out);
+            for (size_t at = i; at < parts * size; at += size) {
+                const float* own = sums.data() + at * outputs;
+                double spread = 0;  // one output stands for two classes
+                for (size_t k = 0; norm == ROOT_OF_SUMS && k < outputs; ++k) spread += std::abs(own[k]);
+                double squared[] = {1, joint, factor[at] * parts, known[i] * known[i], spread * (1 + (outputs == 1))};
+                double divisor = std::sqrt(squared[size_t(norm) % 5]);
+                factor[at] = divisor > 0 ? 1 / divisor : 1;
+                for (size_t k = 0; k < outputs; ++k) out[k] += factor[at] * own[k];
+            }
+        }
+    }
+    return std::tuple(scores, factors, terms);
 }

@@ -1,4 +1,4 @@
-// One author's posts: normalised, cut into characters and words, and hashed in windows.
+// Some authors' posts: normalised, cut into characters and words, and hashed in windows.
 #pragma once
 
 #include "characters.h"
@@ -23,44 +23,54 @@ struct Window {
     size_t size, step;
 };
 
-// Not for several threads at once.
+// It does not change once it is made, so threads may share it.
 class Tokens {
 public:
-    // `text` begins and ends with a BREAK, and has one between posts. With `traced`, every code knows its origin.
-    Tokens(const py::str& text, const py::bytes& marks, const Normaliser& options, bool traced)
+    // `text` begins and ends with a BREAK, and has one between posts. `posts` says how many each author has. With
+    // `traced`, every code knows its origin.
+    Tokens(const py::str& text, const py::bytes& marks, const std::vector<uint32_t>& posts, const Normaliser& options,
+           bool traced)
         : options(options), traced(traced) {
         std::string_view marked = marks;
         with_code_points(text, [&](auto* source, size_t size) {
             if (size >= UINT32_MAX) throw std::bad_alloc();
             normalise(source, size, marked);
             if (options.squeeze) squeeze();
+            cut();
         });
+        for (uint32_t own : posts) first_posts.push_back(first_posts.back() + own);
+        require(first_posts.back() < code_breaks.size(), "the text has fewer posts than its authors");
     }
+    size_t authors() const { return first_posts.size() - 1; }
 
-    // Calls `use(hashes, count, first)` for stretches of windows, where `first` is the first window's first unit.
+    // Calls `use(hashes, count, first)` for stretches of an author's windows. `first` is the first one's first unit.
     template <class Use>
-    void windows(const Window& window, Use use) {
-        cut();
-        if (window.characters) windows(codes.data(), code_breaks, window, use);
-        else windows(words.data(), word_breaks, window, use);
+    void windows(size_t author, const Window& window, Use use) const {
+        size_t first = first_posts[author], posts = first_posts[author + 1] - first;
+        if (window.characters) windows(codes.data(), &code_breaks[first], posts, window, use);
+        else windows(words.data(), &word_breaks[first], posts, window, use);
     }
 
     // The same in stretches of a few hundred, whatever the posts' lengths: `use(hashes, count)`.
     template <class Use>
-    void hashes(const Window& window, Use use) {
+    void hashes(size_t author, const Window& window, Use use) const {
         uint64_t waiting[2 * STRETCH];
         size_t size = 0;
-        windows(window, [&](const uint64_t* found, size_t count, size_t) {
+        windows(author, window, [&](const uint64_t* found, size_t count, size_t) {
             size = std::copy_n(found, count, waiting + size) - waiting;
             if (size >= STRETCH) use(waiting, std::exchange(size, 0));
         });
         use(waiting, size);
     }
 
-    // Finds the words, and where the posts end. It waits until they are needed, when a huge text may have been freed.
-    // Word ends are unpredictable, so they take no branch.
+    Buffer<uint32_t> codes;
+    std::vector<uint32_t> origins, word_starts, word_ends;  // if traced
+
+private:
+    static constexpr size_t STRETCH = 128;
+
+    // Finds the words, and where the posts end. Word ends are unpredictable, so they take no branch.
     void cut() {
-        if (std::exchange(is_cut, true)) return;
         Attachment attached;
         auto shape_of = options.shape_of.reader();
         words.reserve(codes.size() + 1);
@@ -85,12 +95,6 @@ public:
         for (size_t i = 0; i < count; ++i) out[i] = mix(out[i]);
         words.fit(count);
     }
-
-    Buffer<uint32_t> codes;
-    std::vector<uint32_t> origins, word_starts, word_ends;  // if traced
-
-private:
-    static constexpr size_t STRETCH = 128;
 
     template <class Char>
     void normalise(const Char* source, size_t size, std::string_view marks) {
@@ -127,7 +131,8 @@ private:
         for (size_t end = 0; end <= codes.size(); ++end) {
             if ((end < codes.size() && attached(shape_of(at[end]))) || end == 0) continue;
             size_t length = end - start;
-            if (length != last_length || !std::equal(at + start, at + end, at + kept - length, std::equal_to{})) {
+            if (length != last_length || at[start] == BREAK ||
+                !std::equal(at + start, at + end, at + kept - length, std::equal_to{})) {
                 for (size_t i = start; i < end; ++i, ++kept) {
                     at[kept] = at[i];
                     if (traced) origins[kept] = origins[i];
@@ -141,14 +146,14 @@ private:
 
     // The usual sizes are compiled one by one, with their keys as constants.
     template <size_t SIZE = 5, class Unit, class Use>
-    static void windows(const Unit* units, const std::vector<uint32_t>& breaks, const Window& window, Use use) {
+    static void windows(const Unit* units, const uint32_t* breaks, size_t posts, const Window& window, Use use) {
         if constexpr (SIZE > 0) {
-            if (window.size != SIZE || window.step != 1) return windows<SIZE - 1>(units, breaks, window, use);
+            if (window.size != SIZE || window.step != 1) return windows<SIZE - 1>(units, breaks, posts, window, use);
         }
         const size_t size = SIZE ? SIZE : window.size, step = SIZE ? 1 : window.step;
         uint64_t hashes[STRETCH];
         size_t reach = (size - 1) * step;
-        for (size_t post = 1; post < breaks.size(); ++post) {
+        for (size_t post = 1; post <= posts; ++post) {
             for (size_t first = breaks[post - 1] + 1; first + reach < breaks[post]; first += STRETCH) {
                 size_t count = std::min(STRETCH, breaks[post] - reach - first);
                 for (size_t i = 0; i < count; ++i) {
@@ -163,7 +168,8 @@ private:
     }
 
     const Normaliser& options;
-    bool traced, is_cut = false;
+    bool traced;
+    std::vector<size_t> first_posts{0};  // by author
     Buffer<uint64_t> words;  // a BREAK is a word of its own
     std::vector<uint32_t> code_breaks, word_breaks;
 };

@@ -1,19 +1,22 @@
 """A trained classifier: members, and a head that weighs them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from microtc_cli.data import Posts
-from microtc_cli.features.vocabulary import Source, Vocabulary, look_up
-from microtc_cli.features.weighting import Floats
+from microtc_cli.features.sources import Features, Featuriser, Source, batches_for
+from microtc_cli.features.weighting import Floats, Indices
 from microtc_cli.model.config import Config, Prior
-from microtc_cli.model.head import Evidence, Head, joined, log_softmax
+from microtc_cli.model.head import Evidence, Head, Mix, joined, log_softmax
 from microtc_cli.model.members import Member, Scored, by_class
+from microtc_cli.model.profile import Profile, moments
+from microtc_cli.processes import lazy
 from microtc_cli.text.excerpts import excerpt, length, shuffled
-from microtc_cli.text.tokens import Authors
+
+FOREIGN_TERMS = 0.1
 
 
 class Decisions(NamedTuple):
@@ -23,10 +26,10 @@ class Decisions(NamedTuple):
     probabilities: Floats | None
 
 
-def as_evidence(scored: Sequence[Scored]) -> Evidence:
+def as_evidence(scored: Sequence[Scored], numeric: bool = False) -> Evidence:
     """From each member's scores, the lead's first."""
-    precision = np.float64 if len(scored) == 1 else np.float32  # a number has one member, and needs its digits
-    return Evidence(np.stack([by_class(one.scores) for one in scored], axis=2, dtype=precision), scored[0].terms)
+    precision = np.float64 if numeric or len(scored) == 1 else np.float32  # a number needs its digits
+    return Evidence(by_class(np.array([one.scores for one in scored], precision)).transpose(1, 2, 0), scored[0].terms)
 
 
 def assumed_shares(head: Head, prior: Prior) -> Floats:
@@ -40,10 +43,10 @@ def with_shares(logs: Floats, head: Head, shares: Prior | Floats) -> Decisions:
     return Decisions(logs - logs.mean(1, keepdims=True), np.exp(logs))
 
 
-def decide(evidence: Evidence, head: Head | None, shares: Prior | Floats) -> Decisions:
-    """Without a head, a score is the lead's own."""
-    if head is None:
-        return Decisions(evidence.scores[..., 0].astype(np.float64), None)
+def decide(evidence: Evidence, head: Head | Mix | None, shares: Prior | Floats) -> Decisions:
+    """With nothing to combine the members, a score is the lead's own."""
+    if not isinstance(head, Head):
+        return Decisions(evidence.scores @ np.array(head.weights if head else [1.0]), None)
     return with_shares(head.log_probabilities(evidence), head, shares)
 
 
@@ -51,29 +54,56 @@ def decide(evidence: Evidence, head: Head | None, shares: Prior | Floats) -> Dec
 class Classifier:
     config: Config  # as it was trained: without any member that had to be left out
     classes: tuple[str, ...]
-    vocabularies: Mapping[Source, Vocabulary]
+    featurisers: Mapping[Source, Featuriser]
     members: Sequence[Member]  # the lead first
-    head: Head | None
+    combiner: Head | Mix | None
     integers: tuple[int, ...] = ()  # the classes again, if the API was given them as integers
     numeric: bool = False  # then the first score is the number
     length: int = 0  # in characters: that of the usual training author, if it is known
+    profile: Profile | None = None
 
-    def decide(self, authors: Authors) -> Decisions:
-        return decide(gather(authors, {"": self})[""], self.head, self.config.prior)
+    @property
+    def head(self) -> Head | None:
+        return self.combiner if isinstance(self.combiner, Head) else None
+
+    @lazy
+    def _words(self) -> Source:
+        return self.config.words
+
+    def terms(self, features: Mapping[Source, Features], rows: Indices, lead: Scored | None = None) -> Floats:
+        """Of all rows of the features. An author in another language counts as one with next to no text."""
+        terms = (lead or self.members[0].score(features, rows)).terms
+        if self.profile:
+            terms[self.profile.foreign(features[self._words], rows)] = FOREIGN_TERMS
+        return terms
+
+    def evidence(self, features: Mapping[Source, Features], rows: Indices) -> Evidence:
+        scored = [member.score(features, rows) for member in self.members]
+        return Evidence(as_evidence(scored, self.numeric).scores, self.terms(features, rows, scored[0]))
+
+    def decide(self, authors: Iterable[Posts]) -> Decisions:
+        return decide(gather(authors, {"": self})[""], self.combiner, self.config.prior)
 
 
-def gather(authors: Authors, classifiers: Mapping[str, Classifier]) -> dict[str, Evidence]:
-    """For the classifiers of one language. It normalises and looks up once for all that can share it."""
-    vocabularies = {source: own for one in classifiers.values() for source, own in one.vocabularies.items()}
-    found = {
-        trait: [Evidence(np.empty((0, len(one.classes), len(one.members)), np.float32), np.empty(0))]
+def gather(
+    authors: Iterable[Posts], classifiers: Mapping[str, Classifier], words: dict[Source, Floats] | None = None
+) -> dict[str, Evidence]:
+    """For the classifiers of one language, with one look-up for all that can share it. It adds to `words`' moments."""
+    featurisers = {source: own for one in classifiers.values() for source, own in one.featurisers.items()}
+    found: dict[str, list[Evidence]] = {trait: [] for trait in classifiers}
+    for batch in batches_for(authors, featurisers):
+        counts, rows = (
+            {source: own.features(batch, source) for source, own in featurisers.items()},
+            np.arange(len(batch.authors)),
+        )
+        for trait, one in classifiers.items():
+            found[trait].append(one.evidence(counts, rows))
+        for source, sums in (words or {}).items():
+            sums += moments(counts[source], rows)
+    return {
+        trait: joined(found[trait] or [Evidence(np.empty((0, len(one.classes), len(one.members))), np.empty(0))])
         for trait, one in classifiers.items()
     }
-    for counts in look_up(authors, vocabularies):
-        rows = np.arange(len(next(iter(counts.values()))))
-        for trait, one in classifiers.items():
-            found[trait].append(as_evidence([member.score(counts, rows) for member in one.members]))
-    return {trait: joined(parts[1:] or parts) for trait, parts in found.items()}
 
 
 def as_in_training(

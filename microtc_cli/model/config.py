@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from microtc_cli.errors import DataError
-from microtc_cli.features.vocabulary import Source
+from microtc_cli.features.encoder import Encoded
+from microtc_cli.features.sources import Source
+from microtc_cli.features.terms import Terms
 from microtc_cli.features.weighting import Scheme, Weighting
-from microtc_cli.model.members import Learner, Recipe
+from microtc_cli.model.members import Learner, Recipe, TermRecipe
+from microtc_cli.model.ridge import VectorRecipe
 from microtc_cli.text.normalise import Handling, Normalisation
 from microtc_cli.text.tokens import Tokenizer
 
@@ -61,10 +64,14 @@ def _tokenizers(value: Any) -> tuple[Tokenizer, ...]:
     return tuple(sorted({Tokenizer.parse(name) for name in value}))
 
 
-def _min_authors(value: Any) -> int:
+def _whole(value: Any) -> int:
     if type(value) is not int or value < 1:
         raise ValueError
     return value
+
+
+def _min_authors(value: Any) -> float:
+    return value if type(value) is float and 0 < value < 1 else _whole(value)
 
 
 def _cost(value: Any) -> float:
@@ -73,25 +80,28 @@ def _cost(value: Any) -> float:
     return float(value)
 
 
-_TEXT_KEYS = [option.name for option in fields(Normalisation)]
+_TEXT_KEYS = Normalisation._fields
 KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {
     **{
         key: (_switch, "true or false, without quotes")
         if isinstance(default, bool)
         else (Handling, '"keep", "group" or "remove"')
-        for key, default in asdict(Normalisation()).items()
+        for key, default in Normalisation()._asdict().items()
     },
     "tokenizers": (_tokenizers, 'a list of wordN, charQ or skipN-G, such as ["word1", "char4", "skip2-1"]'),
     "weighting": (Weighting.parse, '"freq", "tfidf", "idf", "entropy+B" or "blend+B", such as "entropy+10"'),
-    "min_authors": (_min_authors, "a whole number, 1 or more, without quotes"),
+    "min_authors": (_min_authors, "a whole number, 1 or more, or a share such as 0.25, without quotes"),
     "cost": (_cost, "a number above 0, from 1e-12 to 1e12, without quotes"),
     "committee": (_committee, f'a list such as ["svm word1", "bayes char4"], of the kinds {", ".join(KINDS)}'),
     "calibrate": (_switch, "true or false, without quotes"),
     "prior": (Prior, '"training" or "equal"'),
+    "encoder": (str.strip, "the name of a model on the Hugging Face hub, or of a folder, in quotes"),
+    "encoder_limit": (_whole, "a whole number of characters, without quotes"),
 }
 
 # The SVM's own answer, as in the paper. It is what a model or a journal from before these keys means.
 PLAIN = {"committee": [], "calibrate": False, "prior": "training"}
+NOT_OF_THE_LEAD = {*PLAIN, "encoder", "encoder_limit"}
 
 
 def parse_value(key: str, value: Any, where: object) -> Any:
@@ -111,32 +121,46 @@ class Config:
     text: Normalisation = field(default_factory=Normalisation)
     tokenizers: tuple[Tokenizer, ...] = _tokenizers(["word1", "word2", "char4"])
     weighting: Weighting = field(default=Weighting(Scheme.BLEND, 2))
-    min_authors: int = 2
+    min_authors: float = 2  # or below 1, a share of the training authors
     cost: float = 3.0
     committee: tuple[Seat, ...] = _committee(
         ["svm word1", "svm word2", "svm char2", "svm char3", "bayes word1", "bayes word2", "bayes char4", "votes word1"]
     )
     calibrate: bool = True
     prior: Prior = Prior.TRAINING
+    encoder: str = ""
+    encoder_limit: int = 3000  # characters of each author
+
+    def source(self, tokenizer: Tokenizer) -> Terms:
+        return Terms(self.text, tokenizer, int(self.min_authors) or 2)
 
     @property
-    def lead(self) -> Recipe:
-        sources = tuple(Source(self.text, tokenizer, self.min_authors) for tokenizer in self.tokenizers)
-        return Recipe(Learner.SVM, sources, self.weighting, self.min_authors, self.cost, is_lead=True)
+    def words(self) -> Terms:
+        """What a model's profile counts."""
+        return self.source(Tokenizer.parse("word1"))
+
+    @property
+    def lead(self) -> TermRecipe:
+        sources = tuple(map(self.source, self.tokenizers))
+        return TermRecipe(sources, Learner.SVM, self.weighting, self.min_authors, self.cost, is_lead=True)
 
     @property
     def recipes(self) -> list[Recipe]:
         """Of the lead, and of each member."""
-        recipes = [self.lead]
+        recipes: list[Recipe] = [self.lead]
         for kind, tokenizer in self.committee:
-            (learner, weighting, cost), source = KINDS[kind], Source(self.text, tokenizer, self.min_authors)
-            recipes.append(Recipe(learner, (source,), weighting, max(self.min_authors, 2), cost))
-        return recipes
+            (learner, weighting, cost), least = KINDS[kind], 2 if self.min_authors == 1 else self.min_authors
+            recipes.append(TermRecipe((self.source(tokenizer),), learner, weighting, least, cost))
+        return recipes + [VectorRecipe((Encoded(self.encoder, self.encoder_limit),))] * bool(self.encoder)
 
     @property
     def trust(self) -> list[float]:
         """What the lead and each member weigh, before a head has seen any scores."""
-        return [2.5, *(float(KINDS[seat.kind][0] == Learner.SVM) for seat in self.committee)]
+        return [
+            2.5,
+            *(float(KINDS[seat.kind][0] == Learner.SVM) for seat in self.committee),
+            *[4.0] * bool(self.encoder),
+        ]
 
     @property
     def sources(self) -> list[Source]:
@@ -145,17 +169,17 @@ class Config:
     @property
     def plain(self) -> Self:
         """The lead alone, with its own answers."""
-        return self.updated(PLAIN, "")
+        return replace(self, encoder="", encoder_limit=Config.encoder_limit).updated(PLAIN, "")
 
     def with_lead(self, other: Self) -> Self:
-        return replace(other, committee=self.committee, calibrate=self.calibrate, prior=self.prior)
+        return replace(other, **{key: getattr(self, key) for key in NOT_OF_THE_LEAD})
 
     def get(self, key: str) -> Any:
         return getattr(self.text if key in _TEXT_KEYS else self, key)
 
     def with_value(self, key: str, value: Any) -> Self:
         if key in _TEXT_KEYS:
-            return replace(self, text=replace(self.text, **{key: value}))
+            return replace(self, text=self.text._replace(**{key: value}))
         return replace(self, **{key: value})
 
     def updated(self, table: Mapping[str, Any], where: object) -> Self:
@@ -173,19 +197,19 @@ class Config:
         return config
 
     def table(self) -> dict[str, Any]:
-        """Every key, as plain data."""
+        """Every key that applies, as plain data."""
 
         def plain(value: Any) -> Any:
             if isinstance(value, tuple):
                 return list(map(str, value))
             return str(value) if isinstance(value, StrEnum | Weighting) else value
 
-        return {key: plain(self.get(key)) for key in KEYS}
+        return {key: plain(self.get(key)) for key in KEYS if self.encoder or not key.startswith("encoder")}
 
     def changes(self, before: "Config") -> list[str]:
         """The keys in which this differs, as TOML."""
-        old = before.table()
-        return [f"{key} = {json.dumps(value)}" for key, value in self.table().items() if value != old[key]]
+        own = {"encoder": "", "encoder_limit": self.encoder_limit} | self.table()
+        return [f"{key} = {json.dumps(own[key])}" for key in KEYS if self.get(key) != before.get(key)]
 
 
 def for_numbers(table: Mapping[str, Any], where: object) -> Config:

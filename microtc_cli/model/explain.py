@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from microtc_cli.data import Posts
-from microtc_cli.features.vocabulary import Source, look_up
+from microtc_cli.features.sources import look_up
+from microtc_cli.features.terms import Terms, Vocabulary
 from microtc_cli.features.weighting import Floats, Indices, presence
-from microtc_cli.kernel import BREAK, SPACE, Counts
-from microtc_cli.model.classifier import Classifier, as_evidence, decide
-from microtc_cli.model.members import Block, Member, by_class
+from microtc_cli.kernel import BREAK, SPACE
+from microtc_cli.model.classifier import Classifier, decide
+from microtc_cli.model.members import Block, TermRecipe, by_class
 from microtc_cli.text.spans import Traced
 
 _WORDS_SHARE = 0.1  # where words carry less of the scores, as in scripts without spaces, they get no precedence
@@ -51,25 +52,38 @@ class Reasons:
     base: float  # from the biases
     terms_for: Sequence[Part]
     terms_against: Sequence[Part]
-    rest: float  # from the terms not listed
+    rest: float  # from the terms not listed, and any encoder
     posts: Sequence[Post]  # the most telling
+    encoder: float | None = None  # its part of `rest`
 
 
 class _Piece(NamedTuple):
-    """One block of one member, and what its sum was multiplied by for each author."""
+    """One block of a member that sums over terms, and what its sum was multiplied by for each author."""
 
-    member: Member
-    source: Source
+    recipe: TermRecipe
+    source: Terms
     block: Block
     factors: Floats
 
 
-def _pieces(classifier: Classifier, counts: Mapping[Source, Counts], rows: Indices) -> Iterator[_Piece]:
-    scored = [member.score(counts, rows) for member in classifier.members]
-    weights = classifier.head.at(scored[0].terms)[0] if classifier.head else np.ones((len(rows), 1))
-    for member, own, weight in zip(classifier.members, scored, weights.T, strict=True):
-        for source, block, factors in zip(member.recipe.sources, member.blocks, own.factors, strict=True):
-            yield _Piece(member, source, block, factors * weight)
+def _weights(classifier: Classifier, terms: Floats) -> Floats:
+    """By member and author."""
+    return classifier.combiner.at(terms)[0].T if classifier.combiner else np.ones((1, len(terms)))
+
+
+def _vocabularies(classifiers: Iterable[Classifier]) -> dict[Any, Vocabulary]:
+    return {
+        source: own for one in classifiers for source, own in one.featurisers.items() if isinstance(own, Vocabulary)
+    }
+
+
+def _pieces(classifier: Classifier, counts: Mapping[Any, Any], rows: Indices) -> Iterator[_Piece]:
+    for member, weight in zip(classifier.members, _weights(classifier, classifier.terms(counts, rows)), strict=True):
+        if isinstance(recipe := member.recipe, TermRecipe):
+            for source, block, factors in zip(
+                recipe.sources, member.blocks, member.score(counts, rows).factors, strict=True
+            ):
+                yield _Piece(recipe, source, block, factors * weight)
 
 
 def _as_scores(classifier: Classifier, values: Floats) -> Floats:
@@ -78,7 +92,7 @@ def _as_scores(classifier: Classifier, values: Floats) -> Floats:
     return values - values.mean(-1, keepdims=True) if classifier.head else values
 
 
-def _words_first(sizes: Mapping[Source, float]) -> list[list[Source]]:
+def _words_first(sizes: Mapping[Terms, float]) -> list[list[Terms]]:
     """The sources in order of precedence, from how much of the scores each carries."""
     words = [source for source in sizes if not source.tokenizer.characters]
     if sum(sizes[source] for source in words) <= _WORDS_SHARE * sum(sizes.values()):
@@ -86,11 +100,9 @@ def _words_first(sizes: Mapping[Source, float]) -> list[list[Source]]:
     return [words, [source for source in sizes if source.tokenizer.characters]]
 
 
-def _strongest(
-    values: Mapping[Source, Floats], tiers: Iterable[Sequence[Source]], top: int
-) -> list[tuple[Source, int]]:
+def _strongest(values: Mapping[Terms, Floats], tiers: Iterable[Sequence[Terms]], top: int) -> list[tuple[Terms, int]]:
     """The sources and places of the largest values above 0."""
-    chosen: list[tuple[Source, int]] = []
+    chosen: list[tuple[Terms, int]] = []
     for tier in tiers:
         best = [(source, int(place)) for source in tier for place in _largest(values[source], top - len(chosen))]
         chosen += sorted(best, key=lambda one: -values[one[0]][one[1]])[: top - len(chosen)]
@@ -105,7 +117,7 @@ def _largest(values: Floats, most: int) -> Indices:
     return places[np.argsort(-values[places], kind="stable")[:most]]
 
 
-def _spell(authors: Iterable[Posts], wanted: Collection[tuple[Source, int]]) -> dict[tuple[Source, int], str]:
+def _spell(authors: Iterable[Posts], wanted: Collection[tuple[Terms, int]]) -> dict[tuple[Terms, int], str]:
     """The text of these sources' hashes, from the first authors who use them."""
     missing, spelt = defaultdict(set), {}
     for source, term in wanted:
@@ -122,25 +134,12 @@ def _spell(authors: Iterable[Posts], wanted: Collection[tuple[Source, int]]) -> 
     return spelt
 
 
-class _Totals:
-    """What each term added to a classifier's scores, over many authors."""
-
-    def __init__(self, classifier: Classifier) -> None:
-        self.classifier = classifier
-        self._uses: dict[tuple[Member, Source], Floats] = defaultdict(lambda: np.zeros(()))
-
-    def add(self, counts: Mapping[Source, Counts], rows: Indices) -> None:
-        for member, source, _, factors in _pieces(self.classifier, counts, rows):
-            sums = member.recipe.weighting.view(counts[source], rows).column_sums(factors)
-            self._uses[member, source] = self._uses[member, source] + sums
-
-    def by_source(self) -> dict[Source, Floats]:
-        """By column and class."""
-        totals: dict[Source, Floats] = defaultdict(lambda: np.zeros(()))
-        for (member, source), uses in self._uses.items():
-            weights, coefficients = member.blocks[member.recipe.sources.index(source)]
-            totals[source] = totals[source] + (uses * weights)[:, None] * coefficients
-        return {source: _as_scores(self.classifier, own) for source, own in totals.items()}
+def _add_parts(totals: dict[Terms, Any], classifier: Classifier, counts: Mapping[Any, Any], rows: Indices) -> None:
+    """What each term added to these authors' scores, by source, column and output."""
+    for recipe, source, (weights, coefficients), factors in _pieces(classifier, counts, rows):
+        used = (uses := recipe.weighting.view(counts[source], rows).column_sums(factors)).nonzero()[0]
+        own = totals[source] if source in totals else totals.setdefault(source, np.zeros(coefficients.shape))
+        own[used] += (uses[used] * weights[used])[:, None] * coefficients[used]
 
 
 def telling_terms(
@@ -150,24 +149,24 @@ def telling_terms(
 
     The average has a few imagined users to whom it adds nothing, so that the whims of two authors do not lead a list.
     """
-    vocabularies = {source: own for one in classifiers.values() for source, own in one.vocabularies.items()}
-    totals = {trait: _Totals(classifier) for trait, classifier in classifiers.items()}
+    vocabularies = _vocabularies(classifiers.values())
+    totals: dict[str, dict[Terms, Any]] = {trait: {} for trait in classifiers}
     users = {source: np.zeros(own.width) for source, own in vocabularies.items()}
     for counts in look_up(authors, vocabularies):
         rows = np.arange(len(next(iter(counts.values()))))
         for source in users:
             users[source] += presence(counts[source], rows).column_sums(np.ones(len(rows)))
-        for own in totals.values():
-            own.add(counts, rows)
+        for trait, classifier in classifiers.items():
+            _add_parts(totals[trait], classifier, counts, rows)
     terms = {}
     for source, vocabulary in vocabularies.items():
         terms[source] = np.zeros(vocabulary.width, np.uint64)
         terms[source][vocabulary.columns] = vocabulary.terms
         shared = np.bincount(vocabulary.columns, minlength=vocabulary.width) > 1  # by one training author's own terms
         users[source][shared] = np.inf
-    found: dict[tuple[str, str], list[tuple[Source, int, float, int]]] = {}
+    found: dict[tuple[str, str], list[tuple[Terms, int, float, int]]] = {}
     for trait, classifier in classifiers.items():
-        sums = totals[trait].by_source()
+        sums = {source: _as_scores(classifier, own) for source, own in totals[trait].items()}
         tiers = _words_first({source: float(abs(own).sum()) for source, own in sums.items()})
         for place, name in enumerate(classifier.classes):
             means = {source: own[:, place] / (users[source] + _IMAGINED_USERS) for source, own in sums.items()}
@@ -182,48 +181,83 @@ def telling_terms(
     }
 
 
-def _posts(traced: Traced, by_code: Floats) -> list[Post]:
-    """Each post in spans: a word with the space after it, or one character of a script without spaces."""
-    codes, origins = traced.codes, traced.tokens.origins().tolist()
-    starts = np.zeros(len(codes), bool)
+def _posts(traced: Traced, by_code: Floats, others: Sequence[tuple[str, float]]) -> list[Post]:
+    """The most telling, in spans: a word with the space after it, or one character of a script without spaces.
+
+    `others` are whole posts' parts, or those of their beginnings. Each is spread evenly over its post.
+    """
+    codes, origins, totals = traced.codes, traced.tokens.origins(), np.concatenate([[0], by_code.cumsum()])
+    breaks = (codes == BREAK).nonzero()[0]
+    texts = [traced.text[origins[a] + 1 : origins[b]].strip() for a, b in pairwise(breaks)]
+    extras, starts = np.zeros(len(texts)), np.zeros(len(codes), bool)
+    for start, part in others:
+        same = [place for place, text in enumerate(texts) if text == start]
+        own = same or [place for place, text in enumerate(texts) if text.startswith(start)]
+        extras[own] += part / max(len(own), 1)
     starts[traced.words[0]] = starts[traced.unspaced] = True
     starts[codes == SPACE] = False
-    totals, posts = np.concatenate([[0], by_code.cumsum()]), []
-    for opening, closing in pairwise((codes == BREAK).nonzero()[0].tolist()):
+    weights, posts = np.diff(totals[breaks]) + extras, []
+    for place in [place for place in np.argsort(-weights, kind="stable").tolist() if texts[place]][:_POSTS]:
+        opening, closing = breaks[place : place + 2].tolist()
         cuts = [opening + 1, *(opening + 1 + starts[opening + 1 : closing].nonzero()[0][1:]).tolist(), closing]
-        spans = [Part(traced.text[origins[a] : origins[b]], float(totals[b] - totals[a])) for a, b in pairwise(cuts)]
-        if text := "".join(span.text for span in spans).strip():
-            posts.append(Post(text, float(totals[closing] - totals[opening]), spans))
+        even = extras[place] / (len(cuts) - 1)
+        spans = [
+            Part(traced.text[origins[a] : origins[b]], float(totals[b] - totals[a] + even)) for a, b in pairwise(cuts)
+        ]
+        posts.append(Post(texts[place], float(weights[place]), spans))
     return posts
+
+
+def _term_parts(
+    traced: Traced, vocabulary: Vocabulary, pieces: Sequence[_Piece], to_score: Floats, by_code: Floats
+) -> tuple[Floats, Indices]:
+    """Each known term's part of the score, and its first token. Adds to `by_code` the parts of the characters."""
+    tokenizer, (hashes, starts) = pieces[0].source.tokenizer, traced.tokens.windows(pieces[0].source.tokenizer.window)
+    places = vocabulary.lookup.find(hashes)
+    del hashes
+    starts, places = starts[places >= 0], places[places >= 0]
+    uses, values, firsts = (
+        np.bincount(places, minlength=len(vocabulary.terms)),
+        np.zeros(len(vocabulary.terms)),
+        np.zeros(len(vocabulary.terms), np.intp),
+    )
+    columns, firsts[places[::-1]] = vocabulary.columns[used := uses.nonzero()[0]], starts[::-1]
+    for recipe, _, (weights, coefficients), [factor] in pieces:
+        values[used] += (
+            factor
+            * recipe.weighting.local(uses[used].astype(np.float32))
+            * weights[columns]
+            * (coefficients[columns] @ to_score)
+        )
+    for chunk in (slice(first, first + 2**18) for first in range(0, len(starts), 2**18)):
+        # A term's part is spread evenly over its uses and their characters: a step up at a start, and down at an end.
+        begins, ends = traced.units(tokenizer, starts[chunk].astype(np.intp))
+        steps = (values[places[chunk]] / uses[places[chunk]] / (ends - begins).sum(1)).repeat(tokenizer.size)
+        np.add.at(by_code, begins.ravel(), steps), np.add.at(by_code, ends.ravel(), -steps)  # type: ignore[func-returns-value]
+    return values[used], firsts[used]
 
 
 def reasons(posts: Posts, classifier: Classifier, top: int, answer: str | None = None) -> Reasons:
     """Why the author got their score for the best class, or for `answer`."""
-    [counts], row = look_up([posts], classifier.vocabularies), np.zeros(1, np.intp)
-    evidence = as_evidence([member.score(counts, row) for member in classifier.members])
-    [scores], probabilities = decide(evidence, classifier.head, classifier.config.prior)
+    [counts], row = look_up([posts], classifier.featurisers), np.zeros(1, np.intp)
+    evidence = classifier.evidence(counts, row)
+    [scores], probabilities = decide(evidence, classifier.combiner, classifier.config.prior)
     place = classifier.classes.index(answer) if answer else 0 if classifier.numeric else int(scores.argmax())
     answer = f"{scores[0]:.6g}" if classifier.numeric else classifier.classes[place]
     biases = np.stack([by_class(member.bias) for member in classifier.members], axis=1)[None]
-    base = decide(evidence._replace(scores=biases), classifier.head, classifier.config.prior).scores[0, place]
+    base = decide(evidence._replace(scores=biases), classifier.combiner, classifier.config.prior).scores[0, place]
 
+    to_score = _as_scores(classifier, np.eye(len(classifier.members[0].bias)))[:, place]  # from a member's outputs
+    others = [
+        (post, float(weight * part @ to_score))
+        for member, [weight] in zip(classifier.members, _weights(classifier, evidence.terms), strict=True)
+        for post, part in member.recipe.by_post(member, classifier.featurisers, posts)
+    ]
     traced, pieces = Traced(posts, classifier.config.text), list(_pieces(classifier, counts, row))
-    values, firsts, by_code = {}, {}, np.zeros(len(traced.codes) + 1)
-    for source, vocabulary in classifier.vocabularies.items():
-        hashes, starts = traced.tokens.windows(source.tokenizer.window)
-        terms, first, which, uses = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
-        columns = vocabulary.lookup.find(terms)
-        known, values[source], firsts[source] = columns >= 0, np.zeros(len(terms)), starts[first]
-        for member, _, (weights, coefficients), [factor] in (piece for piece in pieces if piece.source == source):
-            local = member.recipe.weighting.local(uses[known].astype(np.float32)) * weights[columns[known]]
-            values[source][known] += (
-                factor * local * _as_scores(classifier, coefficients[columns[known]].astype(float))[:, place]
-            )
-        # A term's part is spread evenly over its uses and their characters: a step up at a start, and down at an end.
-        begins, ends = traced.units(source.tokenizer, starts)
-        steps = ((values[source] / uses)[which] / (ends - begins).sum(1)).repeat(source.tokenizer.size)
-        by_code += np.bincount(begins.ravel(), steps, len(by_code)) - np.bincount(ends.ravel(), steps, len(by_code))
-
+    values, firsts, by_code = dict[Terms, Floats](), dict[Terms, Indices](), np.zeros(len(traced.codes) + 1)
+    for source, vocabulary in _vocabularies([classifier]).items():
+        if own := [piece for piece in pieces if piece.source == source]:
+            values[source], firsts[source] = _term_parts(traced, vocabulary, own, to_score, by_code)
     tiers = _words_first({source: float(abs(own).sum()) for source, own in values.items()})
     terms_for, terms_against = (
         [
@@ -232,16 +266,20 @@ def reasons(posts: Posts, classifier: Classifier, top: int, answer: str | None =
         ]
         for sign in (1, -1)
     )
+    encoded = sum(part for _, part in others)
     rest = sum(float(own.sum()) for own in values.values()) - sum(part.weight for part in terms_for + terms_against)
-    telling = sorted(_posts(traced, by_code.cumsum()[:-1]), key=lambda post: -post.weight)[:_POSTS]
-    probability = None if probabilities is None else float(probabilities[0, place])
+    sure, telling = (
+        None if probabilities is None else float(probabilities[0, place]),
+        _posts(traced, by_code.cumsum(out=by_code)[:-1], others),
+    )
     return Reasons(
         answer,
-        probability,
+        sure,
         float(scores[place]),
         float(base),
         terms_for,
         terms_against,
-        rest,
+        rest + encoded,
         telling,
+        encoded or None,
     )

@@ -1,5 +1,6 @@
 """Training and cross-validating the classifiers of one language."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,17 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from microtc_cli.data import Label, Posts
-from microtc_cli.errors import DataError
+from microtc_cli.errors import DataError, log
 from microtc_cli.features.weighting import Indices
 from microtc_cli.model.classifier import Classifier, Decisions
 from microtc_cli.model.config import Config
 from microtc_cli.model.folds import copy_notes, grouped, split, stratum
 from microtc_cli.model.material import Material
+from microtc_cli.model.run import Asked, asked_shares, assumption
 from microtc_cli.model.target import Target
 from microtc_cli.model.trainer import Trainer, run
 from microtc_cli.processes import lazy
 from microtc_cli.text.copies import renumbered
-from microtc_cli.text.excerpts import content
+from microtc_cli.text.excerpts import content, length
 
 Labels = Mapping[str, Sequence[Label | None]]  # by trait
 
@@ -27,6 +29,13 @@ class Fitted:
     classifier: Classifier
     target: Target
     estimate: Decisions | None  # for the target's authors, each from a model that had not seen them
+
+
+def _affordable(unlabelled: Sequence[Posts], known: Sequence[Posts]) -> list[Posts]:
+    """A random part, with at most thrice the labelled authors' text, or what is quick in any case."""
+    ordered = sorted(map(content, unlabelled), key=lambda posts: (zlib.crc32(repr(posts).encode()), posts))
+    room = max(3 * sum(100 + length(posts) for posts in known), 3_000_000) if ordered else 0
+    return list(ordered[: np.cumsum([100 + length(posts) for posts in ordered]).searchsorted(room) + 1])
 
 
 class Training:
@@ -39,11 +48,14 @@ class Training:
         seed: int = 0,
         jobs: int = 1,
         groups: Sequence[object] | None = None,
+        unlabelled: Sequence[Posts] = (),
     ) -> None:
         rows = [row for row, own in enumerate(zip(*labels.values(), strict=True)) if own.count(None) < len(own)]
         self.order = sorted(rows, key=lambda row: (content(texts[row]), [str(own[row]) for own in labels.values()]))
-        self.material, self._labels, self._seed = Material([texts[row] for row in self.order], jobs), labels, seed
-        self._values = groups and [groups[row] for row in self.order]
+        known, self._labels, self._seed = [texts[row] for row in self.order], labels, seed
+        others = _affordable(unlabelled, known)
+        self.material, self._others = Material([*known, *others], jobs), len(known) + np.arange(len(others))
+        self._values = groups and [groups[row] for row in self.order] + [None] * len(others)
         self.notes: list[tuple[str, str]] = []  # for the user, each with its trait
 
     @lazy
@@ -56,26 +68,32 @@ class Training:
     def _trainer(self, trait: str) -> Trainer:
         return Trainer(self.material, self.target(trait), self._seed, groups=self._groups)
 
-    def fit(self, configs: Mapping[str, Config], estimate: bool = False) -> dict[str, Fitted]:
-        """For each trait of `configs`. Traits with the same text options share their counts."""
+    def fit(self, configs: Mapping[str, Config], estimate: bool = False, prior: Asked = None) -> dict[str, Fitted]:
+        """Traits with the same text options share their counts. `prior` gives the unlabelled authors' shares."""
         fitted = {}
         for options in dict.fromkeys(config.text for config in configs.values()):
             trainers, work = {trait: self._trainer(trait) for trait in configs if configs[trait].text == options}, []
             for trait, trainer in trainers.items():
                 with _naming(trait):
-                    work += trainer.work(configs[trait], estimate)
+                    work += trainer.work(configs[trait], estimate, not (len(self._others) and configs[trait].calibrate))
             run(work, self.material.jobs)
             for trait, trainer in trainers.items():
                 with _naming(trait):
-                    fitted[trait] = self._finish(trait, trainer, configs[trait], estimate)
+                    fitted[trait] = self._finish(trait, trainer, configs[trait], estimate, prior)
             self.material.forget()
         return {trait: fitted[trait] for trait in configs}
 
-    def _finish(self, trait: str, trainer: Trainer, config: Config, estimate: bool) -> Fitted:
+    def _finish(self, trait: str, trainer: Trainer, config: Config, estimate: bool, prior: Asked) -> Fitted:
         classifier, rows = trainer.classifier(config), trainer.target.rows
         notes = [*copy_notes(self.material.copies[rows]), *trainer.notes(config)]
         if not any(block.weights.any() for block in classifier.members[0].blocks):
             notes.append("every term weighs 0, so all authors will get the same answer.")
+        if len(self._others) and classifier.head:
+            shares = asked_shares(classifier.head, classifier.classes, config.prior, prior)
+            log.info(assumption(trait, classifier.classes, shares))
+            classifier = trainer.self_trained(classifier, self._others, shares)
+        elif len(self._others):
+            notes.append("only a trait with probabilities can adapt, so this one is trained as usual.")
         self.notes += [(trait, note) for note in notes]
         can = trainer.folds.any() and (self._groups is None or np.ptp(self._groups[rows]))
         return Fitted(classifier, trainer.target, trainer.estimate(config) if estimate and can else None)

@@ -39,9 +39,22 @@ def log_softmax(logits: Floats) -> Floats:
     return np.asarray(shifted - np.log(np.exp(shifted).sum(-1, keepdims=True)))
 
 
-def _nearness(knots: Floats, terms: Floats) -> Floats:
-    """By author and knot: its part in the author's weights."""
-    return np.stack([np.interp(np.log1p(terms), knots, own) for own in np.eye(len(knots))], axis=1)
+class Mix(NamedTuple):
+    """What a number has in place of a head: a weighted mean of its members' answers."""
+
+    weights: tuple[float, ...]
+
+    @classmethod
+    def of(cls, evidence: Evidence, numbers: Floats) -> "Mix":
+        """By least squares on out-of-fold answers. It has no weight below 0."""
+        weights = (
+            late_import("scipy.optimize").nnls(evidence.scores[:, 0] - numbers.mean(), numbers - numbers.mean())[0]
+            + 1e-9
+        )
+        return cls(tuple((weights / weights.sum()).tolist()))
+
+    def at(self, terms: Floats) -> tuple[Floats, float]:
+        return np.tile(self.weights, (len(terms), 1)), 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +65,17 @@ class Head:
     spreads: Floats  # by knot: a root of the parameters' covariance
 
     @classmethod
-    def unfitted(cls, shares: Floats) -> Self:
-        """For a lead alone: it keeps the lead's answers, and its probabilities are a guess."""
-        at_zero, otherwise = [0, *np.log(shares)], [_UNFITTED_WEIGHT, *np.zeros(len(shares))]
-        return cls(
-            shares, np.array([0, math.log(2)]), np.array([at_zero, otherwise]), np.zeros((2, *[len(at_zero)] * 2))
-        )
+    def unfitted(cls, shares: Floats, trust: Sequence[float]) -> Self:
+        """For too few authors: a lead alone keeps its answers, and the probabilities are a guess."""
+        weights, size = _UNFITTED_WEIGHT * np.array(trust) / trust[0], len(trust) + len(shares)
+        parameters = np.array([[*0 * weights, *np.log(shares)], [*weights, *0 * shares]])
+        return cls(shares, np.array([0, math.log(2)]), parameters, np.zeros((2, size, size)))
 
     def at(self, terms: Floats) -> tuple[Floats, Floats]:
         """Each author's weights and biases."""
-        own = np.einsum("nk,kp->np", _nearness(self.knots, terms), self.parameters)
+        places = np.interp(np.log1p(terms), self.knots, np.arange(len(self.knots)))
+        own = self.parameters[below := places.astype(int)]
+        own += (places - below)[:, None] * (self.parameters.take(below + 1, 0, mode="clip") - own)
         return own[:, : -len(self.shares)], own[:, -len(self.shares) :]
 
     def redrawn(self, generator: np.random.Generator) -> Self:

@@ -1,14 +1,17 @@
-"""The members of a model. Each is a sum over an author's terms, times one factor for the author, plus a bias."""
+"""The members of a model, and the recipes for those that sum over an author's terms."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from microtc_cli import kernel
+from microtc_cli.data import Posts
 from microtc_cli.errors import DataError
-from microtc_cli.features.vocabulary import Source
+from microtc_cli.features.sources import Features, Source
 from microtc_cli.features.weighting import Floats, Indices, Values, Weighting, column_sizes, presence
 from microtc_cli.kernel import Counts
 from microtc_cli.model import svm
@@ -16,6 +19,9 @@ from microtc_cli.model.target import Target, tamed
 
 # Where the solvers stop with 2,000 authors. Scores are then within about 3% of their spread, and a member's within 6%.
 _LEAD_TOLERANCE, _MEMBER_TOLERANCE, _HASTY_LIBLINEAR = 0.1, 0.2, 1.2
+
+
+_FEWEST_COARSE = 20_000  # cells. A smaller table takes no room, and has too few terms for their errors to cancel
 
 
 class Purpose(Enum):
@@ -30,16 +36,15 @@ class Learner(StrEnum):
     VOTES = "votes"
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """All that a member depends on, beside the authors."""
+_NORMS = {Learner.BAYES: kernel.KNOWN_TERMS, Learner.VOTES: kernel.ROOT_OF_SUMS}
 
-    learner: Learner
-    sources: tuple[Source, ...]
-    weighting: Weighting
-    min_authors: int
-    cost: float
-    is_lead: bool = False
+
+def _coarse(values: Values) -> Values:
+    """In place: three binary places after the first digit, and 0 for all below 2 ** -14 of the largest."""
+    bits, sizes = values.view(np.uint32), abs(values)
+    bits += 1 << 19
+    bits &= np.where(sizes > sizes.max(initial=0) / 2**14, np.uint32(0xFFF00000), np.uint32(0))
+    return values
 
 
 class Block(NamedTuple):
@@ -47,6 +52,14 @@ class Block(NamedTuple):
 
     weights: Values
     coefficients: Values  # by output too
+
+    def coarse(self) -> "Block":
+        """With so few digits that a model file needs one byte for each number. The solver's error is as large."""
+        if self.coefficients.size < _FEWEST_COARSE:
+            return self
+        weights = _coarse(self.weights.copy())
+        errors = np.divide(self.weights, weights, out=np.zeros_like(weights), where=weights > 0)
+        return Block(weights, _coarse(self.coefficients * errors[:, None]))
 
 
 class Scored(NamedTuple):
@@ -59,21 +72,64 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    recipe: Recipe
+    recipe: "Recipe"
     blocks: Sequence[Block]  # in the order of the sources
     bias: Floats
 
-    def score(self, counts: Mapping[Source, Counts], rows: Indices) -> Scored:
+    def score(self, features: Mapping[Source, Features], rows: Indices) -> Scored:
         """Every score, in folds or from a model file, comes from here."""
-        weighting, pairs = self.recipe.weighting, zip(self.recipe.sources, self.blocks, strict=True)
-        found = np.array([weighting.view(counts[source], rows).project(*block) for source, block in pairs], np.float64)
-        terms, squares, sums = found[..., 0], found[..., 1], found[..., 2:]
-        if self.recipe.learner == Learner.SVM:
-            factors = weighting.scales(squares)
+        return self.recipe.score(self, features, rows)
+
+
+@dataclass(frozen=True)
+class Recipe(ABC):
+    """All that a member depends on, beside the authors, and all that one kind of member does in its own way."""
+
+    sources: tuple[Any, ...]
+
+    @abstractmethod
+    def fit(self, features: Mapping[Source, Features], target: Target, seed: int, purpose: Purpose) -> Member: ...
+
+    @abstractmethod
+    def score(self, member: Member, features: Mapping[Source, Features], rows: Indices) -> Scored: ...
+
+    def by_post(self, member: Member, featurisers: Mapping[Source, Any], posts: Posts) -> list[tuple[str, Floats]]:
+        """The parts of an author's scores that no term accounts for."""
+        return []
+
+
+@dataclass(frozen=True)
+class TermRecipe(Recipe):
+    """A sum over an author's terms, times one factor for the author, plus a bias."""
+
+    learner: Learner
+    weighting: Weighting
+    min_authors: float
+    cost: float
+    is_lead: bool = False
+
+    def fewest_users(self, authors: int) -> float:
+        return self.min_authors if self.min_authors >= 1 else max(self.min_authors * authors, 2)
+
+    def fit(self, features: Mapping[Source, Features], target: Target, seed: int, purpose: Purpose) -> Member:
+        """liblinear fits a lead that is to be saved."""
+        if self.learner == Learner.SVM:
+            member = _fit_svm(self, features, target, seed, purpose)
         else:
-            sizes = terms if self.recipe.learner == Learner.BAYES else np.sqrt(abs(by_class(sums)).sum(-1))
-            factors = 1 / np.where(sizes > 0, sizes, 1)
-        return Scored((factors[..., None] * sums).sum(0) + self.bias, factors, terms.sum(0))
+            member = _fit_by_counting(self, features[self.sources[0]], target)
+        return (
+            replace(member, blocks=[block.coarse() for block in member.blocks])
+            if purpose == Purpose.UNDER_HEAD
+            else member
+        )
+
+    def score(self, member: Member, features: Mapping[Source, Features], rows: Indices) -> Scored:
+        norm, values = _NORMS.get(self.learner, self.weighting.norm), self.weighting.values
+        blocks = [
+            (own := features[source], values(own), *block)
+            for source, block in zip(self.sources, member.blocks, strict=True)
+        ]
+        return Scored(*kernel.score(blocks, rows, norm, member.bias))
 
 
 def by_class(scores: Floats) -> Floats:
@@ -81,17 +137,22 @@ def by_class(scores: Floats) -> Floats:
     return np.concatenate([scores, -scores], axis=-1) if scores.shape[-1] == 1 else scores
 
 
-def weigh(recipe: Recipe, counts: Mapping[Source, Counts], target: Target) -> svm.Parts:
+def weigh(recipe: TermRecipe, counts: Mapping[Source, Counts], target: Target) -> svm.Parts:
     """The training authors' vectors."""
-    weighting, views, weights, squares = recipe.weighting, [], [], []
-    for source in recipe.sources:
-        views.append(weighting.view(counts[source], target.rows))
-        weights.append(weighting.fit(counts[source], target.rows, target.values, recipe.min_authors))
-        squares.append(views[-1].project(weights[-1], np.empty((len(weights[-1]), 0), np.float32))[:, 1])
-    return list(zip(views, weights, weighting.scales(np.array(squares, np.float64)).astype(np.float32), strict=True))
+    weighting, own, least = (
+        recipe.weighting,
+        [counts[source] for source in recipe.sources],
+        recipe.fewest_users(len(target)),
+    )
+    weights = [weighting.fit(one, target.rows, target.values, least) for one in own]
+    unfitted = Member(recipe, [Block(one, np.empty((len(one), 0), np.float32)) for one in weights], np.empty(0))
+    scales = unfitted.score(counts, target.rows).factors.astype(np.float32)
+    return list(zip((weighting.view(one, target.rows) for one in own), weights, scales, strict=True))
 
 
-def _fit_svm(recipe: Recipe, counts: Mapping[Source, Counts], target: Target, seed: int, purpose: Purpose) -> Member:
+def _fit_svm(
+    recipe: TermRecipe, counts: Mapping[Source, Counts], target: Target, seed: int, purpose: Purpose
+) -> Member:
     parts = weigh(recipe, counts, target)
     problem = parts, target.values, len(target.classes), recipe.cost, seed
     haste = min(max(len(target) / 2000, 0.1), 1)  # a small problem is cheap to solve well
@@ -119,10 +180,10 @@ def _fit_svm(recipe: Recipe, counts: Mapping[Source, Counts], target: Target, se
     return replace(member, bias=member.bias + shift)
 
 
-def _fit_by_counting(recipe: Recipe, counts: Counts, target: Target) -> Member:
+def _fit_by_counting(recipe: TermRecipe, counts: Counts, target: Target) -> Member:
     classes = len(target.classes)
     users = np.ascontiguousarray(presence(counts, target.rows).class_sums(target.values, classes).T)
-    kept = users.sum(0) >= recipe.min_authors
+    kept = users.sum(0) >= recipe.fewest_users(len(target))
     users += 1
     if recipe.learner == Learner.BAYES:
         table = np.log(users / np.maximum((users * kept).sum(1, keepdims=True, dtype=np.float64), 1).astype(np.float32))
@@ -132,12 +193,3 @@ def _fit_by_counting(recipe: Recipe, counts: Counts, target: Target) -> Member:
         table = (shares - 1 / classes) * (shares * np.log2(shares * classes)).sum(0) ** 2
     outputs = svm.outputs(classes)
     return Member(recipe, [Block(kept.astype(np.float32), np.ascontiguousarray(table[:outputs].T))], np.zeros(outputs))
-
-
-def fit_member(
-    recipe: Recipe, counts: Mapping[Source, Counts], target: Target, seed: int, purpose: Purpose = Purpose.FOLD
-) -> Member:
-    """liblinear fits a lead that is to be saved."""
-    if recipe.learner == Learner.SVM:
-        return _fit_svm(recipe, counts, target, seed, purpose)
-    return _fit_by_counting(recipe, counts[recipe.sources[0]], target)

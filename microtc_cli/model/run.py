@@ -1,34 +1,43 @@
 """What one classifier makes of a whole run: its answers under a prior, and its classes' shares."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.errors import UsageError, warn
+from microtc_cli.errors import UsageError, log, some, warn
 from microtc_cli.features.weighting import Floats
 from microtc_cli.model.classifier import Classifier, Decisions, assumed_shares, decide, with_shares
 from microtc_cli.model.config import Prior
-from microtc_cli.model.head import Evidence, Head, joined
-from microtc_cli.model.shares import differ_clearly, estimate_shares, fewest_authors, share_intervals
+from microtc_cli.model.head import Evidence, Head, joined, log_softmax
+from microtc_cli.model.shares import differ_clearly, estimate_shares, fewest_authors, matched, share_intervals
 
 ESTIMATE = "estimate"  # a prior that only a run can have
 SAMPLED_AUTHORS = 20_000
+_SHIFTED_TRUST = 0.5  # what is left of the scores in another genre
 
 Asked = str | Mapping[str, float] | None  # a prior: by name, or as classes with their shares
 
 
-def stated_shares(stated: Mapping[str, float], classes: tuple[str, ...], others: Floats) -> Floats | None:
-    """Classes that are not named share the rest as they do in `others`. None if no class is named."""
-    shares = np.array([stated.get(name.casefold(), np.nan) for name in classes])
-    if (unnamed := np.isnan(shares)).all():
-        return None
-    if unnamed.any() and (named := np.nansum(shares)) >= 1:
+def asked_shares(head: Head, classes: Sequence[str], own: Prior, asked: Asked) -> Floats:
+    """Classes without a stated share have the rest, in the proportions of the model's `own` prior."""
+    if isinstance(asked, str):
+        return assumed_shares(head, Prior(asked))
+    usual, shares = (
+        assumed_shares(head, own),
+        np.array([(asked or {}).get(name.casefold(), np.nan) for name in classes]),
+    )
+    if (unnamed := np.isnan(shares)).any() and (named := np.nansum(shares)) >= 1:
         raise UsageError(
             f"The shares of --prior add up to {named:g}, and leave none for {classes[unnamed.argmax()]!r}."
         )
-    shares[unnamed] = others[unnamed] * (1 - np.nansum(shares)) / (others[unnamed].sum() or 1)
+    shares[unnamed] = usual[unnamed] * (1 - np.nansum(shares)) / (usual[unnamed].sum() or 1)
     return np.asarray(shares / shares.sum()).clip(1e-9)
+
+
+def assumption(title: str, classes: Sequence[str], shares: Floats) -> str:
+    stated = some((f"{name} {share:.0%}" for name, share in zip(classes, shares, strict=True)), 20)
+    return f"{title}: adapting assumes that the new authors are {stated}. If they are not, state that with --prior."
 
 
 class Run:
@@ -42,12 +51,14 @@ class Run:
             classifier.config.prior,
         )
         self.numeric, self._scores = classifier.numeric, list[Floats]()
+        self._combiner = classifier.combiner
+        self.profile, self.words, self.shifted = classifier.profile, classifier.config.words, False
         self._sample = Evidence(np.empty((0, len(self.classes), len(classifier.members)), np.float32), np.empty(0))
 
     def add(self, whole: Evidence, sampled: Evidence, kept: NDArray[np.intp]) -> None:
         """`kept` are the places, in the sample so far and then in `sampled`, of those who stay in it."""
         self._scores.append(
-            self.head.log_probabilities(whole) if self.head else decide(whole, None, self._prior).scores
+            self.head.log_probabilities(whole) if self.head else decide(whole, self._combiner, self._prior).scores
         )
         self._sample = joined([self._sample, sampled]).of(kept)
 
@@ -57,17 +68,20 @@ class Run:
         return estimate_shares(head, self._sample)
 
     def shares(self, head: Head) -> list[tuple[float, float | None, float | None]]:
-        """Each class's, with its interval."""
+        """Each class's, with its interval. In another genre no interval would hold."""
         shares = self._estimate(head)
-        return list(zip(shares.tolist(), *share_intervals(head, self._sample, shares).T.tolist(), strict=True))
+        ends = [[None] * len(shares)] * 2 if self.shifted else share_intervals(head, self._sample, shares).T.tolist()
+        return list(zip(shares.tolist(), *ends, strict=True))
 
-    def _assumed(self, head: Head, asked: Asked) -> Floats:
-        if isinstance(asked, str):
-            return self._estimate(head) if asked == ESTIMATE else assumed_shares(head, Prior(asked))
-        assumed = assumed_shares(head, self._prior)
-        if (stated := stated_shares(asked or {}, self.classes, assumed)) is not None:
-            return stated
-        if differ_clearly(head, self._sample, assumed, shares := estimate_shares(head, self._sample)):
+    def _assumed(self, head: Head, asked: Asked, adapt: bool) -> Floats:
+        if asked == ESTIMATE and not self.shifted:
+            return self._estimate(head)
+        assumed = asked_shares(head, self.classes, self._prior, None if asked == ESTIMATE else asked)
+        if (
+            asked is None
+            and not (adapt or self.shifted)
+            and differ_clearly(head, self._sample, assumed, shares := estimate_shares(head, self._sample))
+        ):
             most = int((shares - assumed).argmax())
             warn(
                 f"{self._title}: about {shares[most]:.0%} of these authors look {self.classes[most]!r}, but answers "
@@ -75,6 +89,15 @@ class Run:
             )
         return assumed
 
-    def decide(self, asked: Asked) -> Decisions:
-        scores, self._scores = np.concatenate(self._scores), []
-        return with_shares(scores, self.head, self._assumed(self.head, asked)) if self.head else Decisions(scores, None)
+    def decide(self, asked: Asked, adapt: bool) -> Decisions:
+        logs, self._scores = np.concatenate(self._scores), []
+        if not (head := self.head):
+            return Decisions(logs, None)
+        shares = self._assumed(head, asked, adapt)
+        logs = (_SHIFTED_TRUST if self.shifted else 1) * with_shares(logs, head, shares).scores
+        if adapt and len(logs) < (needed := max(20, 3 * len(shares))):
+            warn(f"{self._title}: {len(logs)} author(s) are too few to adapt to, which needs {needed}.")
+        elif adapt:
+            log.info(assumption(self._title, self.classes, shares))
+            logs = matched(log_softmax(logs), shares)
+        return with_shares(logs, head, head.shares)

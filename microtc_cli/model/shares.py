@@ -3,7 +3,7 @@
 import numpy as np
 
 from microtc_cli.features.weighting import Floats
-from microtc_cli.model.head import Evidence, Head
+from microtc_cli.model.head import Evidence, Head, log_softmax
 
 _CLEAR_DIFFERENCE = 0.1
 _DRAWS, _MOST_AUTHORS = 300, 4000
@@ -14,7 +14,7 @@ def fewest_authors(classes: int) -> int:
     return max(50, 10 * classes)
 
 
-def _maximise(likelihoods: Floats, weights: Floats, imagined: Floats, shares: Floats, tolerance: float) -> Floats:
+def best_mixture(likelihoods: Floats, weights: Floats, imagined: Floats, shares: Floats, tolerance: float) -> Floats:
     for _ in range(2000):
         previous = shares
         shares = (shares * ((weights / (likelihoods @ shares)) @ likelihoods) + imagined) / (
@@ -31,7 +31,7 @@ def estimate_shares(head: Head, evidence: Evidence) -> Floats:
     One imagined author, spread as in training, keeps every share above 0.
     """
     likelihoods = np.exp(head.log_probabilities(evidence)) / head.shares
-    return _maximise(likelihoods, np.ones(len(likelihoods)), head.shares, head.shares, 1e-6)
+    return best_mixture(likelihoods, np.ones(len(likelihoods)), head.shares, head.shares, 1e-6)
 
 
 def share_intervals(head: Head, evidence: Evidence, shares: Floats, level: float = 0.95) -> Floats:
@@ -45,7 +45,7 @@ def share_intervals(head: Head, evidence: Evidence, shares: Floats, level: float
     for _ in range(_DRAWS):
         likelihoods = np.exp(head.redrawn(generator).log_probabilities(evidence)) / head.shares
         weights = generator.gamma(total / len(likelihoods), size=len(likelihoods))
-        draws.append(_maximise(likelihoods, weights, generator.gamma(head.shares) + 1e-9, shares, 2e-5))
+        draws.append(best_mixture(likelihoods, weights, generator.gamma(head.shares) + 1e-9, shares, 2e-5))
     offset = shares - estimate_shares(head, evidence)
     low, high = np.quantile(draws + offset, [(1 - level) / 2, (1 + level) / 2], axis=0).clip(0, 1)
     return np.stack([np.minimum(low, shares), np.maximum(high, shares)], axis=1)
@@ -62,3 +62,14 @@ def differ_clearly(head: Head, evidence: Evidence, assumed: Floats, shares: Floa
         return False
     low, high = share_intervals(head, evidence, shares, 0.995).T
     return bool((far & ((assumed < low) | (assumed > high))).any())
+
+
+def matched(logs: Floats, shares: Floats) -> Floats:
+    """Log-probabilities with each class's bias moved until the authors' mean probabilities are these shares."""
+    odds, factors = np.exp(np.maximum(logs, -60)), np.ones_like(shares)
+    for _ in range(1000):
+        means = factors * ((1 / (odds @ factors)) @ odds) / len(odds)
+        if abs(means - shares).max() < 1e-5:
+            break
+        factors *= shares / means
+    return log_softmax(logs + np.log(factors))

@@ -13,11 +13,13 @@ from microtc_cli.features.weighting import Floats, Indices
 from microtc_cli.model.classifier import Classifier, Decisions, as_evidence, decide
 from microtc_cli.model.config import Config
 from microtc_cli.model.folds import split, unrelated
-from microtc_cli.model.head import Evidence, Head, fit_head
+from microtc_cli.model.head import Evidence, Head, Mix, fit_head
 from microtc_cli.model.material import EXCERPT_SIZES, Material
-from microtc_cli.model.members import Member, Purpose, Recipe, Scored, fit_member
+from microtc_cli.model.members import Member, Purpose, Recipe, Scored
+from microtc_cli.model.profile import Profile
+from microtc_cli.model.shares import matched
 from microtc_cli.model.svm import outputs
-from microtc_cli.model.target import Target
+from microtc_cli.model.target import Target, tamed
 from microtc_cli.processes import checkpoint, in_threads, lazy
 from microtc_cli.progress import progress
 from microtc_cli.text.copies import renumbered
@@ -26,6 +28,7 @@ NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter to
 
 _FEWEST_AUTHORS, _FEWEST_IN_CLASS = 30, 3  # for a head to be fitted
 _FEWEST_GROUPS = 10  # for its folds to follow them
+_SUREST = 0.2, 0.4, 0.6, 0.8
 _COMMITTEE_CELLS = 2**26  # in the members' tables: a quarter of a gigabyte
 
 Withheld = tuple[int, ...]  # folds
@@ -65,11 +68,13 @@ class Trainer:
         """The config without the members that these authors cannot support."""
         if self._is_tiny:
             config = replace(config, committee=())
-        counts = self.material.counts(config.sources)
+        if config.encoder and not (config.calibrate or self.target.numeric):
+            raise DataError("An encoder needs calibrate = true. Change one of them.")
+        counts = self.material.features([*config.sources, *[config.words] * config.calibrate])
         if not any(counts[source].width for source in config.lead.sources):
             raise DataError(NO_TERMS)
         seats, room = [], _COMMITTEE_CELLS // outputs(len(self.target.classes))
-        for seat, recipe in zip(config.committee, config.recipes[1:], strict=True):
+        for seat, recipe in zip(config.committee, config.recipes[1:], strict=False):
             size = counts[recipe.sources[0]].width + 16 * len(self.target)  # its table, and its out-of-fold scores
             if size <= room or len(self.target.classes) <= 16:
                 seats.append(seat)
@@ -84,7 +89,7 @@ class Trainer:
         if self._is_tiny:
             yield (
                 f"too few authors: a committee needs {_FEWEST_AUTHORS}, and {_FEWEST_IN_CLASS} in each of two "
-                "classes. The lead SVM answers alone, and its probabilities are not calibrated."
+                "classes. One SVM answers alone, with any encoder, and the probabilities are not calibrated."
             )
         elif rare := [name for name, size in zip(self.target.classes, self._sizes, strict=True) if size < folds]:
             yield f"fewer authors than the {folds} folds in {some(map(repr, rare))}, so those probabilities are rough."
@@ -97,10 +102,10 @@ class Trainer:
         """Fits a member without some folds, and scores excerpts of these sizes from the authors in them. 0 is whole."""
         if any((recipe, withheld, size) not in self._scored for size in sizes):
             checkpoint()
-            held, counts = np.isin(self.folds, withheld), self.material.counts(recipe.sources)
-            member = fit_member(recipe, counts, self.target[unrelated(self._copies, held)], self._seed)
+            held, counts = np.isin(self.folds, withheld), self.material.features(recipe.sources)
+            member = recipe.fit(counts, self.target[unrelated(self._copies, held)], self._seed, Purpose.FOLD)
             for size in sizes:
-                own = self.material.excerpt_counts(recipe.sources, size) if size else counts
+                own = self.material.features(recipe.sources, size)
                 self._scored[recipe, withheld, size] = member.score(own, self.target.rows[held])
         return [self._scored[recipe, withheld, size] for size in sizes]
 
@@ -110,7 +115,7 @@ class Trainer:
 
     def _fold_work(self, recipes: Sequence[Recipe], sizes: Sequence[int], nested: bool = False) -> Work:
         for size in filter(None, sizes):
-            self.material.excerpt_counts({source for recipe in recipes for source in recipe.sources}, size)
+            self.material.features({source for recipe in recipes for source in recipe.sources}, size)
         sets = dict.fromkeys(self._withheld(None).values(), sizes)
         sets |= {pair: [0] for (fold,) in sets if nested for pair in self._withheld(fold).values()}
         return [partial(self.held_out, recipe, *own) for recipe in recipes for own in sets.items()]
@@ -121,24 +126,35 @@ class Trainer:
         """By size, each author's scores from members fitted without their fold, and without the fold `beside`."""
         folds, shape = self.folds, (len(self.folds), len(self.target.classes), len(recipes))
         found = [
-            Evidence(np.zeros(shape, float if len(recipes) == 1 else np.float32), np.zeros(len(folds))) for _ in sizes
+            Evidence(
+                np.zeros(shape, float if self.target.numeric or len(recipes) == 1 else np.float32), np.zeros(len(folds))
+            )
+            for _ in sizes
         ]
         for fold, withheld in self._withheld(beside).items():
             scored = zip(*(self.held_out(recipe, withheld, sizes) for recipe in recipes), strict=True)
-            for (scores, terms), own in zip(found, map(as_evidence, scored), strict=True):
+            for (scores, terms), own in zip(
+                found, (as_evidence(one, self.target.numeric) for one in scored), strict=True
+            ):
                 scores[folds == fold], terms[folds == fold] = own.of(folds[np.isin(folds, withheld)] == fold)
         return found
 
     def _head(
         self, config: Config, authors: NDArray[np.bool_], sizes: Sequence[int], beside: int | None
-    ) -> Head | None:
+    ) -> Head | Mix | None:
         """Of a feasible config, from these authors' out-of-fold scores."""
+        if config.encoder and self.target.numeric:
+            if len(np.unique(self.folds[authors])) < 2:
+                return Mix((0.5, 0.5))
+            return Mix.of(
+                self.out_of_fold(config.recipes, beside=beside)[0].of(authors), tamed(self.target.values[authors])
+            )
         if not config.calibrate:
             return None
         labels, classes = self.target.values, self.target[authors].sizes
         shares: Floats = np.maximum(classes, 0.5) / np.maximum(classes, 0.5).sum()  # a fold may lack a class
         if self._is_tiny:
-            return Head.unfitted(shares)
+            return Head.unfitted(shares, config.trust)
         # A class's only author was scored by members that had never heard of the class.
         usable = authors & (classes[labels] > 1) & (self._sizes[labels] > 1)
         cases = ((own.of(usable), labels[usable]) for own in self.out_of_fold(config.recipes, sizes, beside))
@@ -149,7 +165,7 @@ class Trainer:
         short = np.quantile(self.material.lengths[self.target.rows], 0.1)
         return [0, *(size for size in EXCERPT_SIZES if 2 * size <= short)]
 
-    def head(self, config: Config) -> Head | None:
+    def head(self, config: Config) -> Head | Mix | None:
         return self._head(config, np.ones(len(self.target), bool), self._excerpt_sizes, None)
 
     def estimate(self, config: Config, nested: bool = True) -> Decisions:
@@ -178,41 +194,71 @@ class Trainer:
             )
         return []
 
-    def _save(self, recipe: Recipe, purpose: Purpose) -> None:
-        self._saved[recipe] = fit_member(recipe, self.material.counts(recipe.sources), self.target, self._seed, purpose)
+    def _save(self, recipe: Recipe, target: Target, purpose: Purpose) -> None:
+        self._saved[recipe] = recipe.fit(self.material.features(recipe.sources), target, self._seed, purpose)
 
-    def work(self, config: Config, estimate: bool) -> Work:
-        """What `classifier` needs done first, and `estimate` too."""
-        config = self.feasible(config)
+    def _saving(self, config: Config, target: Target, last: bool) -> Work:
         purpose = Purpose.UNDER_HEAD if config.calibrate and not self._is_tiny else Purpose.ALONE
-        return [
-            *(partial(self._save, recipe, purpose) for recipe in config.recipes),
-            *self._head_work(config, estimate),
-        ]
+        return [partial(self._save, recipe, target, purpose if last else Purpose.FOLD) for recipe in config.recipes]
+
+    def work(self, config: Config, estimate: bool, last: bool = True) -> Work:
+        """What `classifier` needs done first, and `estimate` too. If not the `last`, members are to be replaced."""
+        return [*self._saving(config := self.feasible(config), self.target, last), *self._head_work(config, estimate)]
 
     def classifier(self, config: Config) -> Classifier:
-        config = self.feasible(config)
-        members, vocabularies = (
-            [self._saved[recipe] for recipe in config.recipes],
-            self.material.vocabularies(config.sources),
+        config, target = self.feasible(config), self.target
+        featurisers = self.material.featurisers([*config.sources, *[config.words] * config.calibrate])
+        words = config.calibrate and (
+            config.words,
+            featurisers[config.words],
+            self.material.features([config.words])[config.words],
         )
-        usual = int(np.quantile(self.material.lengths[self.target.rows], 0.5))
+        usual, members = (
+            int(np.quantile(self.material.lengths[target.rows], 0.5)),
+            [self._saved[one] for one in config.recipes],
+        )
+        profile = Profile.of(*words, target) if words else None
         return Classifier(
-            config, self.target.classes, vocabularies, members, self.head(config), (), self.target.numeric, usual
+            config, target.classes, featurisers, members, self.head(config), (), target.numeric, usual, profile
         )
+
+    def self_trained(self, first: Classifier, others: Indices, shares: Floats) -> Classifier:
+        """Again and again, each class's surest authors among the unlabelled `others` join the training authors.
+
+        The head and the profile stay those of the labelled authors.
+        """
+        config, head, found, target = first.config, first.head, first, self.target
+        for part in _SUREST:
+            assert head
+            evidence = as_evidence(
+                [member.score(self.material.features(config.sources), others) for member in found.members]
+            )
+            logs = matched(head.log_probabilities(evidence), shares)
+            sure, answers, chosen = logs.max(1), logs.argmax(1), np.zeros(len(others), bool)
+            for own in (((answers == place) & (evidence.terms > 0)).nonzero()[0] for place in range(len(shares))):
+                chosen[own[np.argsort(-sure[own], kind="stable")[: round(part * len(own))]]] = True
+            both = replace(
+                target, rows=np.r_[target.rows, others[chosen]], values=np.r_[target.values, answers[chosen]]
+            )
+            run(self._saving(config, both, part == _SUREST[-1]), self.material.jobs)
+            found = replace(first, members=[self._saved[recipe] for recipe in config.recipes])
+        return found
 
     def judge(self, configs: Sequence[Config], rows: Indices) -> list[Decisions]:
         """What each config's model would make of other authors of the material."""
         configs, scored = list(map(self.feasible, configs)), dict[Recipe, Scored]()
 
         def score(recipe: Recipe) -> None:
-            counts = self.material.counts(recipe.sources)
-            scored[recipe] = fit_member(recipe, counts, self.target, self._seed).score(counts, rows)
+            counts = self.material.features(recipe.sources)
+            scored[recipe] = recipe.fit(counts, self.target, self._seed, Purpose.FOLD).score(counts, rows)
 
         for config in configs:
             work: Work = [partial(score, recipe) for recipe in config.recipes if recipe not in scored]
             run([*work, *self._head_work(config, False)], self.material.jobs)
-        return [decide(as_evidence([scored[one] for one in own.recipes]), self.head(own), own.prior) for own in configs]
+        return [
+            decide(as_evidence([scored[one] for one in own.recipes], self.target.numeric), self.head(own), own.prior)
+            for own in configs
+        ]
 
     def cross_validate(self, configs: Sequence[Config], folds: Indices) -> list[Decisions]:
         """For each config and author, from a whole training without the author's fold."""

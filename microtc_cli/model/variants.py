@@ -1,7 +1,7 @@
 """A config with each setting or member changed in turn."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from microtc_cli.features.weighting import Weighting
 from microtc_cli.model.config import Config, Prior
@@ -13,7 +13,8 @@ _WEIGHTINGS = [Weighting.parse(name) for name in ("tfidf", "idf", "entropy+10", 
 def ablations(config: Config, numeric: bool = False) -> dict[str, Config]:
     """By a name that says what was changed."""
     choices = {
-        key: (False, True) if isinstance(value, bool) else tuple(Handling) for key, value in asdict(config.text).items()
+        key: (False, True) if isinstance(value, bool) else tuple(Handling)
+        for key, value in config.text._asdict().items()
     }
     others: dict[str, Sequence[object]] = {
         "weighting": [one for one in _WEIGHTINGS if not numeric or one.smoothing is None],
@@ -30,6 +31,8 @@ def ablations(config: Config, numeric: bool = False) -> dict[str, Config]:
         found[f"no {seat}"] = replace(config, committee=tuple(one for one in config.committee if one != seat))
     if len(config.committee) > 1:
         found["no committee"] = replace(config, committee=())
+    if config.encoder:
+        found["no encoder"] = replace(config, encoder="")
     if config.calibrate:
         found["calibrate=false"] = config.plain
     elif not numeric:

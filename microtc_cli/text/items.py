@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ class Item(IntEnum):
 
 
 class Marked(NamedTuple):
-    """An author's posts in one string, each with a space at both ends and a BREAK around it."""
+    """Posts in one string, each with a space at both ends and a BREAK around it."""
 
     text: str
     marks: bytes  # for each visible character its shape, or inside an item its mark
@@ -38,13 +38,18 @@ class _Rule(NamedTuple):
     pattern: re.Pattern[bytes]
     heads: bytes  # by the first shape
     tails: bytes
-    clue: re.Pattern[bytes] | None  # without this the pattern cannot match; looking for it is much quicker
+    clue: re.Pattern[bytes] | None  # the pattern matches only between the spaces around this, which is quicker to find
+
+    def _near_clues(self, shapes: bytes, clue: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+        end = 0
+        while found := clue.search(shapes, end):
+            start, end = shapes.rfind(ch.SPACE, 0, found.start()), shapes.find(ch.SPACE, found.end()) % len(shapes)
+            yield from self.pattern.finditer(shapes, start, end + 1)
 
     def apply(self, shapes: bytes) -> bytes:
         """Overwrites each match with its marks, which hides it from later rules."""
-        if self.clue and not self.clue.search(shapes):
-            return shapes
-        return ch.overwrite(shapes, self.pattern.finditer(shapes), self.heads, self.tails)
+        matches = self._near_clues(shapes, self.clue) if self.clue else self.pattern.finditer(shapes)
+        return ch.overwrite(shapes, matches, self.heads, self.tails)
 
 
 def _rule(pattern: str, item: Item | dict[int, Item], clue: str = "") -> _Rule:
@@ -106,13 +111,13 @@ def composed(post: str) -> str:
     return unicodedata.normalize("NFC", _MARK_PILE.sub("\\g<0>\u034f", post))
 
 
-def mark(posts: Iterable[str], urls_only: bool = False) -> Marked:
-    """The posts are sorted, so that their order cannot change even a rounding."""
-    posts = sorted(map(composed, posts))
+def mark(authors: Sequence[Iterable[str]], urls_only: bool = False) -> Marked:
+    """Each author's posts are sorted, so that their order cannot change even a rounding."""
+    posts = [post for own in authors for post in sorted(map(composed, own))]
     text = f" {_BREAK} ".join(["", *posts, ""])[1:-1]
-    if text.count(_BREAK) != len(posts) + 1:
-        return mark([post.replace(_BREAK, " ") for post in posts], urls_only)
     marks = ch.shapes_of(text, SHAPES)
+    if marks.count(ch.BREAK) != len(posts) + 1:
+        return mark([[post.replace(_BREAK, " ") for post in own] for own in authors], urls_only)
     for rule in _URL_RULES if urls_only else _URL_RULES + _OTHER_RULES:
         marks = rule.apply(marks)
     return Marked(text, marks)

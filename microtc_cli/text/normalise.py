@@ -1,8 +1,8 @@
 """The paper's five keep/group/remove options and four switches."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
+from typing import NamedTuple
 
 from microtc_cli import kernel
 from microtc_cli.text.characters import SHAPES, WORDY, folding
@@ -15,8 +15,7 @@ class Handling(StrEnum):
     REMOVE = "remove"
 
 
-@dataclass(frozen=True)
-class Normalisation:
+class Normalisation(NamedTuple):
     hashtags: Handling = Handling.KEEP
     numbers: Handling = Handling.KEEP
     urls: Handling = Handling.GROUP

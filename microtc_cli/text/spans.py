@@ -1,15 +1,17 @@
 """Where an author's tokens lie in the text, and how they read."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.data import Posts
-from microtc_cli.kernel import PLACEHOLDER, SPACE, UNSPACED, shapes_of
+from microtc_cli.kernel import PLACEHOLDER, UNSPACED, shapes_of
 from microtc_cli.processes import lazy
 from microtc_cli.text.characters import SHAPES
-from microtc_cli.text.items import Item, mark
+from microtc_cli.text.items import Item
 from microtc_cli.text.normalise import Normalisation
-from microtc_cli.text.tokens import Tokenizer, batches
+from microtc_cli.text.tokens import Batch, Tokenizer
 
 Places = NDArray[np.intp]
 
@@ -20,27 +22,28 @@ class Traced:
     """One author. A *code* is a character of the normalised text."""
 
     def __init__(self, posts: Posts, options: Normalisation) -> None:
-        marked = mark(posts, options.urls_only)
-        [batch] = batches([marked], [options], traced=True)
-        self.text, self.tokens = marked.text, batch[options][0]
+        batch = Batch([posts], traced=True)
+        self.text, self.tokens = batch.marked(options).text, batch.tokens(options)
 
     @lazy
     def codes(self) -> NDArray[np.uint32]:
         return self.tokens.codes()
 
     @lazy
-    def words(self) -> tuple[Places, Places]:
+    def words(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
         """Their starts and ends among the codes."""
-        starts, ends = self.tokens.word_spans()
-        return starts.astype(np.intp), ends.astype(np.intp)
+        return self.tokens.word_spans()
 
     @property
     def unspaced(self) -> NDArray[np.bool_]:
         """Which codes are letters of a script without spaces."""
-        shapes = shapes_of("".join(chr(code if code < PLACEHOLDER else SPACE) for code in self.codes.tolist()), SHAPES)
-        return np.asarray(np.frombuffer(shapes, np.uint8) == UNSPACED)
+        kinds = np.bincount(self.codes).nonzero()[0].tolist()
+        return np.isin(
+            self.codes,
+            [code for code in kinds if code < PLACEHOLDER and shapes_of(chr(code), SHAPES) == bytes([UNSPACED])],
+        )
 
-    def units(self, tokenizer: Tokenizer, firsts: Places) -> tuple[Places, Places]:
+    def units(self, tokenizer: Tokenizer, firsts: Places) -> tuple[NDArray[Any], NDArray[Any]]:
         """By token and by its characters or words: their starts and ends among the codes."""
         places = firsts[:, None] + np.arange(tokenizer.size) * (tokenizer.gap + 1)
         return (places, places + 1) if tokenizer.characters else (self.words[0][places], self.words[1][places])

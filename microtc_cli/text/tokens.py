@@ -1,28 +1,29 @@
 """The tokenizers, and the one way from posts to tokens."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Self
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
 
-from microtc_cli.data import Posts
+from microtc_cli.data import Posts, in_parts
 from microtc_cli.kernel import Tokens, Window
 from microtc_cli.text.items import Marked, mark
 from microtc_cli.text.normalise import Normalisation, normaliser
 
-Authors = Iterable[Posts | Marked]  # a search marks them once, for all its trials
-
-_BATCH_CHARACTERS = 2_000_000
+BATCH_SIZE = 1_000_000  # characters
 
 
-@dataclass(frozen=True, order=True)
-class Tokenizer:
+_window = cache(Window)
+
+
+class Tokenizer(NamedTuple):
     characters: bool  # else words
     gap: int
     size: int
 
     @classmethod
-    def parse(cls, name: str) -> Self:
+    def parse(cls, name: str) -> "Tokenizer":
         if match := re.fullmatch(r"(word|char)([1-9][0-9]?)", name):
             return cls(match[1] == "char", 0, int(match[2]))
         if match := re.fullmatch(r"skip([2-9])-([1-9])", name):
@@ -36,24 +37,33 @@ class Tokenizer:
 
     @property
     def window(self) -> Window:
-        return Window(self.characters, self.size, self.gap)
+        return _window(self.characters, self.size, self.gap)
 
 
-def batches(
-    authors: Authors, options: Collection[Normalisation], traced: bool = False
-) -> Iterator[dict[Normalisation, list[Tokens]]]:
-    """A few authors at a time, under each set of options. A step takes a whole batch while its tables are cached."""
-    normalisers = {own: normaliser(own) for own in options}
-    urls_only, size = all(own.urls_only for own in options), 0
-    batch: dict[Normalisation, list[Tokens]] = {own: [] for own in options}
-    for author in authors:
-        marked = author if isinstance(author, Marked) else mark(author, urls_only)
-        for own, tokens in batch.items():
-            tokens.append(Tokens(*marked, normalisers[own], traced))
-        size += 200 + len(marked.text)  # an author without text takes room too
-        del author, marked
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = {own: [] for own in options}, 0
-    if size:
-        yield batch
+class Batch:
+    """A few authors as one text, so that a step takes all of them while its tables are cached."""
+
+    def __init__(self, authors: Sequence[Posts], jobs: int = 1, traced: bool = False) -> None:
+        self.authors, self.jobs, self._traced, self._lock = authors, jobs, traced, threading.Lock()
+        self._marked: dict[bool, Marked] = {}
+        self._tokens: dict[Normalisation, Tokens] = {}
+
+    def marked(self, options: Normalisation) -> Marked:
+        if not (found := self._marked.get(False) or self._marked.get(options.urls_only)):
+            self._marked = {options.urls_only: (found := mark(self.authors, options.urls_only))}
+        return found
+
+    def tokens(self, options: Normalisation) -> Tokens:
+        with self._lock:
+            if (found := self._tokens.get(options)) is None:
+                posts = list(map(len, self.authors))
+                found = self._tokens[options] = Tokens(*self.marked(options), posts, normaliser(options), self._traced)
+            return found
+
+    def forget(self) -> None:
+        """The tokens, which are large. The marks stay, which are slow to find."""
+        self._tokens.clear()
+
+
+def batches(authors: Iterable[Posts], size: int = BATCH_SIZE, jobs: int = 1) -> Iterator[Batch]:
+    return (Batch(part, jobs) for part in in_parts(authors, None, size) if part)

@@ -25,8 +25,9 @@ def work(config: Config) -> float:
 
     def total(one: Config) -> float:
         rare = 5 if one.min_authors == 1 else 1  # a vocabulary with every rare term takes long to load
-        lookups = sum(tokens(own) * (2 + 2 * rare * variety(own) ** 2) for _, own, _ in one.sources)
-        return lookups + sum(tokens(own) * variety(own) for recipe in one.recipes for _, own, _ in recipe.sources)
+        read = [*one.tokenizers, *(seat.tokenizer for seat in one.committee)]
+        lookups = sum(tokens(own) * (2 + 2 * rare * variety(own) ** 2) for own in dict.fromkeys(read))
+        return lookups + sum(tokens(own) * variety(own) for own in read)
 
     return total(config) / total(Config())
 
@@ -52,7 +53,9 @@ def choose_committee(trainer: Trainer, pool: Config, most_work: float) -> Config
         if work(config) <= most_work:
             losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.trust)
         parameters, spread = fit_knot(scores, labels, shares, config.trust)
-        needs = (parameters**2 / np.maximum((spread**2).sum(1), 1e-300))[1 : scores.shape[2]]  # Wald's statistic
+        needs = (parameters**2 / np.maximum((spread**2).sum(1), 1e-300))[
+            1 : 1 + len(config.committee)
+        ]  # Wald's statistic
         idle = int(needs.argmin())
         config = replace(config, committee=config.committee[:idle] + config.committee[idle + 1 :])
         scores = np.delete(scores, idle + 1, axis=2)

@@ -36,7 +36,7 @@ class Contest:
     def __init__(self, sample: Sample, trait: str, space: Space, strategy: Strategy, written: Config | None) -> None:
         """`written` is what the output file says, or the default. The paper's protocol has no incumbent."""
         self.sample, self.trait, self.strategy, self._space = sample, trait, strategy, space
-        self.default = space.nearest(Config())
+        self.default = space.nearest(written.with_lead(Config()) if written and written.encoder else Config())
         self.incumbent = written and space.nearest(written, space.named)
         self.outcomes: dict[Stage, dict[Config, Outcome]] = {stage: {} for stage in Stage}
         self.seen = False  # whether the held-out authors may have helped to choose the incumbent

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from microtc_cli.errors import DataError, warn
 from microtc_cli.files import begins_with
-from microtc_cli.model.config import PLAIN, Config
+from microtc_cli.model.config import NOT_OF_THE_LEAD, PLAIN, Config
 from microtc_cli.text import TEXT_VERSION
 from microtc_cli.tuning.sample import Sample
 from microtc_cli.tuning.trial import Job, Outcome, Stage
@@ -101,7 +101,7 @@ class Journal:
 
     def chose_elsewhere(self, sample: Sample, trait: str, config: Config) -> bool:
         """Whether the config's lead was tried on other authors, who may be the ones that this sample holds out."""
-        lead = {key: value for key, value in config.table().items() if key not in PLAIN}
+        lead = {key: value for key, value in config.table().items() if key not in NOT_OF_THE_LEAD}
         return config != Config() and any(
             (entry["lang"], entry["trait"]) == (sample.lang, trait)
             and lead.items() <= entry["config"].items()

@@ -4,8 +4,8 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -65,6 +65,7 @@ class Sample:
     metric: str
     seed: int
     setup: Mapping[str, object]  # all that a score depends on, beside its trait and config
+    vectors: dict[bytes, Any] = field(default_factory=dict)  # an encoder's, so that no worker embeds a post again
 
     @classmethod
     def split(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from microtc_cli.errors import DataError
-from microtc_cli.model.config import KEYS, PLAIN, Config, Prior, parse_value
+from microtc_cli.model.config import KEYS, NOT_OF_THE_LEAD, Config, Prior, parse_value
 
 _SETS = ("tokenizers", "committee")  # a flat list is a pool; a list of lists names the exact sets
 
@@ -48,7 +48,7 @@ class Space:
 
     @property
     def lead_choices(self) -> dict[str, tuple[Any, ...]]:
-        return {key: values for key, values in self.choices.items() if key not in PLAIN}
+        return {key: values for key, values in self.choices.items() if key not in NOT_OF_THE_LEAD}
 
     @property
     def tokenizers(self) -> tuple[Any, ...]:

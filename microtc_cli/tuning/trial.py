@@ -8,7 +8,8 @@ import numpy as np
 from cachetools import LRUCache
 
 from microtc_cli.errors import DataError
-from microtc_cli.features.counts import Counted
+from microtc_cli.features import encoder
+from microtc_cli.features.sources import Learned
 from microtc_cli.features.weighting import Indices
 from microtc_cli.model.classifier import as_evidence
 from microtc_cli.model.config import Config
@@ -66,7 +67,8 @@ class Scorer:
 
     def __init__(self, sample: Sample, cache_bytes: int) -> None:
         self._sample = sample
-        cache: LRUCache[object, Counted] = LRUCache(cache_bytes, getsizeof=lambda counted: counted.nbytes)
+        encoder.vectors.update(sample.vectors)
+        cache: LRUCache[object, Learned] = LRUCache(cache_bytes, getsizeof=lambda counted: counted.nbytes)
         self._material = Material(sample.texts, cache=cache)
         self._finals: LRUCache[tuple[str, int], Trainer] = LRUCache(32)  # finalists share most of their members
 
