@@ -85,7 +85,7 @@ def noticing(folder: Path) -> str:
         "Spanish": (authors(folder / "pan17-30/es", "gender"), 50, None),
         "Spanish, ten posts": (authors(folder / "pan17-30/es", "gender"), 50, 10),
         **{
-            f"its own corpus, {posts} post(s)": (own, size, posts)
+            f"its own corpus, {size} of {posts} post(s)": (own, size, posts)
             for size, posts in [(20, 100), (50, 100), (100, 3), (50, 1), (1000, 1)]
         },
         "its women": (own.take([row for row, label in enumerate(own.labels) if label == "female"]), 200, None),

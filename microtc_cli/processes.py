@@ -1,9 +1,11 @@
 """Helper processes and threads that never outlive the command."""
 
+import math
 import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from importlib import import_module
@@ -50,15 +52,21 @@ def checkpoint() -> None:
         raise CancelledError
 
 
-def in_threads(function: Callable[[A], T], items: Iterable[A], jobs: int) -> Iterator[T]:
-    """Results in order. The kernel releases the interpreter's lock, so threads run side by side, and share counts."""
+def in_threads(function: Callable[[A], T], items: Iterable[A], jobs: int, ahead: int = 0) -> Iterator[T]:
+    """Results in order, with all items taken at once, or so many `ahead`. The kernel runs unlocked."""
     if jobs == 1:
         yield from map(function, items)
         return
     abandoned = threading.Event()
     with ThreadPoolExecutor(jobs, initializer=setattr, initargs=(_helper, "abandoned", abandoned)) as pool:
         try:
-            yield from pool.map(function, items)
+            waiting: deque[Future[T]] = deque()
+            for item in items:
+                waiting.append(pool.submit(function, item))
+                if len(waiting) > (ahead or math.inf):
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
         finally:
             abandoned.set()
             pool.shutdown(cancel_futures=True)

@@ -157,8 +157,8 @@ def test_a_rare_class_does_not_harm_the_others():
 
 
 def test_members_too_large_for_many_classes_are_left_out(monkeypatch):
-    monkeypatch.setattr(trainer, "_COMMITTEE_CELLS", 20 * 4000)
-    texts, labels = talkers(dict.fromkeys("abcdefghijklmnopqrst", 5), signal=0.5)
+    monkeypatch.setattr(trainer, "_COMMITTEE_CELLS", 40 * 8000)
+    texts, labels = talkers(dict.fromkeys(map("c{}".format, range(40)), 5), signal=0.5)
     assert "too large to keep: svm word2" in run("train", "-i", write_table("t.csv", texts, labels), "-o", "m").stderr
     assert 0 < len(load("m").committee) < len(Config().committee)
     assert load("m").score(texts, labels) == 1

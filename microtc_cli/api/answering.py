@@ -7,16 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from microtc_cli.data import FILE, NO_LANGUAGE, Dataset, Posts, concatenate, count_posts, duplicates, no_text, rows_by
+from microtc_cli.data import FILE, NO_LANGUAGE, Dataset, concatenate, count_posts, duplicates, no_text, rows_by
 from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, Problem, UsageError, by_cause, itemise, some, warn
 from microtc_cli.features.sources import Source
 from microtc_cli.features.weighting import Floats
 from microtc_cli.formats.modelfile import Languages
 from microtc_cli.model.classifier import FOREIGN_TERMS, Classifier, as_in_training, gather
+from microtc_cli.model.head import Evidence
 from microtc_cli.model.profile import WORDS
 from microtc_cli.model.run import ESTIMATE, SAMPLED_AUTHORS, Asked, Run
 from microtc_cli.predictions import Predictions, Scores, Share, choose_labels
+from microtc_cli.processes import in_threads
+
+Words = dict[Source, Floats]  # the moments of a profile's
 
 
 def serving(languages: Iterable[str], lang: str) -> str | None:
@@ -51,12 +55,10 @@ def served(data: Dataset, languages: Languages) -> tuple[Dataset, dict[str, list
 class _Language:
     """The runs of one language's traits. They share a sample of the authors, which their ids choose."""
 
-    def __init__(self, lang: str, classifiers: Mapping[str, Classifier]) -> None:
-        self.runs = {trait: Run(f"{lang} {trait}", one) for trait, one in classifiers.items()}
+    def __init__(self, lang: str, classifiers: Mapping[str, Classifier], adapt: bool) -> None:
+        self.runs = {trait: Run(f"{lang} {trait}", one, adapt) for trait, one in classifiers.items()}
         self.rows, self.foreign, self._keys = list[int](), list[str](), np.empty(0, int)
-        self._words: dict[Source, Floats] = {
-            run.words: np.zeros((3, WORDS + 1)) for run in self.runs.values() if run.profile
-        }
+        self._words: Words = {}
 
     def check(self, lang: str, prior: Asked, adapt: bool) -> bool:
         """Whether the run is unlike the training text. If one trait finds it alike, only that one's shares differ."""
@@ -78,19 +80,40 @@ class _Language:
             )
         return run.shifted
 
-    def add(self, classifiers: Mapping[str, Classifier], ids: Sequence[str], texts: Sequence[Posts]) -> None:
-        keys = np.array([zlib.crc32(name.encode(errors="replace")) for name in ids], int)
+    def add(
+        self,
+        data: Dataset,
+        rows: Sequence[int],
+        start: int,
+        classifiers: Mapping[str, Classifier],
+        whole: Mapping[str, Evidence],
+        words: Words,
+    ) -> None:
+        keys = np.array([zlib.crc32(data.ids[row].encode(errors="replace")) for row in rows], int)
         drawn = (keys <= self._keys[-1] if len(self._keys) == SAMPLED_AUTHORS else keys >= 0).nonzero()[0]
         kept = (keys := np.concatenate([self._keys, keys[drawn]])).argsort(kind="stable")[:SAMPLED_AUTHORS]
-        whole, self._keys = gather(texts, classifiers, self._words), keys[kept]
-        self.foreign += [
-            ids[row] for row in np.any([own.terms == FOREIGN_TERMS for own in whole.values()], 0).nonzero()[0].tolist()
-        ]
-        sampled = as_in_training(
-            [texts[row] for row in drawn.tolist()], classifiers, {trait: own.of(drawn) for trait, own in whole.items()}
+        texts, foreign = (
+            [data.texts[rows[row]] for row in drawn.tolist()],
+            [own.terms == FOREIGN_TERMS for own in whole.values()],
         )
+        sampled = as_in_training(texts, classifiers, {trait: own.of(drawn) for trait, own in whole.items()})
         for trait, run in self.runs.items():
             run.add(whole[trait], sampled[trait], kept)
+        self._keys, self._words = (
+            keys[kept],
+            {source: self._words.get(source, 0) + own for source, own in words.items()},
+        )
+        self.rows += [start + row for row in rows]
+        self.foreign += [data.ids[rows[row]] for row in np.any(foreign, 0).nonzero()[0].tolist()]
+
+
+def _scored(part: tuple[Dataset, dict[str, list[int]], Languages]) -> tuple[Dataset, dict[str, Any]]:
+    """The long work on a few authors, which needs no others."""
+    (data, by_language, languages), found = part, {}
+    for lang, rows in by_language.items():
+        words: Words = {one.config.words: np.zeros((3, WORDS + 1)) for one in languages[lang].values() if one.profile}
+        found[lang] = rows, languages[lang], gather([data.texts[row] for row in rows], languages[lang], words), words
+    return data, found
 
 
 def _check_text(data: Dataset) -> None:
@@ -114,14 +137,23 @@ def _shares(found: Mapping[str, _Language], scores: Sequence[Scores], edition: E
 
 
 def answer(
-    stream: Iterable[Dataset], languages: Languages, edition: Edition, prior: Asked, adapt: bool, shares: bool
+    stream: Iterable[Dataset],
+    languages: Languages,
+    edition: Edition,
+    prior: Asked,
+    adapt: bool,
+    shares: bool,
+    jobs: int,
 ) -> Predictions:
     parts, found, total = [], dict[str, _Language](), 0
-    for part, by_language in (served(part, languages) for part in stream):
-        for lang, rows in by_language.items():
-            own = found.get(lang) or found.setdefault(lang, _Language(lang, languages[lang]))
-            own.add(languages[lang], [part.ids[row] for row in rows], [part.texts[row] for row in rows])
-            own.rows += [total + row for row in rows]
+    ready = (
+        (part, rows, {lang: languages[lang] for lang in rows})
+        for part, rows in (served(one, languages) for one in stream)
+    )
+    for part, scored in in_threads(_scored, ready, jobs, ahead=2 * jobs):
+        for lang, (rows, classifiers, *evidence) in scored.items():
+            own = found.get(lang) or found.setdefault(lang, _Language(lang, classifiers, adapt))
+            own.add(part, rows, total, classifiers, *evidence)
         columns: dict[str, Any] = {name: own for name, own in part.columns.items() if name.startswith(".")}
         parts.append(
             replace(part, texts=(), labels={}, columns=columns | {"posts": list(map(count_posts, part.texts))})
@@ -130,7 +162,7 @@ def answer(
     _check_text(data := concatenate(parts))
     shifted = [lang for lang, own in found.items() if own.check(lang, prior, adapt)]
     scores = [
-        Scores.of(trait, run, np.array(own.rows), *run.decide(prior, adapt))
+        Scores.of(trait, run, np.array(own.rows), *run.decide(prior))
         for own in found.values()
         for trait, run in own.runs.items()
     ]

@@ -144,8 +144,10 @@ class Profiler:
         adapt: bool = False,
         shares: bool = False,
         edition: str | int | None = None,
+        jobs: int = 1,
     ) -> Predictions:
         """Authors who cannot be answered are in the result's `problems`."""
+        check_whole("jobs", jobs, 1)
         entries = {" ".join(task): entry for task, entry in self._entries.items() if not entry.numeric}
         prior = parse_prior(prior, {name for entry in entries.values() for name in entry.classes}, adapt)
         lacking = [task for task, entry in entries.items() if not entry.config["calibrate"]]
@@ -161,7 +163,7 @@ class Profiler:
             raise UsageError(
                 f"{option} needs probabilities, which {some(lacking)} lacks. Train it with calibrate = true."
             )
-        return answer(self.stream(data), self.languages, self._edition(edition), prior, adapt, shares)
+        return answer(self.stream(data), self.languages, self._edition(edition), prior, adapt, shares, jobs)
 
     def explain(self, data: Authors, *, top: int = 20, author: Names = (), trait: Names = ()) -> Explanation:
         """The terms that speak most for each class, and the reasons for the answers of the named authors."""

@@ -102,10 +102,10 @@ def _entry(fitted: Fitted) -> Entry:
     if os.path.isdir(table.get("encoder", "")):  # a model holds no path
         table["encoder"] = os.path.basename(os.path.abspath(table["encoder"]))
     if target.numeric:
-        entry.number_estimate = found and number_scores(target.values, found.scores[:, 0])
+        entry.number_estimate = found and number_scores(fitted.tested.values, found.scores[:, 0])
     else:
         entry.sizes = tuple(target.sizes.tolist())
-        entry.estimate = found and estimate_classes(target.classes, target.values, found.scores.argmax(1))
+        entry.estimate = found and estimate_classes(target.classes, fitted.tested.values, found.scores.argmax(1))
     return entry
 
 

@@ -59,6 +59,7 @@ def _check(
     help="The class shares that answers assume; estimate takes them from this run. Default: the model's.",
 )
 @click.option("--adapt", is_flag=True, help="For another genre: fit the answers to the shares of --prior.")
+@options.count("--jobs", 1, "Cores to use.")
 @options.selecting("trait", "numeric", "categorical", "keep_na", "truth")
 def predict(
     inputs: list[Path],

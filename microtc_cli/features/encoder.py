@@ -52,18 +52,19 @@ class Encoder:
         options.add_session_config_entry("session.load_model_format", "ONNX")
         try:
             session = runtime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
-            tokenizer = tokenizers.Tokenizer.from_buffer(self.tokenizer)
+            tokenizer = tokenizers.Tokenizer.from_str(self.tokenizer.decode())
+            tokenizer.padding = tokenizer.truncation = None
+            return session, tokenizer.compile(), json.loads(self.settings)
         except Exception as error:  # neither library has a class for its errors
             raise DataError(f"its encoder cannot be opened ({error}).") from None
-        tokenizer.no_padding(), tokenizer.no_truncation()
-        return session, tokenizer, json.loads(self.settings)
 
     @lazy
     def _frame(self) -> tuple[list[int], list[int]]:
         """The tokens before and after each piece."""
-        around = self._parts[1].encode(self._parts[2]["prefix"])
-        start = len(around.ids) - (len(around.ids) > 1 and around.special_tokens_mask[-1])
-        return around.ids[:start], around.ids[start:]
+        _, tokenizer, settings = self._parts
+        around = list(tokenizer.encode(settings["prefix"]).ids)
+        start = len(around) - bool(len(tokenizer.encode("").ids))
+        return around[:start], around[start:]
 
     @lazy
     def _digest(self) -> bytes:
@@ -140,7 +141,8 @@ def open_encoder(name: str) -> Encoder:
     if not tokenizer or not (graph := next(filter(None, (_file(name, path) for path in _GRAPHS)), None)):
         raise DataError(
             f"The encoder {name} has no ONNX file with a tokenizer.json. Convert it, and then name the folder:\n"
-            f'  pip install "optimum-onnx[onnxruntime]" sentence-transformers\n  optimum-cli export onnx -m {name} full\n'
+            '  pip install "optimum-onnx[onnxruntime]" sentence-transformers\n'
+            f"  optimum-cli export onnx -m {name} full\n"
             "  optimum-cli onnxruntime quantize --avx2 --onnx_model full -o encoder"
         )
     pooling, prompts = stated("1_Pooling/config.json"), stated("config_sentence_transformers.json")

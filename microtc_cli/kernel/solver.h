@@ -65,14 +65,14 @@ using LiblinearProblem = Vectors<double, 1>;
 // on its own, so it does not depend on the others.
 class Descent {
 public:
-    static constexpr size_t MOST_OUTPUTS = 8;
+    static constexpr size_t MOST_OUTPUTS = 24;
 
     Descent(const Problem& problem, Values targets, float cost, bool regression, uint64_t seed)
         : problem(problem), targets(targets), damping(0.5f / cost), regression(regression), draws(mix(seed)) {
         require(targets.ndim() == 2 && size_t(targets.shape(0)) == problem.rows(), "each row needs its targets");
         outputs = targets.shape(1);
-        require(outputs && outputs <= MOST_OUTPUTS, "there must be 1 to 8 outputs");
-        lanes = outputs == 1 ? 1 : outputs <= 4 ? 4 : 8;
+        require(outputs && outputs <= MOST_OUTPUTS, "there must be 1 to 24 outputs");
+        lanes = outputs == 1 ? 1 : outputs <= 4 ? 4 : (outputs + 7) / 8 * 8;
         std::fill_n(active, outputs, true);
         room.grow(problem.width * lanes + 16);
         weights = room.data() + -reinterpret_cast<uintptr_t>(room.data()) % 64 / 4;  // no term spans two cache lines
@@ -84,9 +84,11 @@ public:
     bool sweep(float tolerance) {
         shuffle();
         float squares[MOST_OUTPUTS] = {};
-        by_lanes([&](auto lanes) {
-            for (uint32_t row : order) step<lanes>(row, squares);
-        });
+#ifdef __x86_64__
+        if (__builtin_cpu_supports("avx2")) wide_steps(squares);
+        else
+#endif
+            steps<4>(squares);
         for (size_t k = 0; k < outputs; ++k) active[k] &= squares[k] > tolerance * tolerance * order.size();
         return std::count(active, active + outputs, true);
     }
@@ -101,33 +103,40 @@ public:
     }
 
 private:
-    template <size_t LANES>
+    // Every processor has 4 lanes in a register. Each lane is on its own, so with 8 the result is the same.
+    template <size_t LANES, size_t WIDEST>
     struct Lanes {
-        static constexpr size_t WIDE = LANES == 1 ? 1 : 4,
-                                PIECES = LANES / WIDE;  // 128 bits, which every processor has
-        typedef float Piece __attribute__((vector_size(4 * WIDE), may_alias));
+        static constexpr size_t COUNT = LANES, WIDE = std::min(LANES, WIDEST), PIECES = LANES / WIDE;
+        typedef float Piece __attribute__((vector_size(4 * WIDE), may_alias, aligned(4)));
     };
 
-    template <class Use>
-    void by_lanes(Use use) const {
-        if (lanes == 1) use(std::integral_constant<size_t, 1>());
-        else if (lanes == 4) use(std::integral_constant<size_t, 4>());
-        else use(std::integral_constant<size_t, 8>());
+    template <size_t WIDEST>
+    void steps(float* squares) {
+        for (uint32_t row : order) {
+            if (lanes == 1) step<Lanes<1, WIDEST>>(row, squares);
+            else if (lanes == 4) step<Lanes<4, WIDEST>>(row, squares);
+            else if (lanes == 8) step<Lanes<8, WIDEST>>(row, squares);
+            else if (lanes == 16) step<Lanes<16, WIDEST>>(row, squares);
+            else step<Lanes<24, WIDEST>>(row, squares);
+        }
     }
+#ifdef __x86_64__
+    __attribute__((target("avx2"), flatten)) void wide_steps(float* squares) { steps<8>(squares); }
+#endif
 
     void shuffle() {
         for (size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[nth_random(draws++) % i]);
     }
 
     // Of the dual, for this row's variables. They are signed as their targets.
-    template <size_t LANES>
+    template <class L, size_t LANES = L::COUNT>
     std::array<float, LANES> gradients(size_t row) const {
-        using L = Lanes<LANES>;
         const auto* all = reinterpret_cast<const typename L::Piece*>(weights);
         const auto *node = &problem.nodes[problem.starts[row]], *end = &problem.nodes[problem.starts[row + 1]];
         typename L::Piece sums[2][L::PIECES] = {};  // two, to halve the wait for each
         auto add = [&](size_t half) {
             if (LANES > 1 && node + AHEAD < end) fetch(all + node[AHEAD].index * L::PIECES);
+            if (LANES > 16 && node + AHEAD < end) fetch(all + (node[AHEAD].index + 1) * L::PIECES - 1);
             for (size_t p = 0; p < L::PIECES; ++p) sums[half][p] += all[node->index * L::PIECES + p] * node->value;
             ++node;
         };
@@ -141,11 +150,10 @@ private:
         return found;
     }
 
-    template <size_t LANES>
+    template <class L, size_t LANES = L::COUNT>
     void step(size_t row, float* squares) {
-        using L = Lanes<LANES>;
         typename L::Piece steps[L::PIECES] = {}, *all = reinterpret_cast<typename L::Piece*>(weights);
-        auto found = gradients<LANES>(row);
+        auto found = gradients<L>(row);
         bool moved = false;
         for (size_t k = 0; k < outputs && k < LANES; ++k) {
             if (!active[k]) continue;

@@ -113,11 +113,11 @@ def as_in_training(
 
     The head is too unsure of more text than it has seen, and an estimate of shares would magnify that.
     """
-    found, lengths = dict(whole), np.array(list(map(length, authors)), int)
+    found, lengths = dict(whole), [sum(map(len, posts)) for posts in authors]
     for size in {one.length for one in classifiers.values() if one.head and one.length}:
-        if len(long := (lengths > 1.5 * size).nonzero()[0]):
+        if long := [row for row, most in enumerate(lengths) if most > 1.5 * size < length(authors[row])]:
             own = {trait: one for trait, one in classifiers.items() if one.length == size}
-            for trait, cut in gather((excerpt(shuffled(authors[row]), size) for row in long.tolist()), own).items():
+            for trait, cut in gather((excerpt(shuffled(authors[row]), size) for row in long), own).items():
                 found[trait] = Evidence(whole[trait].scores.copy(), whole[trait].terms.copy())
                 found[trait].scores[long], found[trait].terms[long] = cut
     return found

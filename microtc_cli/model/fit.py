@@ -3,18 +3,19 @@
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from microtc_cli.data import Label, Posts
 from microtc_cli.errors import DataError, log
-from microtc_cli.features.weighting import Indices
-from microtc_cli.model.classifier import Classifier, Decisions
+from microtc_cli.features.weighting import Floats, Indices
+from microtc_cli.model.classifier import Classifier, Decisions, as_evidence
 from microtc_cli.model.config import Config
 from microtc_cli.model.folds import copy_notes, grouped, split, stratum
 from microtc_cli.model.material import Material
 from microtc_cli.model.run import Asked, asked_shares, assumption
+from microtc_cli.model.shares import matched
 from microtc_cli.model.target import Target
 from microtc_cli.model.trainer import Trainer, run
 from microtc_cli.processes import lazy
@@ -23,12 +24,15 @@ from microtc_cli.text.excerpts import content, length
 
 Labels = Mapping[str, Sequence[Label | None]]  # by trait
 
+_SUREST = 0.2, 0.4, 0.6, 0.8, 0.9
+
 
 @dataclass(frozen=True)
 class Fitted:
     classifier: Classifier
     target: Target
-    estimate: Decisions | None  # for the target's authors, each from a model that had not seen them
+    tested: Target
+    estimate: Decisions | None  # for those authors, each from a model that had not seen them
 
 
 def _affordable(unlabelled: Sequence[Posts], known: Sequence[Posts]) -> list[Posts]:
@@ -36,6 +40,26 @@ def _affordable(unlabelled: Sequence[Posts], known: Sequence[Posts]) -> list[Pos
     ordered = sorted(map(content, unlabelled), key=lambda posts: (zlib.crc32(repr(posts).encode()), posts))
     room = max(3 * sum(100 + length(posts) for posts in known), 3_000_000) if ordered else 0
     return list(ordered[: np.cumsum([100 + length(posts) for posts in ordered]).searchsorted(room) + 1])
+
+
+def _self_trained(trainer: Trainer, classifier: Classifier, others: Indices, shares: Floats) -> Classifier:
+    """Again and again, each class's surest authors among the unlabelled `others` join the training authors.
+
+    The head and the profile stay those of the labelled authors.
+    """
+    config, head, known = classifier.config, classifier.head, trainer.target
+    assert head
+    for part in _SUREST:
+        evidence = as_evidence(
+            [one.score(trainer.material.features(config.sources), others) for one in trainer.members(config)]
+        )
+        logs = matched(head.log_probabilities(evidence), shares)
+        sure, answers, chosen = logs.max(1), logs.argmax(1), np.zeros(len(others), bool)
+        for own in (((answers == place) & (evidence.terms > 0)).nonzero()[0] for place in range(len(shares))):
+            chosen[own[np.argsort(-sure[own], kind="stable")[: round(part * len(own))]]] = True
+        both = Target(known.classes, np.r_[known.rows, others[chosen]], np.r_[known.values, answers[chosen]])
+        run(trainer.saving(config, both, last=part == _SUREST[-1]), trainer.material.jobs)
+    return replace(classifier, members=trainer.members(config))
 
 
 class Training:
@@ -91,12 +115,12 @@ class Training:
         if len(self._others) and classifier.head:
             shares = asked_shares(classifier.head, classifier.classes, config.prior, prior)
             log.info(assumption(trait, classifier.classes, shares))
-            classifier = trainer.self_trained(classifier, self._others, shares)
+            classifier = _self_trained(trainer, classifier, self._others, shares)
         elif len(self._others):
             notes.append("only a trait with probabilities can adapt, so this one is trained as usual.")
         self.notes += [(trait, note) for note in notes]
-        can = trainer.folds.any() and (self._groups is None or np.ptp(self._groups[rows]))
-        return Fitted(classifier, trainer.target, trainer.estimate(config) if estimate and can else None)
+        found = trainer.estimate(config) if estimate and trainer.can_estimate else None
+        return Fitted(classifier, trainer.target, trainer.target[trainer.tested], found)
 
     def folds(self, traits: Iterable[str], folds: int, repeats: int) -> list[Indices]:
         """All traits have the same folds, so that an author's joint answer comes from one training set."""

@@ -176,7 +176,10 @@ def _fit_svm(
     member = Member(recipe, blocks, bias[0].astype(np.float64) + centre)
     if purpose == Purpose.ALONE or target.numeric:
         return member
-    shift = svm.best_shift(member.score(counts, target.rows).scores, member.bias, target.values, recipe.cost)
+    some = target[np.arange(0, len(target), min(len(target) // 600 + 1, 4))]
+    shift = svm.best_shift(
+        member.score(counts, some.rows).scores, member.bias, some.values, recipe.cost * len(target) / len(some)
+    )
     return replace(member, bias=member.bias + shift)
 
 

@@ -17,7 +17,7 @@ WORDS = 500  # and one more cell for all others
 _NO_WORDS = " ".join(string.punctuation + string.digits + "’‘“”…–—¡¿،؟") + " http://a.example/ rt"
 _MOST_AUTHORS = 20_000
 _EVEN_WEIGHT = 200  # tokens. Authors with more weigh the same, and those with fewer weigh by their tokens
-_FEWEST_AUTHORS, _CLEAR_DISTANCE, _NOISE = 20, 0.085, 1.7
+_FEWEST_AUTHORS, _CLEAR_DISTANCE, _NOISE = 20, 0.07, 1.7
 _FEWEST_TOKENS, _FOREIGN = 40, 0.25
 
 

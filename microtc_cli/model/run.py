@@ -40,10 +40,19 @@ def assumption(title: str, classes: Sequence[str], shares: Floats) -> str:
     return f"{title}: adapting assumes that the new authors are {stated}. If they are not, state that with --prior."
 
 
-class Run:
-    """It keeps no tables of terms, and the members' scores only for a sample of the authors."""
+def _evened(scores: Floats, evidence: Evidence) -> Floats:
+    """Halfway to equal weights for the members, since the head learned whom to trust in another genre."""
+    members = evidence.scores - evidence.scores.mean(1, keepdims=True)
+    members = (members - members.mean(0)) * (evidence.terms >= 1)[:, None, None]
+    even = (members / np.maximum(members.std((0, 1)), 1e-9)).sum(2)
+    return np.asarray((scores + even * (scores - scores.mean(0)).std() / (even.std() or 1)) / 2)
 
-    def __init__(self, title: str, classifier: Classifier) -> None:
+
+class Run:
+    """It keeps no tables of terms, and unless it is to adapt, the members' scores only for a sample of the authors."""
+
+    def __init__(self, title: str, classifier: Classifier, adapt: bool) -> None:
+        self._adapt, self._whole = adapt, list[Evidence]()
         self._title, self.classes, self.head, self._prior = (
             title,
             classifier.classes,
@@ -60,6 +69,7 @@ class Run:
         self._scores.append(
             self.head.log_probabilities(whole) if self.head else decide(whole, self._combiner, self._prior).scores
         )
+        self._whole += [whole] * self._adapt
         self._sample = joined([self._sample, sampled]).of(kept)
 
     def _estimate(self, head: Head) -> Floats:
@@ -73,13 +83,13 @@ class Run:
         ends = [[None] * len(shares)] * 2 if self.shifted else share_intervals(head, self._sample, shares).T.tolist()
         return list(zip(shares.tolist(), *ends, strict=True))
 
-    def _assumed(self, head: Head, asked: Asked, adapt: bool) -> Floats:
+    def _assumed(self, head: Head, asked: Asked) -> Floats:
         if asked == ESTIMATE and not self.shifted:
             return self._estimate(head)
         assumed = asked_shares(head, self.classes, self._prior, None if asked == ESTIMATE else asked)
         if (
             asked is None
-            and not (adapt or self.shifted)
+            and not (self._adapt or self.shifted)
             and differ_clearly(head, self._sample, assumed, shares := estimate_shares(head, self._sample))
         ):
             most = int((shares - assumed).argmax())
@@ -89,15 +99,17 @@ class Run:
             )
         return assumed
 
-    def decide(self, asked: Asked, adapt: bool) -> Decisions:
+    def decide(self, asked: Asked) -> Decisions:
         logs, self._scores = np.concatenate(self._scores), []
         if not (head := self.head):
             return Decisions(logs, None)
-        shares = self._assumed(head, asked, adapt)
+        shares = self._assumed(head, asked)
         logs = (_SHIFTED_TRUST if self.shifted else 1) * with_shares(logs, head, shares).scores
-        if adapt and len(logs) < (needed := max(20, 3 * len(shares))):
+        if self._adapt and len(logs) < (needed := max(20, 3 * len(shares))):
             warn(f"{self._title}: {len(logs)} author(s) are too few to adapt to, which needs {needed}.")
-        elif adapt:
+        elif self._adapt:
             log.info(assumption(self._title, self.classes, shares))
-            logs = matched(log_softmax(logs), shares)
+            gaps = (np.exp(log_softmax(logs)).mean(0) - shares) / np.sqrt(shares * (1 - shares) / len(logs) + 1e-12)
+            if self.shifted or abs(gaps).max() > 2:  # else it fits as well as a random sample would
+                logs = matched(log_softmax(_evened(logs, joined(self._whole)) if self.shifted else logs), shares)
         return with_shares(logs, head, head.shares)

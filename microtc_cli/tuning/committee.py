@@ -47,7 +47,7 @@ def choose_committee(trainer: Trainer, pool: Config, most_work: float) -> Config
     Which member is least needed is partly luck, and flatters the smaller committee. So each drop costs one nat in all.
     """
     config = trainer.feasible(pool)
-    scores, labels = trainer.out_of_fold(config.recipes)[0].scores, trainer.target.values
+    scores, labels = trainer.out_of_fold(config.recipes, trainer.tested).scores, trainer.target.values
     shares, losses = np.maximum(trainer.target.sizes, 0.5) / len(labels), {}
     while config.committee:
         if work(config) <= most_work:

@@ -87,7 +87,7 @@ class Scorer:
         evidence = as_evidence(trainer.held_out(lead, (int(trainer.folds.min()),)))
         if (early := self._sample.score(truth[first], evidence.scores[..., 0].argmax(1))) < job.cutoff:
             return Outcome(early, first_fold=early, pruned=True)
-        [evidence] = trainer.out_of_fold([lead])
+        evidence = trainer.out_of_fold([lead], trainer.tested)
         if not evidence.terms.any():
             raise DataError(NO_TERMS)
         return Outcome(self._sample.score(truth, evidence.scores[..., 0].argmax(1)), first_fold=early)
@@ -102,7 +102,7 @@ class Scorer:
             if (job.trait, repeat) not in self._finals:
                 self._finals[job.trait, repeat] = self.trainer(job.trait, repeat)
             scores, probabilities = self._finals[job.trait, repeat].estimate(
-                job.config, nested=len(truth) < MANY_AUTHORS
+                job.config, strict=len(truth) < MANY_AUTHORS
             )
             answers.append(scores.argmax(1))
             if probabilities is not None:
