@@ -14,6 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from microtc_cli import MicroTC
 from microtc_cli.evaluation.metrics import score as metric_score
+from microtc_cli.features import encoder
+from microtc_cli.files import replacing
 from microtc_cli.tabular import table
 
 QUICK_DRAWS = {"few": 3, "small": 1}
@@ -24,13 +26,22 @@ def score(metric: str, truth, answers) -> float:
     return metric_score(metric, *np.unique([truth, answers], return_inverse=True)[1].reshape(2, -1))
 
 
-def judge(configs: list[dict], task: Task) -> np.ndarray:
-    """By draw and config."""
+def judge(configs: list[dict], kept: Path | None, task: Task) -> np.ndarray:
+    """By draw and config. An encoder's vectors are `kept` between runs."""
     found = []
+    for path in kept.glob("*.npz") if kept else []:
+        with np.load(path) as file:
+            encoder.vectors.update(zip(map(bytes, file["keys"]), file["vectors"], strict=True))
+    before = set(encoder.vectors)
     for pairs in map(task.pairs, range(task.draws)):
         truth = [label for _, test in pairs for label in test.labels]
         answers = ([MicroTC(**keys).fit(*train).predict(test.texts) for train, test in pairs] for keys in configs)
         found.append([score(task.score, truth, np.concatenate(own)) for own in answers])
+    if kept and (new := list(encoder.vectors.keys() - before)):
+        kept.mkdir(exist_ok=True)
+        keys = np.frombuffer(b"".join(new), np.uint8).reshape(len(new), -1)
+        with replacing(kept / f"{new[0].hex()}.npz") as file:
+            np.savez(file, keys=keys, vectors=[encoder.vectors[key] for key in new])
     return np.array(found)
 
 
@@ -42,6 +53,7 @@ def main() -> None:
     parser.add_argument("--part", action="append", choices=PARTS, help="default: all")
     parser.add_argument("--task", action="append", help="only tasks with this in their names")
     parser.add_argument("--quick", action="store_true", help="fewer draws, and none of the slowest tasks")
+    parser.add_argument("--vectors", type=Path, help="a folder in which to keep an encoder's vectors")
     options, start = parser.parse_args(), time.perf_counter()
     chosen = [
         task._replace(draws=QUICK_DRAWS.get(task.part, 1)) if options.quick else task
@@ -51,7 +63,7 @@ def main() -> None:
     ]
     configs = [tomllib.loads(options.against), tomllib.loads(options.config)]
     with ProcessPoolExecutor(2, initializer=threadpool_limits, initargs=[1]) as pool:
-        results = list(pool.map(partial(judge, configs), chosen))
+        results = list(pool.map(partial(judge, configs, options.vectors), chosen))
     rows = [
         [task.part, task.name, *found.mean(0), np.diff(found).mean(), np.diff(found).min()]
         for task, found in zip(chosen, results, strict=True)

@@ -1,9 +1,11 @@
 """The `microtc` command. Subcommands import the library when they run, so that --help stays instant."""
 
+import ctypes
 import gc
 import logging
 import os
 import signal
+import sys
 from typing import Any
 
 import click
@@ -18,6 +20,8 @@ from microtc_cli.cli.search import search
 from microtc_cli.cli.train import train
 from microtc_cli.errors import DataError, UsageError, as_options
 from microtc_cli.tabular import printable
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 
 def _shown(message: str) -> str:
@@ -97,6 +101,13 @@ def main() -> None:
     # Set before numpy loads. TIRA shows every core but grants one, and we start our own threads.
     os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
     gc.set_threshold(50_000)  # reading makes many objects, and no cycles
+    if mallopt := getattr(
+        ctypes.CDLL(None), "mallopt", None
+    ):  # or glibc gives each batch's memory back, and takes it anew
+        mallopt(_TRIM_THRESHOLD, 2**26), mallopt(_MMAP_THRESHOLD, 2**24)
+    sys.setswitchinterval(
+        0.0002
+    )  # a thread that comes back from the kernel has little to do before it goes there again
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     logger = logging.getLogger("microtc_cli")
     logger.handlers, logger.propagate = [messages := _Messages()], False

@@ -18,7 +18,8 @@ from microtc_cli.features.sources import Arrays, Learned
 from microtc_cli.features.weighting import Values
 from microtc_cli.processes import in_threads, lazy
 from microtc_cli.text.excerpts import excerpt, shuffled
-from microtc_cli.text.tokens import Batch
+from microtc_cli.text.normalise import Normalisation
+from microtc_cli.text.tokens import Batch, normalised
 
 _GRAPHS = [f"{folder}model{kind}.onnx" for kind in ("_quantized", "_quint8_avx2", "") for folder in ("onnx/", "")]
 _POOLINGS = {
@@ -94,7 +95,8 @@ class Encoder:
         pieces = (tokens[len(tokens) * part // count : len(tokens) * (part + 1) // count] for part in range(count))
         return np.nan_to_num(sum(self._piece([*before, *piece, *after]) for piece in pieces) / count).astype(np.float16)
 
-    def by_post(self, posts: list[str], jobs: int = 1) -> Values:
+    def by_post(self, written: list[str], options: Normalisation, jobs: int = 1) -> Values:
+        posts = normalised(written, options._replace(lowercase=False))  # the case is its tokenizer's business
         keys = [
             hashlib.blake2b(post.encode(errors="replace"), digest_size=16, key=self._digest).digest() for post in posts
         ]
@@ -110,7 +112,8 @@ class Encoder:
         """An author without text has zeros."""
         authors = list(map(source.posts, batch.authors))
         found = np.split(
-            self.by_post([post for own in authors for post in own], batch.jobs), np.cumsum(list(map(len, authors)))[:-1]
+            self.by_post([post for own in authors for post in own], source.text, batch.jobs),
+            np.cumsum(list(map(len, authors)))[:-1],
         )
         return np.array([own.sum(0) / max(len(own), 1) for own in found], np.float32)
 
@@ -143,7 +146,7 @@ def open_encoder(name: str) -> Encoder:
             f"The encoder {name} has no ONNX file with a tokenizer.json. Convert it, and then name the folder:\n"
             '  pip install "optimum-onnx[onnxruntime]" sentence-transformers\n'
             f"  optimum-cli export onnx -m {name} full\n"
-            "  optimum-cli onnxruntime quantize --avx2 --onnx_model full -o encoder"
+            "  optimum-cli onnxruntime quantize --avx512_vnni --onnx_model full -o encoder"
         )
     pooling, prompts = stated("1_Pooling/config.json"), stated("config_sentence_transformers.json")
     length = stated("sentence_bert_config.json").get("max_seq_length") or stated("tokenizer_config.json").get(
@@ -173,6 +176,7 @@ class Encoded(NamedTuple):
 
     name: str
     limit: int
+    text: Normalisation
 
     @property
     def batch_size(self) -> int:

@@ -86,16 +86,17 @@ inline py::bytes shapes_of(const py::str& text, const CodeTable& table) {
 inline py::bytes overwrite(const py::bytes& shapes, const py::iterable& matches, std::string_view heads,
                            std::string_view tails) {
     require(heads.size() == 256 && tails.size() == 256, "each shape needs its marks");
-    std::string marks = shapes;
+    std::string marks;
     py::str span("span");
     for (py::handle match : matches) {
+        if (marks.empty()) marks = shapes;
         auto [start, end] = py::reinterpret_borrow<py::object>(match).attr(span)().cast<std::pair<size_t, size_t>>();
         require(start < end && end <= marks.size(), "a match is outside the shapes");
         uint8_t first = marks[start];
         std::fill(&marks[start], &marks[end], tails[first]);
         marks[start] = heads[first];
     }
-    return marks;
+    return marks.empty() ? shapes : py::bytes(marks);
 }
 
 // Told each shape in turn, says whether it belongs to the character before: a combining mark, or part of an emoji.

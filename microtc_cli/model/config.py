@@ -151,7 +151,7 @@ class Config:
         for kind, tokenizer in self.committee:
             (learner, weighting, cost), least = KINDS[kind], 2 if self.min_authors == 1 else self.min_authors
             recipes.append(TermRecipe((self.source(tokenizer),), learner, weighting, least, cost))
-        return recipes + [VectorRecipe((Encoded(self.encoder, self.encoder_limit),))] * bool(self.encoder)
+        return recipes + [VectorRecipe((Encoded(self.encoder, self.encoder_limit, self.text),))] * bool(self.encoder)
 
     @property
     def trust(self) -> list[float]:

@@ -21,6 +21,7 @@ from microtc_cli.model.target import Target, tamed
 _LEAD_TOLERANCE, _MEMBER_TOLERANCE, _HASTY_LIBLINEAR = 0.1, 0.2, 1.2
 
 
+_MOST_FOR_LIBLINEAR = 20_000  # under a head. It takes a pass for each class, and twice the memory
 _FEWEST_COARSE = 20_000  # cells. A smaller table takes no room, and has too few terms for their errors to cancel
 
 
@@ -162,7 +163,7 @@ def _fit_svm(
         solution = svm.ridge(parts, numbers - centre, recipe.cost, seed)
     elif purpose == Purpose.ALONE:
         solution = svm.liblinear(*problem, svm.LIBLINEAR_TOLERANCE)
-    elif purpose == Purpose.UNDER_HEAD and recipe.is_lead:
+    elif purpose == Purpose.UNDER_HEAD and recipe.is_lead and len(target) < _MOST_FOR_LIBLINEAR:
         solution = svm.liblinear(*problem, _HASTY_LIBLINEAR * haste)
     else:
         solution = svm.descend(*problem, (_LEAD_TOLERANCE if recipe.is_lead else _MEMBER_TOLERANCE) * haste)

@@ -50,5 +50,5 @@ class VectorRecipe(Recipe):
 
     def by_post(self, member: Member, featurisers: Mapping[Source, Any], posts: Posts) -> list[tuple[str, Floats]]:
         source: Any = self.sources[0]
-        sums = self._sums(member, featurisers[source].by_post(read := source.posts(posts)))
+        sums = self._sums(member, featurisers[source].by_post(read := source.posts(posts), source.text))
         return list(zip(read, sums / max(len(read), 1), strict=True))

@@ -38,26 +38,24 @@ class _Rule(NamedTuple):
     pattern: re.Pattern[bytes]
     heads: bytes  # by the first shape
     tails: bytes
-    clue: re.Pattern[bytes] | None  # the pattern matches only between the spaces around this, which is quicker to find
+    clue: bytes  # the pattern matches only between the spaces around this, which is quicker to find
 
-    def _near_clues(self, shapes: bytes, clue: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+    def _near_clues(self, shapes: bytes) -> Iterator[re.Match[bytes]]:
         end = 0
-        while found := clue.search(shapes, end):
-            start, end = shapes.rfind(ch.SPACE, 0, found.start()), shapes.find(ch.SPACE, found.end()) % len(shapes)
+        while (found := shapes.find(self.clue, end)) >= 0:
+            start, end = shapes.rfind(ch.SPACE, 0, found), shapes.find(ch.SPACE, found) % len(shapes)
             yield from self.pattern.finditer(shapes, start, end + 1)
 
     def apply(self, shapes: bytes) -> bytes:
         """Overwrites each match with its marks, which hides it from later rules."""
-        matches = self._near_clues(shapes, self.clue) if self.clue else self.pattern.finditer(shapes)
+        matches = self._near_clues(shapes) if self.clue else self.pattern.finditer(shapes)
         return ch.overwrite(shapes, matches, self.heads, self.tails)
 
 
 def _rule(pattern: str, item: Item | dict[int, Item], clue: str = "") -> _Rule:
     kinds = [item.get(shape, 0) if isinstance(item, dict) else item for shape in range(256)]
     heads, tails = (bytes(base + kind for kind in kinds) for base in (HEAD, TAIL))
-    return _Rule(
-        re.compile(pattern.encode("latin-1")), heads, tails, re.compile(clue.encode("latin-1")) if clue else None
-    )
+    return _Rule(re.compile(pattern.encode("latin-1")), heads, tails, clue.encode("latin-1"))
 
 
 # The patterns read shapes, so they are lower case. Each starts with a literal or a set, which `re` scans for quickly.
@@ -78,9 +76,9 @@ _EMOJI_ITEMS |= {ch.PICTURE: Item.PICTURE, ch.TONE: Item.PICTURE}
 
 _URL_RULES = [
     _rule(f"https?://{_ADDRESS}", Item.URL),
-    _rule(rf"www\.(?<![{_SPACED}]www\.)(?=[{_SPACED}]){_ADDRESS}", Item.URL),
-    _rule(rf"pic\.twitter\.com/{_ADDRESS}", Item.URL),
-    _rule(rf"(?<![{_SPACED}@/-])(?<![{_SPACED}-]\.)(?:[a-z0-9-]++\.)++{_DOMAIN}{_ADDRESS}", Item.URL, rf"\.{_DOMAIN}"),
+    _rule(rf"www\.(?<![{_SPACED}]www\.)(?=[{_SPACED}]){_ADDRESS}", Item.URL, "www."),
+    _rule(rf"pic\.twitter\.com/{_ADDRESS}", Item.URL, "/"),
+    _rule(rf"(?<![{_SPACED}@/-])(?<![{_SPACED}-]\.)(?:[a-z0-9-]++\.)++{_DOMAIN}{_ADDRESS}", Item.URL, "/"),
     _rule("#url#", Item.URL),  # PAN 2020 to 2022 come with such placeholders
 ]
 _OTHER_RULES = [

@@ -7,11 +7,12 @@ from functools import cache
 from typing import NamedTuple
 
 from microtc_cli.data import Posts, in_parts
-from microtc_cli.kernel import Tokens, Window
+from microtc_cli.kernel import BREAK, PLACEHOLDER, Tokens, Window
 from microtc_cli.text.items import Marked, mark
 from microtc_cli.text.normalise import Normalisation, normaliser
 
 BATCH_SIZE = 1_000_000  # characters
+_SIGNS = "/@#0🙂🙁❤😐🖼🏳"  # by Item
 
 
 _window = cache(Window)
@@ -67,3 +68,10 @@ class Batch:
 
 def batches(authors: Iterable[Posts], size: int = BATCH_SIZE, jobs: int = 1) -> Iterator[Batch]:
     return (Batch(part, jobs) for part in in_parts(authors, None, size) if part)
+
+
+def normalised(posts: Sequence[str], options: Normalisation) -> list[str]:
+    """As text again, with one sign for each kind of grouped item."""
+    codes = Batch([[post] for post in posts]).tokens(options).codes()
+    codes[codes >= PLACEHOLDER] = [ord(_SIGNS[code - PLACEHOLDER]) for code in codes[codes >= PLACEHOLDER].tolist()]
+    return [post.strip() for post in codes.tobytes().decode("utf-32-le", "replace").split(chr(BREAK))[1:-1]]
