@@ -8,11 +8,15 @@ RUN apt-get update && apt-get install -y --no-install-recommends g++ \
 RUN python3 -m venv /opt/microtc \
  && /opt/microtc/bin/pip install --no-cache-dir --no-deps \
       cachetools==8.0.5 click==8.5.1 cloudpickle==3.1.3 filelock==4.7.0 liblinear-official==2.50.0 loky==3.7.0 \
-      lxml==6.2.1 numpy==2.4.6 psutil==7.2.2 regex==2026.12.32 scipy==1.17.1 tabulate==0.10.0 \
+      lxml==6.2.1 msgspec==0.23.0 numpy==2.4.6 psutil==7.2.2 regex==2026.12.32 scipy==1.17.1 tabulate==0.10.0 \
       threadpoolctl==3.8.0 tomlkit==0.15.3 tqdm==4.70.2
 COPY pyproject.toml README.md /source/
 COPY microtc_cli /source/microtc_cli
 RUN /opt/microtc/bin/pip install --no-cache-dir --no-deps /source && /opt/microtc/bin/pip check
+# A model that holds an encoder needs its runtime.
+COPY model.microtc /source/
+RUN if python3 -m zipfile -l /source/model.microtc | grep -q '[.]graph[.]npy'; then \
+      /opt/microtc/bin/pip install --no-cache-dir onnxruntime==1.32.0 tokenizers==1.0.1; fi
 
 FROM ${BASE}
 COPY --from=build /opt/microtc /opt/microtc

@@ -78,7 +78,7 @@ def test_order_of_files_and_rows_changes_nothing(corpus, model, tmp_path):
 def test_train_jobs_give_the_same_model(corpus, jobs):
     write_corpus(corpus.with_name("es"), lang="es")
     Path("c.toml").write_text("[en.gender]\nmin_authors = 1\n[es.gender]\nlowercase = false\n")
-    run("train", "-i", corpus.parent, "-o", "one", "-c", "c.toml")
+    run("train", "-i", corpus.parent, "-o", "one", "-c", "c.toml", "--jobs", 1)
     run("train", "-i", corpus.parent, "-o", "many", "-c", "c.toml", "--jobs", jobs)
     assert Path("one").read_bytes() == Path("many").read_bytes()
 
@@ -150,3 +150,10 @@ def test_bad_config(corpus, text, message):
     Path("c.toml").write_text(text)
     assert message in run("train", "-i", corpus, "-o", "m", "-c", "c.toml", code=1).stderr
     assert not Path("m").exists()
+
+
+def test_predict_jobs_give_the_same_answers(corpus, model):
+    write_corpus(corpus, [(texts * 900, labels) for texts, labels in invent(signal=0.5)])
+    for jobs in (1, 3):
+        run("predict", "-i", corpus, "-o", "run.csv", "--scores", f"{jobs}.csv", "--jobs", jobs)
+    assert Path("1.csv").read_bytes() == Path("3.csv").read_bytes()

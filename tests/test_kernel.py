@@ -91,10 +91,10 @@ def test_a_token_knows_its_span_in_the_text():
     assert spans[1:] == ["Sooo\u200f", "good", ":", "http://t.co/x", "👍🏽👍🏽"]
 
 
-@pytest.mark.parametrize("classes", [2, 3, 7, 11])
+@pytest.mark.parametrize("classes", [2, 3, 7, 11, 19, 26])
 @pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
 def test_the_solver_agrees_with_liblinear(weighting, classes):
-    texts, labels = zip(*invent(["abcdefghijk"[:classes]], each=12, signal=0.4), strict=True)
+    texts, labels = zip(*invent(["abcdefghijklmnopqrstuvwxyz"[:classes]], each=12, signal=0.4), strict=True)
     recipe, target = (
         Config().updated({"weighting": weighting, "min_authors": 1}, "").lead,
         Target.of([own for [own] in labels]),

@@ -1,4 +1,5 @@
 import math
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
+from test_committee import talkers, write_table
 
+from microtc_cli import MicroTC, load, read, train
 from microtc_cli.features.weighting import column_sizes
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import Training
@@ -116,3 +119,26 @@ def test_threads_do_not_share_the_solvers_random_state():
     assert alone[0] != alone[1]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(bias, [0, 1] * 6)) == alone * 6
+
+
+def test_a_byte_for_each_number_keeps_the_scores_and_the_file_gives_them_exactly(monkeypatch):
+    (texts, labels), others = talkers({"a": 300, "b": 300, "c": 300}), talkers({"a": 50, "b": 50}, seed=1)[0]
+    (coarse := MicroTC().fit(texts, labels)).save("coarse")
+    monkeypatch.setattr("microtc_cli.model.members._FEWEST_COARSE", 10**9)
+    (exact := MicroTC().fit(texts, labels)).save("exact")
+    scores = exact.decision_function(others)
+    assert 0 < (coarse.decision_function(others) - scores).std() < 0.02 * scores.std()
+    assert load("coarse").decision_function(others).tolist() == coarse.decision_function(others).tolist()
+    assert os.path.getsize("coarse") < 0.6 * os.path.getsize("exact")
+
+
+def test_with_very_many_authors_one_fold_and_the_kernel_do(monkeypatch):
+    data = read(write_table("t.csv", *talkers({"a": 900, "b": 600}, posts=4, signal=0.2)))
+    test = talkers({"a": 900, "b": 600}, posts=4, signal=0.2, seed=1)
+    usual = MicroTC().fit(data.texts, data.labels["gender"]).score(*test)
+    monkeypatch.setattr("microtc_cli.model.trainer._VERY_MANY", 1200)
+    monkeypatch.setattr("microtc_cli.model.members._MOST_FOR_LIBLINEAR", 1200)
+    (profiler := train(data)).save("m")
+    estimate = profiler.info["languages"]["und"]["gender"]["estimate"]
+    assert (estimate["authors"], load("m").score(*test)) == (500, pytest.approx(usual, abs=0.015))
+    assert estimate["interval"][0] < usual < estimate["interval"][1]

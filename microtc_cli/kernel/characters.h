@@ -35,8 +35,8 @@ public:
     }
     // A copy for a loop to hold in registers. Threads may race to fill an entry, but all write the same word.
     auto reader() const {
-        return [this, known = static_cast<const volatile uint32_t*>(values.get())](uint32_t code) {
-            uint32_t value = known[code];
+        return [this, known = values.get()](uint32_t code) {
+            uint32_t value = __atomic_load_n(known + code, __ATOMIC_RELAXED);
             return __builtin_expect(value != 0, 1) ? value : ask(code);
         };
     }
@@ -46,7 +46,8 @@ private:
         py::gil_scoped_acquire locked;
         uint32_t value = function(code).cast<uint32_t>();
         require(value && value < CODES, "a code table must give a code");
-        return values[code] = value;
+        __atomic_store_n(&values[code], value, __ATOMIC_RELAXED);
+        return value;
     }
     py::function function;
     std::unique_ptr<uint32_t[], decltype(&std::free)> values{static_cast<uint32_t*>(std::calloc(CODES, 4)), std::free};

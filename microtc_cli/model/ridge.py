@@ -22,7 +22,7 @@ def ridge(vectors: Floats, targets: Floats) -> Floats:
     turned = vectors @ axes
     moments, squares, errors = turned.T @ targets, turned**2, []
     for shrunk in 1 / (strengths + _PENALTIES[:, None]):
-        leverage = squares @ shrunk + 1 / (len(vectors) + 1)
+        leverage = np.minimum(squares @ shrunk + 1 / len(vectors), 1 - 1e-9)
         errors.append((((targets - turned @ (shrunk[:, None] * moments)) / (1 - leverage)[:, None]) ** 2).sum())
     return np.asarray(axes @ (moments / (strengths + _PENALTIES[np.argmin(errors)])[:, None]))
 
