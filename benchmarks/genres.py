@@ -57,10 +57,8 @@ def adapting(folder: Path) -> str:
     }
     rows = []
     for name, (known, test, stated) in tasks.items():
-        metric, prior = (
-            "macro-f1" if "F1" in name else "accuracy",
-            {own: test.labels.count(own) for own in test.labels if stated},
-        )
+        metric = "macro-f1" if "F1" in name else "accuracy"
+        prior = {own: test.labels.count(own) for own in test.labels if stated}
         clock = [time.perf_counter()]
         models = [
             (trained(known, **keys), clock.append(time.perf_counter()))[0]

@@ -126,10 +126,8 @@ class Predictions:
         """One for each author, trait and class."""
         authors = np.concatenate([own.rows for own in self.scores])
         parts = np.concatenate([np.full(len(own.rows), part) for part, own in enumerate(self.scores)])
-        places, order = (
-            np.concatenate([np.arange(len(own.rows)) for own in self.scores]),
-            authors.argsort(kind="stable"),
-        )
+        places = np.concatenate([np.arange(len(own.rows)) for own in self.scores])
+        order = authors.argsort(kind="stable")
         for row, part, place in zip(authors[order], parts[order], places[order], strict=True):
             trait, classes, _, scores, probabilities = self.scores[part]
             sure = [None] * len(classes) if probabilities is None else probabilities[place].tolist()

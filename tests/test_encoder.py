@@ -32,10 +32,8 @@ def write_encoder(folder="tiny", **settings):
     Path(folder, "1_Pooling").mkdir(parents=True)
     ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["batch", "tokens"])
     vectors = helper.make_tensor_value_info("vectors", TensorProto.FLOAT, ["batch", "tokens", 8])
-    nodes, table = (
-        [helper.make_node("Gather", ["table", "input_ids"], ["vectors"])],
-        numpy_helper.from_array(TABLE, "table"),
-    )
+    nodes = [helper.make_node("Gather", ["table", "input_ids"], ["vectors"])]
+    table = numpy_helper.from_array(TABLE, "table")
     model = helper.make_model(
         helper.make_graph(nodes, "tiny", [ids], [vectors], [table]),
         ir_version=9,

@@ -39,10 +39,8 @@ def test_a_shift_is_told_once_and_lowers_probabilities_but_changes_no_answer(blo
     told = run("predict", "-i", "blogs.csv", "-o", "run.csv", "--shares", "s.csv").stderr
     assert (told.count("use --adapt"), "--prior estimate" in told) == (1, False)
     assert {row["low"] for row in read_scores(Path("s.csv"))} == {""}
-    answers, alone = (
-        Profiler.load("model.microtc").predict(blogs),
-        MicroTC().fit(*talkers({"a": 100, "b": 100}, signal=0.15)),
-    )
+    answers = Profiler.load("model.microtc").predict(blogs)
+    alone = MicroTC().fit(*talkers({"a": 100, "b": 100}, signal=0.15))
     assert list(answers.labels["gender"]) == list(alone.predict(blogs.texts))
     assert (answers.probabilities["gender"] < alone.predict_proba(blogs.texts).max(1)).all()
     estimated = Profiler.load("model.microtc").predict(blogs, prior="estimate")
@@ -92,10 +90,8 @@ def test_training_adapts_to_text_and_never_reads_its_labels(blogs):
 
 def test_an_author_in_another_language_gets_the_training_shares():
     model = MicroTC().fit(*talkers({"a": 90, "b": 30}, signal=0.3))
-    [own], [foreign] = (
-        talkers({"a": 0, "b": 1}, signal=0.9, seed=1)[0],
-        talkers({"a": 0, "b": 1}, signal=0.9, seed=2)[0],
-    )
+    [own] = talkers({"a": 0, "b": 1}, signal=0.9, seed=1)[0]
+    [foreign] = talkers({"a": 0, "b": 1}, signal=0.9, seed=2)[0]
     foreign = [post.replace("w", "ww") for post in foreign]
     assert model.predict_proba([own, foreign]) == pytest.approx(np.array([[0, 1], [0.75, 0.25]]), abs=0.06)
     model.save("model.microtc")

@@ -78,15 +78,11 @@ def test_many_terms_and_large_counts_stay_exact():
 
 
 def test_a_token_knows_its_span_in_the_text():
-    batch, options = (
-        Batch([["Sooo\u200f  good: http://t.co/x 👍🏽👍🏽"]], traced=True),
-        Normalisation(squeeze_repeats=True),
-    )
-    marked, origins, (starts, ends) = (
-        batch.marked(options),
-        batch.tokens(options).origins(),
-        batch.tokens(options).word_spans(),
-    )
+    batch = Batch([["Sooo\u200f  good: http://t.co/x 👍🏽👍🏽"]], traced=True)
+    options = Normalisation(squeeze_repeats=True)
+    marked = batch.marked(options)
+    origins = batch.tokens(options).origins()
+    (starts, ends) = batch.tokens(options).word_spans()
     spans = [marked.text[origins[start] : origins[end]] for start, end in zip(starts, ends, strict=True)]
     assert spans[1:] == ["Sooo\u200f", "good", ":", "http://t.co/x", "👍🏽👍🏽"]
 
@@ -95,10 +91,8 @@ def test_a_token_knows_its_span_in_the_text():
 @pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
 def test_the_solver_agrees_with_liblinear(weighting, classes):
     texts, labels = zip(*invent(["abcdefghijklmnopqrstuvwxyz"[:classes]], each=12, signal=0.4), strict=True)
-    recipe, target = (
-        Config().updated({"weighting": weighting, "min_authors": 1}, "").lead,
-        Target.of([own for [own] in labels]),
-    )
+    recipe = Config().updated({"weighting": weighting, "min_authors": 1}, "").lead
+    target = Target.of([own for [own] in labels])
     parts = weigh(recipe, counted(texts, recipe.sources), target)
     theirs = svm.liblinear(parts, target.values, classes, recipe.cost, 0, 0.1)
     usual, exact = (svm.descend(parts, target.values, classes, recipe.cost, 0, tolerance) for tolerance in (0.01, 1e-5))

@@ -132,13 +132,15 @@ def test_a_byte_for_each_number_keeps_the_scores_and_the_file_gives_them_exactly
     assert os.path.getsize("coarse") < 0.6 * os.path.getsize("exact")
 
 
-def test_with_very_many_authors_one_fold_and_the_kernel_do(monkeypatch):
+@pytest.mark.parametrize(("most", "tested"), [(500, 500), (60, 60)])
+def test_with_very_many_authors_one_fold_and_the_kernel_do(monkeypatch, most, tested):
     data = read(write_table("t.csv", *talkers({"a": 900, "b": 600}, posts=4, signal=0.2)))
     test = talkers({"a": 900, "b": 600}, posts=4, signal=0.2, seed=1)
     usual = MicroTC().fit(data.texts, data.labels["gender"]).score(*test)
     monkeypatch.setattr("microtc_cli.model.trainer._VERY_MANY", 1200)
+    monkeypatch.setattr("microtc_cli.model.trainer._MOST_TESTED", most)
     monkeypatch.setattr("microtc_cli.model.members._MOST_FOR_LIBLINEAR", 1200)
     (profiler := train(data)).save("m")
     estimate = profiler.info["languages"]["und"]["gender"]["estimate"]
-    assert (estimate["authors"], load("m").score(*test)) == (500, pytest.approx(usual, abs=0.015))
+    assert (estimate["authors"], load("m").score(*test)) == (tested, pytest.approx(usual, abs=0.015))
     assert estimate["interval"][0] < usual < estimate["interval"][1]

@@ -138,17 +138,13 @@ def test_shuffled_labels_score_at_chance(weighting):
 def final_between(each, incumbent, challenger, written=None):
     """Whether the challenger wins. Each side is the authors that it misses, and the scale of its losses."""
     sample, written = sample_of(invent(each=each)), written or Config()
-    space, truth = (
-        DEFAULT_SPACE.updated({"committee": [["svm word1"], written.table()["committee"]]}, ""),
-        sample.targets["gender"].values,
-    )
+    space = DEFAULT_SPACE.updated({"committee": [["svm word1"], written.table()["committee"]]}, "")
+    truth = sample.targets["gender"].values
     contest = Contest(sample, "gender", space, Strategy(space, 1, 0, 1, Config().plain), written)
     contest.record(*contest.next_round(), Outcome(0.7, first_fold=0.7))
     for seed, (job, (misses, scale)) in enumerate(zip(contest.finals(), [incumbent, challenger], strict=True)):
-        predicted, losses = (
-            truth ^ np.isin(np.arange(len(truth)), misses),
-            scale * np.random.default_rng(seed).permutation(len(truth)) / len(truth),
-        )
+        predicted = truth ^ np.isin(np.arange(len(truth)), misses)
+        losses = scale * np.random.default_rng(seed).permutation(len(truth)) / len(truth)
         contest.record(
             job, Outcome(1 - len(misses) / len(truth), predictions=[predicted.tolist()], losses=losses.tolist())
         )

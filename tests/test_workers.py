@@ -130,11 +130,9 @@ class Simulated(Workers):
     def submit(self, function, search, version, sample, cache_bytes, job):
         self.scorer = self.scorer or Scorer(sample, 2**28)
         seconds = {"search": 1, "committee": 7, "final": 3}.get(job.stage, 11)
-        self.outcome, self.end, self.future = (
-            replace(self.scorer.score(job), seconds=seconds),
-            self.now + seconds,
-            Future(),
-        )
+        self.outcome = replace(self.scorer.score(job), seconds=seconds)
+        self.end = self.now + seconds
+        self.future = Future()
         return self.future
 
     def wait(self, *_):

@@ -92,17 +92,13 @@ class _Language:
         keys = np.array([zlib.crc32(data.ids[row].encode(errors="replace")) for row in rows], int)
         drawn = (keys <= self._keys[-1] if len(self._keys) == SAMPLED_AUTHORS else keys >= 0).nonzero()[0]
         kept = (keys := np.concatenate([self._keys, keys[drawn]])).argsort(kind="stable")[:SAMPLED_AUTHORS]
-        texts, foreign = (
-            [data.texts[rows[row]] for row in drawn.tolist()],
-            [own.terms == FOREIGN_TERMS for own in whole.values()],
-        )
+        texts = [data.texts[rows[row]] for row in drawn.tolist()]
+        foreign = [own.terms == FOREIGN_TERMS for own in whole.values()]
         sampled = as_in_training(texts, classifiers, {trait: own.of(drawn) for trait, own in whole.items()})
         for trait, run in self.runs.items():
             run.add(whole[trait], sampled[trait], kept)
-        self._keys, self._words = (
-            keys[kept],
-            {source: self._words.get(source, 0) + own for source, own in words.items()},
-        )
+        self._keys = keys[kept]
+        self._words = {source: self._words.get(source, 0) + own for source, own in words.items()}
         self.rows += [start + row for row in rows]
         self.foreign += [data.ids[rows[row]] for row in np.any(foreign, 0).nonzero()[0].tolist()]
 
@@ -170,10 +166,8 @@ def answer(
     if FILE in data.columns and (twice := duplicates(data.ids, data.langs, data.columns[FILE])):
         kept, places = [row for row in range(total) if row not in twice], np.full(total, -1)
         places[kept] = range(len(kept))
-        data, scores = (
-            replace(data.take(kept), problems=[*data.problems, *twice.values()]),
-            [own.of_rows(places) for own in scores],
-        )
+        data = replace(data.take(kept), problems=[*data.problems, *twice.values()])
+        scores = [own.of_rows(places) for own in scores]
     labels, sure = choose_labels(edition, scores, len(data))
     run = Predictions(data.ids, data.langs, labels, sure, scores, {"posts": [], **data.columns}, edition, data.layout)
     return replace(

@@ -37,10 +37,8 @@ def parse_prior(prior: Asked, classes: Collection[str], adapt: bool) -> Asked:
         return prior
     pairs = [part.rpartition("=")[::2] for part in prior.split(",")] if isinstance(prior, str) else prior.items()
     shares = {str(name).strip().casefold(): number(str(share).strip()) for name, share in pairs}
-    known, valid = (
-        {name.casefold() for name in classes},
-        {name: own for name, own in shares.items() if own is not None and own >= 0},
-    )
+    known = {name.casefold() for name in classes}
+    valid = {name: own for name, own in shares.items() if own is not None and own >= 0}
     if shares != valid or not known.issuperset(shares) or not math.fsum(valid.values()):
         raise UsageError(
             f"--prior cannot be {prior!r}. Use training, equal, estimate, or CLASS=SHARE,... of {some(known, 30)}."

@@ -59,10 +59,8 @@ def evaluate(
         name: [run if isinstance(run, Predictions) else read_run(as_source(run), Selection())]
         for name, run in named.items()
     }
-    how, answered = (
-        _checked(as_dataset(truth), score, by, seed),
-        {trait for [run] in read.values() for trait in run.labels},
-    )
+    how = _checked(as_dataset(truth), score, by, seed)
+    answered = {trait for [run] in read.values() for trait in run.labels}
     if truth.edition.name == CUSTOM and not truth.official and answered & truth.labels.keys():
         labels = {trait: own for trait, own in truth.labels.items() if trait in answered or trait in truth.named}
         truth = replace(truth, labels=labels, columns={**truth.labels, **truth.columns})
@@ -110,10 +108,8 @@ def cross_validate(
     for lang, own in data.by_language().items():
         if wanted := {trait: [run[lang, trait] for run in runs.values()] for trait in of_language(tasks, lang)}:
             with training(lang, own, group, seed, jobs) as begun:
-                rows, targets = (
-                    (langs == lang).nonzero()[0][begun.order],
-                    {trait: begun.target(trait) for trait in wanted},
-                )
+                rows = (langs == lang).nonzero()[0][begun.order]
+                targets = {trait: begun.target(trait) for trait in wanted}
                 for trait, config, repeat, decided in begun.cross_validate(wanted, begun.folds(wanted, folds, repeats)):
                     found[lang, trait, config, repeat] = Scores.of(
                         trait, targets[trait], rows[targets[trait].rows], *decided

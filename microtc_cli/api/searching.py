@@ -64,10 +64,8 @@ def _space(given: PathLike | Mapping[str, Any] | None, paper: bool) -> Space:
         raise DataError(f"{name} has [language.trait] tables, so it is a config, not a space. {advice}")
     if paper and table.get("calibrate", False) not in (False, [False]):
         raise UsageError(f"{name} asks for calibrate = true, which --protocol=paper never has.")
-    space, lists = (
-        space.updated(table, name),
-        {key for key, value in table.items() if isinstance(value, list) and len(value) > 1},
-    )
+    space = space.updated(table, name)
+    lists = {key for key, value in table.items() if isinstance(value, list) and len(value) > 1}
     if lists and lists <= space.pools.keys():
         warn(
             f"{name} looks like a config. As a space, its {' and '.join(sorted(lists))} are a pool, of which "
@@ -127,11 +125,9 @@ def search(
 ) -> Searched:
     """`config` is the incumbent. `keep` is given the result so far after each language, and after Ctrl-C."""
     now, budget, paper, start = time.monotonic(), _seconds(time_budget), protocol == "paper", as_config(config)
-    deadline, last_moment, jobs = (
-        now + budget,
-        now + budget + max(_GRACE_SECONDS, _GRACE_SHARE * budget),
-        jobs or usable_cores(),
-    )
+    deadline = now + budget
+    last_moment = now + budget + max(_GRACE_SECONDS, _GRACE_SHARE * budget)
+    jobs = jobs or usable_cores()
     for name, value, least in [("samples", samples, 1), ("folds", folds, 2), ("jobs", jobs, 1), ("seed", seed, 0)]:
         check_whole(name, value, least)
     if not (fraction is None or 0 < fraction <= 1) or score not in TITLES or protocol not in (None, "paper"):
@@ -140,19 +136,15 @@ def search(
         )
     check_outputs([(path := Path(journal) if journal else None, is_journal)], data.files)
     choices, contests, ended = _space(space, paper), list[Contest](), list[str]()
-    first, how = (
-        None if paper else choices.nearest(Config()).plain,
-        (fraction or (0.3 if paper else None), folds, score, seed),
-    )
+    first = None if paper else choices.nearest(Config()).plain
+    how = (fraction or (0.3 if paper else None), folds, score, seed)
     tasks = learnable(data)
     kind: Any = optional("microtc_cli.tuning.cluster", "--scheduler", "cluster").Cluster if scheduler else Workers
     with closing(kind(scheduler or jobs, cache_mb << 20)) as workers, open_journal(path) as trials:
         for sample in (languages := list(_samples(data, tasks, trials, group, paper, *how))):
             for trait in sample.targets:
-                strategy, written = (
-                    Strategy(choices, samples, seed, max_trials, first),
-                    start.config((sample.lang, trait)),
-                )
+                strategy = Strategy(choices, samples, seed, max_trials, first)
+                written = start.config((sample.lang, trait))
                 contests.append(contest := Contest(sample, trait, choices, strategy, None if paper else written))
                 contest.seen = bool(contest.incumbent and trials.chose_elsewhere(sample, trait, contest.incumbent))
                 if (own := contest.incumbent) and own.encoder:
@@ -161,10 +153,8 @@ def search(
         with closing(Dispatcher(workers, trials)) as dispatcher:
             try:
                 for done, sample in enumerate(languages):
-                    now, share = (
-                        time.monotonic(),
-                        len(sample.targets) / sum(len(own.targets) for own in languages[done:]),
-                    )
+                    now = time.monotonic()
+                    share = len(sample.targets) / sum(len(own.targets) for own in languages[done:])
                     ours = [contest for contest in contests if contest.sample is sample]
                     Schedule(ours, dispatcher, now + share * (deadline - now), last_moment).run()
                     keep(_result(start, contests, ended, score, seed))

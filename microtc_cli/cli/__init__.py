@@ -104,7 +104,7 @@ def main() -> None:
     if mallopt := getattr(
         ctypes.CDLL(None), "mallopt", None
     ):  # or glibc gives each batch's memory back, and takes it anew
-        mallopt(_TRIM_THRESHOLD, 2**26), mallopt(_MMAP_THRESHOLD, 2**24)
+        mallopt(_TRIM_THRESHOLD, 2**25), mallopt(_MMAP_THRESHOLD, 2**24)
     sys.setswitchinterval(
         0.0002
     )  # a thread that comes back from the kernel has little to do before it goes there again

@@ -42,10 +42,8 @@ def evaluate(
     from microtc_cli.formats.runs import read_run
 
     runs = {name: read_run(path, selection) for name, path in zip(short_names(inputs), inputs, strict=True)}
-    traits, ids = (
-        [trait for run in runs.values() for trait in run.labels],
-        {name for run in runs.values() for name in run.ids},
-    )
+    traits = [trait for run in runs.values() for trait in run.labels]
+    ids = {name for run in runs.values() for name in run.ids}
     known = replace(
         selection,
         answered=traits,

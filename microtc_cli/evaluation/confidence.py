@@ -46,10 +46,8 @@ class Mistake(NamedTuple):
 def _mistakes(run: str, ids: Sequence[str], lang: str, trait: str, matched: Matched) -> Iterator[Mistake]:
     column = matched.column
     for repeat, place in zip(*(~matched.right).nonzero(), strict=True):
-        labels, sure = (
-            (column.classes[column.truth[place]], matched.given[repeat, place]),
-            matched.probabilities[repeat, place],
-        )
+        labels = (column.classes[column.truth[place]], matched.given[repeat, place])
+        sure = matched.probabilities[repeat, place]
         yield Mistake(run, ids[column.rows[place]], lang, trait, *labels, None if np.isnan(sure) else float(sure))
 
 

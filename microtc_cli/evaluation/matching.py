@@ -108,10 +108,8 @@ def _assign(run: Predictions, truth: Dataset) -> Ints:
     if len(rows) == len(truth) and len(set(run.ids)) == len(run):
         return np.array([rows.get(name, -1) for name in run.ids], np.intp)
     exact = {author: row for row, author in enumerate(zip(truth.ids, truth.langs, strict=True))}
-    namesakes, stated = (
-        {name for (name, _), row in exact.items() if rows[name] != row},
-        set(zip(run.ids, run.langs, strict=True)),
-    )
+    namesakes = {name for (name, _), row in exact.items() if rows[name] != row}
+    stated = set(zip(run.ids, run.langs, strict=True))
 
     def find(name: str, lang: Any) -> int:
         if (name, lang) in exact or name in namesakes or name not in rows:
@@ -125,11 +123,9 @@ def _by_author(run: Predictions, trait: Trait, authors: Ints, size: int) -> tupl
     """Each author's label: empty if their answers have none, None if they have no answers or those disagree."""
     written = run.labels.get(trait.attribute, run.labels.get(trait.name, np.full(len(run), None))).tolist()
     texts = {label: "" if label is None else unicodedata.normalize("NFC", str(label)) for label in set(written)}
-    labels, given, sure = (
-        np.array([texts[own] for own in written], object),
-        np.full(size + 1, None),
-        np.full(size + 1, np.nan),
-    )
+    labels = np.array([texts[own] for own in written], object)
+    given = np.full(size + 1, None)
+    sure = np.full(size + 1, np.nan)
     given[authors], sure[authors] = labels, run.probabilities.get(trait.name, np.nan)
     for answer in (np.bincount(authors % (size + 1))[authors % (size + 1)] > 1).nonzero()[0]:
         sure[author := authors[answer]] = np.nan
@@ -185,10 +181,8 @@ def match(
     faults["unknown"] = [run.ids[answer] for answer in (assigned[0] < 0).nonzero()[0].tolist()]
     uses, matched = np.bincount(assigned[0] + 1, minlength=len(truth) + 1)[1:], dict[str, dict[str, Matched]]()
     for lang, measures in columns.items():
-        labelled, own = (
-            np.unique(np.concatenate([column.rows for column in measures.values()])),
-            matched.setdefault(lang, {}),
-        )
+        labelled = np.unique(np.concatenate([column.rows for column in measures.values()]))
+        own = matched.setdefault(lang, {})
         for row in labelled[uses[labelled] != 1].tolist():
             faults["duplicate" if uses[row] else "missing"].append(truth.ids[row])
         for name, column in measures.items():

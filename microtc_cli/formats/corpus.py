@@ -70,10 +70,8 @@ class Corpus:
 
     def __init__(self, source: Path | Any, selection: Selection) -> None:
         self.source, self.selection, self.folders, self.columns, self.table = source, selection, [], None, None
-        self.name, self._scoring = (
-            str(source) if isinstance(source, Path) else "the frame",
-            selection.answered is not None,
-        )
+        self.name = str(source) if isinstance(source, Path) else "the frame"
+        self._scoring = selection.answered is not None
         self.files = input_files(source) if isinstance(source, Path) else []
         if isinstance(source, Path) and not source.exists():
             raise DataError(f"{source} does not exist. Name a table, or a folder of author files.")

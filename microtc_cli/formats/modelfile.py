@@ -255,10 +255,8 @@ class ModelFile(Mapping[str, Mapping[str, Classifier]]):
         return Profile(**arrays)
 
     def _head(self, name: str | None, members: int, classes: int) -> Head:
-        shares, knots = (
-            self._array(f"{name}.shares", np.float64, classes),
-            self._array(f"{name}.knots", np.float64, None),
-        )
+        shares = self._array(f"{name}.shares", np.float64, classes)
+        knots = self._array(f"{name}.knots", np.float64, None)
         if shares.min() <= 0 or knots[0] != 0 or (np.diff(knots) <= 0).any():
             raise ValueError(f"{name} has impossible shares or amounts")
         shape = len(knots), members + classes, members + classes

@@ -98,8 +98,8 @@ class Counter:
 class Lookup:
     def __init__(self, terms: _Hashes, columns: NDArray[np.int32], width: int, /) -> None: ...
     def count(self, tokens: Tokens, window: Window, /) -> Counts: ...
-    def find(self, hashes: _Hashes, /) -> NDArray[np.int32]:
-        """Each one's place among the terms, or -1."""
+    def find(self, tokens: Tokens, window: Window, /) -> tuple[_Places, _Places]:
+        """For each known token, its term's place and its first code or word."""
 
 class View:
     def __init__(self, counts: Counts, rows: _Rows, local: _Values, /) -> None: ...

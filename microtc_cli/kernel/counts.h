@@ -207,14 +207,20 @@ public:
         return counts;
     }
 
-    // Each hash's place among the terms, or -1.
-    Array<int32_t> find(const Array<uint64_t>& hashes) const {
-        std::vector<int32_t> found(hashes.size());
-        for (size_t i = 0; i < found.size(); ++i) {
-            uint32_t place = index.slots[index.slot(terms.data(), hashes.data()[i])];
-            found[i] = place == TermIndex::ABSENT ? -1 : place;
+    // For each known token, its term's place and its first code or word.
+    std::pair<Array<uint32_t>, Array<uint32_t>> find(const Tokens& tokens, const Window& window) const {
+        Array<uint32_t> places(tokens.codes.size()), firsts(tokens.codes.size());
+        uint32_t *place = places.mutable_data(), *unit = firsts.mutable_data();
+        size_t found = 0;
+        for (size_t author = 0; author < tokens.authors(); ++author) {
+            tokens.windows(author, window, [&](const uint64_t* hashes, size_t count, size_t first) {
+                for (size_t i = 0; i < count; ++i) {
+                    place[found] = index.slots[index.slot(terms.data(), hashes[i])], unit[found] = first + i;
+                    found += place[found] != TermIndex::ABSENT;
+                }
+            });
         }
-        return to_array(found);
+        return {Array<uint32_t>(found, place, places), Array<uint32_t>(found, unit, firsts)};
     }
 
 private:

@@ -6,6 +6,14 @@ using Unlocking = py::call_guard<Unlocked>;
 
 namespace {
 
+// Without a copy, so it may not be written to.
+template <class Codes>
+Array<uint32_t> view(const Codes& codes, const Tokens& owner) {
+    Array<uint32_t> found(codes.size(), codes.data(), py::cast(owner, py::return_value_policy::reference));
+    found.attr("flags").attr("writeable") = false;
+    return found;
+}
+
 void bind_text(py::module_& module) {
     for (auto [name, value] : std::initializer_list<std::pair<const char*, uint32_t>>{
              {"DROP", DROP},       {"BREAK", BREAK},         {"SPACE", SPACE},       {"PLACEHOLDER", PLACEHOLDER},
@@ -28,10 +36,10 @@ void bind_text(py::module_& module) {
     py::class_<Tokens>(module, "Tokens")
         .def(py::init<const py::str&, const py::bytes&, const std::vector<uint32_t>&, const Normaliser&, bool>(),
              py::keep_alive<1, 5>())
-        .def("codes", [](const Tokens& self) { return Array<uint32_t>(self.codes.size(), self.codes.data()); })
-        .def("origins", [](const Tokens& self) { return to_array(self.origins); })
+        .def("codes", [](const Tokens& self) { return view(self.codes, self); })
+        .def("origins", [](const Tokens& self) { return view(self.origins, self); })
         .def("word_spans",
-             [](const Tokens& self) { return std::pair(to_array(self.word_starts), to_array(self.word_ends)); })
+             [](const Tokens& self) { return std::pair(view(self.word_starts, self), view(self.word_ends, self)); })
         .def("windows", [](const Tokens& self, const Window& window) {
             size_t size = 0;
             auto each = [&](auto use) {

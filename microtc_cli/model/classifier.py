@@ -92,10 +92,8 @@ def gather(
     featurisers = {source: own for one in classifiers.values() for source, own in one.featurisers.items()}
     found: dict[str, list[Evidence]] = {trait: [] for trait in classifiers}
     for batch in batches_for(authors, featurisers):
-        counts, rows = (
-            {source: own.features(batch, source) for source, own in featurisers.items()},
-            np.arange(len(batch.authors)),
-        )
+        counts = {source: own.features(batch, source) for source, own in featurisers.items()}
+        rows = np.arange(len(batch.authors))
         for trait, one in classifiers.items():
             found[trait].append(one.evidence(counts, rows))
         for source, sums in (words or {}).items():

@@ -122,13 +122,13 @@ def _spell(authors: Iterable[Posts], wanted: Collection[tuple[Terms, int]]) -> d
     missing, spelt = defaultdict(set), {}
     for source, term in wanted:
         missing[source].add(term)
-    for posts in authors:
+    for posts in (own[start : start + 200] for own in authors for start in range(0, len(own), 200)):
         if not (sources := [source for source in missing if missing[source]]):
             break
         traced = {options: Traced(posts, options) for options in {source.text for source in sources}}
         for source in sources:
             hashes, firsts = traced[source.text].tokens.windows(source.tokenizer.window)
-            for term in missing[source].intersection(hashes.tolist()):
+            for term in set(hashes[np.isin(hashes, np.array([*missing[source]], np.uint64), kind="sort")].tolist()):
                 spelt[source, term] = traced[source.text].term(source.tokenizer, firsts[(hashes == term).argmax()])
                 missing[source].remove(term)
     return spelt
@@ -181,12 +181,12 @@ def telling_terms(
     }
 
 
-def _posts(traced: Traced, by_code: Floats, others: Sequence[tuple[str, float]]) -> list[Post]:
+def _posts(traced: Traced, sums: Floats, others: Sequence[tuple[str, float]]) -> list[Post]:
     """The most telling, in spans: a word with the space after it, or one character of a script without spaces.
 
-    `others` are whole posts' parts, or those of their beginnings. Each is spread evenly over its post.
+    `sums` has the parts of all characters before each. `others` are those of whole posts, which are spread evenly.
     """
-    codes, origins, totals = traced.codes, traced.tokens.origins(), np.concatenate([[0], by_code.cumsum()])
+    codes, origins = traced.codes, traced.tokens.origins()
     breaks = (codes == BREAK).nonzero()[0]
     texts = [traced.text[origins[a] + 1 : origins[b]].strip() for a, b in pairwise(breaks)]
     extras, starts = np.zeros(len(texts)), np.zeros(len(codes), bool)
@@ -196,14 +196,12 @@ def _posts(traced: Traced, by_code: Floats, others: Sequence[tuple[str, float]])
         extras[own] += part / max(len(own), 1)
     starts[traced.words[0]] = starts[traced.unspaced] = True
     starts[codes == SPACE] = False
-    weights, posts = np.diff(totals[breaks]) + extras, []
+    weights, posts = np.diff(sums[breaks]) + extras, []
     for place in [place for place in np.argsort(-weights, kind="stable").tolist() if texts[place]][:_POSTS]:
         opening, closing = breaks[place : place + 2].tolist()
         cuts = [opening + 1, *(opening + 1 + starts[opening + 1 : closing].nonzero()[0][1:]).tolist(), closing]
         even = extras[place] / (len(cuts) - 1)
-        spans = [
-            Part(traced.text[origins[a] : origins[b]], float(totals[b] - totals[a] + even)) for a, b in pairwise(cuts)
-        ]
+        spans = [Part(traced.text[origins[a] : origins[b]], float(sums[b] - sums[a] + even)) for a, b in pairwise(cuts)]
         posts.append(Post(texts[place], float(weights[place]), spans))
     return posts
 
@@ -211,17 +209,15 @@ def _posts(traced: Traced, by_code: Floats, others: Sequence[tuple[str, float]])
 def _term_parts(
     traced: Traced, vocabulary: Vocabulary, pieces: Sequence[_Piece], to_score: Floats, by_code: Floats
 ) -> tuple[Floats, Indices]:
-    """Each known term's part of the score, and its first token. Adds to `by_code` the parts of the characters."""
-    tokenizer, (hashes, starts) = pieces[0].source.tokenizer, traced.tokens.windows(pieces[0].source.tokenizer.window)
-    places = vocabulary.lookup.find(hashes)
-    del hashes
-    starts, places = starts[places >= 0], places[places >= 0]
-    uses, values, firsts = (
-        np.bincount(places, minlength=len(vocabulary.terms)),
-        np.zeros(len(vocabulary.terms)),
-        np.zeros(len(vocabulary.terms), np.intp),
-    )
-    columns, firsts[places[::-1]] = vocabulary.columns[used := uses.nonzero()[0]], starts[::-1]
+    """Each known term's part of the score, and one of its tokens. Adds to `by_code` the parts of the characters."""
+    tokenizer, size = pieces[0].source.tokenizer, len(vocabulary.terms)
+    places, starts = vocabulary.lookup.find(traced.tokens, tokenizer.window)
+    chunks = [slice(first, first + 2**18) for first in range(0, len(starts), 2**18)]
+    uses, values, firsts = np.zeros(size, int), np.zeros(size), np.zeros(size, np.intp)
+    for chunk in chunks:
+        uses += np.bincount(places[chunk], minlength=size)
+        firsts[places[chunk]] = starts[chunk]
+    columns = vocabulary.columns[used := uses.nonzero()[0]]
     for recipe, _, (weights, coefficients), [factor] in pieces:
         values[used] += (
             factor
@@ -229,7 +225,7 @@ def _term_parts(
             * weights[columns]
             * (coefficients[columns] @ to_score)
         )
-    for chunk in (slice(first, first + 2**18) for first in range(0, len(starts), 2**18)):
+    for chunk in chunks:
         # A term's part is spread evenly over its uses and their characters: a step up at a start, and down at an end.
         begins, ends = traced.units(tokenizer, starts[chunk].astype(np.intp))
         steps = (values[places[chunk]] / uses[places[chunk]] / (ends - begins).sum(1)).repeat(tokenizer.size)
@@ -254,10 +250,10 @@ def reasons(posts: Posts, classifier: Classifier, top: int, answer: str | None =
         for post, part in member.recipe.by_post(member, classifier.featurisers, posts)
     ]
     traced, pieces = Traced(posts, classifier.config.text), list(_pieces(classifier, counts, row))
-    values, firsts, by_code = dict[Terms, Floats](), dict[Terms, Indices](), np.zeros(len(traced.codes) + 1)
+    values, firsts, by_code = dict[Terms, Floats](), dict[Terms, Indices](), np.zeros(len(traced.codes) + 2)
     for source, vocabulary in _vocabularies([classifier]).items():
         if own := [piece for piece in pieces if piece.source == source]:
-            values[source], firsts[source] = _term_parts(traced, vocabulary, own, to_score, by_code)
+            values[source], firsts[source] = _term_parts(traced, vocabulary, own, to_score, by_code[1:])
     tiers = _words_first({source: float(abs(own).sum()) for source, own in values.items()})
     terms_for, terms_against = (
         [
@@ -268,10 +264,8 @@ def reasons(posts: Posts, classifier: Classifier, top: int, answer: str | None =
     )
     encoded = sum(part for _, part in others)
     rest = sum(float(own.sum()) for own in values.values()) - sum(part.weight for part in terms_for + terms_against)
-    sure, telling = (
-        None if probabilities is None else float(probabilities[0, place]),
-        _posts(traced, by_code.cumsum(out=by_code)[:-1], others),
-    )
+    sure = None if probabilities is None else float(probabilities[0, place])
+    telling = _posts(traced, by_code.cumsum(out=by_code).cumsum(out=by_code), others)
     return Reasons(
         answer,
         sure,

@@ -140,11 +140,9 @@ def by_class(scores: Floats) -> Floats:
 
 def weigh(recipe: TermRecipe, counts: Mapping[Source, Counts], target: Target) -> svm.Parts:
     """The training authors' vectors."""
-    weighting, own, least = (
-        recipe.weighting,
-        [counts[source] for source in recipe.sources],
-        recipe.fewest_users(len(target)),
-    )
+    weighting = recipe.weighting
+    own = [counts[source] for source in recipe.sources]
+    least = recipe.fewest_users(len(target))
     weights = [weighting.fit(one, target.rows, target.values, least) for one in own]
     unfitted = Member(recipe, [Block(one, np.empty((len(one), 0), np.float32)) for one in weights], np.empty(0))
     scales = unfitted.score(counts, target.rows).factors.astype(np.float32)

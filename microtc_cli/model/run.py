@@ -23,10 +23,8 @@ def asked_shares(head: Head, classes: Sequence[str], own: Prior, asked: Asked) -
     """Classes without a stated share have the rest, in the proportions of the model's `own` prior."""
     if isinstance(asked, str):
         return assumed_shares(head, Prior(asked))
-    usual, shares = (
-        assumed_shares(head, own),
-        np.array([(asked or {}).get(name.casefold(), np.nan) for name in classes]),
-    )
+    usual = assumed_shares(head, own)
+    shares = np.array([(asked or {}).get(name.casefold(), np.nan) for name in classes])
     if (unnamed := np.isnan(shares)).any() and (named := np.nansum(shares)) >= 1:
         raise UsageError(
             f"The shares of --prior add up to {named:g}, and leave none for {classes[unnamed.argmax()]!r}."
@@ -53,12 +51,10 @@ class Run:
 
     def __init__(self, title: str, classifier: Classifier, adapt: bool) -> None:
         self._adapt, self._whole = adapt, list[Evidence]()
-        self._title, self.classes, self.head, self._prior = (
-            title,
-            classifier.classes,
-            classifier.head,
-            classifier.config.prior,
-        )
+        self._title = title
+        self.classes = classifier.classes
+        self.head = classifier.head
+        self._prior = classifier.config.prior
         self.numeric, self._scores = classifier.numeric, list[Floats]()
         self._combiner = classifier.combiner
         self.profile, self.words, self.shifted = classifier.profile, classifier.config.words, False

@@ -53,10 +53,8 @@ def share_intervals(head: Head, evidence: Evidence, shares: Floats, level: float
 
 def differ_clearly(head: Head, evidence: Evidence, assumed: Floats, shares: Floats) -> bool:
     """By ten points in some class, and by more than the luck of these authors and of the head's would give."""
-    likelihoods, far = (
-        np.exp(head.log_probabilities(evidence)) / head.shares,
-        abs(shares - assumed) >= _CLEAR_DIFFERENCE,
-    )
+    likelihoods = np.exp(head.log_probabilities(evidence)) / head.shares
+    far = abs(shares - assumed) >= _CLEAR_DIFFERENCE
     freedom, gain = len(assumed) - 1, 2 * np.log(likelihoods @ shares / (likelihoods @ assumed)).sum()
     if not far.any() or gain <= freedom + 6 + 4 * np.sqrt(2 * freedom):  # which is quick to tell
         return False

@@ -27,7 +27,7 @@ NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter to
 
 _FEWEST_AUTHORS, _FEWEST_IN_CLASS = 30, 3  # for a head to be fitted
 _FEWEST_GROUPS = 10  # for its folds to follow them
-_MANY, _VERY_MANY, _MOST_TESTED = 1000, 10_000, 30_000
+_MANY, _VERY_MANY, _MOST_TESTED = 1000, 10_000, 20_000
 _COMMITTEE_CELLS = 2**28  # in the members' tables: a gigabyte of memory, and a quarter of that in a file
 
 Withheld = tuple[int, ...]  # folds
@@ -50,6 +50,7 @@ class Trainer:
         self.folds: Indices = self._split(self._units) if folds is None else folds
         one_will_do = folds is None and groups is None and len(target) >= _VERY_MANY
         self.tested: Mask = (self.folds == 0) | (not one_will_do)  # who gets out-of-fold scores
+        self._keeps_folds = False
         self._scored: dict[tuple[Recipe, Withheld, int], Scored] = {}
         self._saved: dict[Recipe, Member] = {}
         self.fold_notes: dict[str, None] = {}  # of `cross_validate`
@@ -109,7 +110,10 @@ class Trainer:
         if any((recipe, withheld, size) not in self._scored for size in sizes):
             checkpoint()
             held, counts = np.isin(self.folds, withheld), self.material.features(recipe.sources)
-            member = recipe.fit(counts, self.target[unrelated(self._copies, held)], self._seed, Purpose.FOLD)
+            purpose = Purpose.UNDER_HEAD if self._keeps_folds else Purpose.FOLD
+            member = recipe.fit(counts, self.target[unrelated(self._copies, held)], self._seed, purpose)
+            if self._keeps_folds:
+                self._saved[recipe] = member
             for size in sizes:
                 own = self.material.features(recipe.sources, size)
                 self._scored[recipe, withheld, size] = member.score(own, self.target.rows[held])
@@ -176,10 +180,8 @@ class Trainer:
         return join(decisions, parts[self.tested])
 
     def _fold_work(self, config: Config, estimate: bool) -> Work:
-        has_head, estimate = (
-            bool(config.calibrate or config.encoder) and not self._is_tiny,
-            estimate and not self._few_groups,
-        )
+        has_head = bool(config.calibrate or config.encoder) and not self._is_tiny
+        estimate = estimate and not self._few_groups
         if not has_head and not (estimate and self.can_estimate):
             return []
         sizes = self._excerpt_sizes if has_head and config.calibrate else [0]
@@ -204,8 +206,13 @@ class Trainer:
         return [self._saved[recipe] for recipe in config.recipes]
 
     def work(self, config: Config, estimate: bool, last: bool = True) -> Work:
-        """What `classifier` needs done first, and `estimate` too."""
-        return [*self.saving(config := self.feasible(config), self.target, last), *self._fold_work(config, estimate)]
+        """What `classifier` needs done first, and `estimate` too. Members that lack a twentieth at most are kept."""
+        config = self.feasible(config)
+        self._keeps_folds = bool(config.calibrate and not self._is_tiny and self.tested.mean() <= 0.05)
+        return [
+            *([] if self._keeps_folds else self.saving(config, self.target, last)),
+            *self._fold_work(config, estimate),
+        ]
 
     def classifier(self, config: Config) -> Classifier:
         config, target, words = self.feasible(config), self.target, config.words

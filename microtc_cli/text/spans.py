@@ -37,11 +37,11 @@ class Traced:
     @property
     def unspaced(self) -> NDArray[np.bool_]:
         """Which codes are letters of a script without spaces."""
-        kinds = np.bincount(self.codes).nonzero()[0].tolist()
-        return np.isin(
-            self.codes,
-            [code for code in kinds if code < PLACEHOLDER and shapes_of(chr(code), SHAPES) == bytes([UNSPACED])],
-        )
+        table = np.zeros(int(self.codes.max(initial=0)) + 1, bool)
+        table[self.codes] = True
+        for code in table.nonzero()[0].tolist():
+            table[code] = code < PLACEHOLDER and shapes_of(chr(code), SHAPES) == bytes([UNSPACED])
+        return table[self.codes]
 
     def units(self, tokenizer: Tokenizer, firsts: Places) -> tuple[NDArray[Any], NDArray[Any]]:
         """By token and by its characters or words: their starts and ends among the codes."""

@@ -90,10 +90,8 @@ class Sample:
         copies = _identical(dataset.texts) if format_2 else find_copies(dataset.texts)
         for note in copy_notes(copies):
             warn(f"{dataset.lang}: {note}")
-        groups, fraction = (
-            grouped(copies, group),
-            fraction or default_fraction(dataset.texts, 0 if format_2 else _MOST_CHARACTERS),
-        )
+        groups = grouped(copies, group)
+        fraction = fraction or default_fraction(dataset.texts, 0 if format_2 else _MOST_CHARACTERS)
         if (distinct := len(np.unique(groups))) < (2 if group else folds):
             raise DataError(
                 f"{dataset.lang} has {distinct} distinct authors or groups, too few for {folds} folds. Lower --folds."

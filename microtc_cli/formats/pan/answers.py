@@ -166,9 +166,7 @@ def read_answers(folder: Path) -> Predictions:
                 langs.append(language_code(answers[-1].pop("lang", "")) or lang)
             except DataError as error:
                 unreadable.append(Problem(path, error.text))
-    ids, traits = (
-        [clean_id(answer.pop("id")) for answer in answers],
-        dict.fromkeys(name for own in answers for name in own),
-    )
+    ids = [clean_id(answer.pop("id")) for answer in answers]
+    traits = dict.fromkeys(name for own in answers for name in own)
     labels = {trait: np.array([answer.get(trait) for answer in answers], object) for trait in traits}
     return Predictions(ids, langs, labels, {}, source=str(folder), problems=unreadable, exact=True)
