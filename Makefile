@@ -17,7 +17,7 @@ USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CO
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 NEED_CORPORA = @test -d "$(CORPORA)" || { echo "Name the folder of corpora: make $@ CORPORA=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench suite bench-honesty bench-genres bench-texts bench-gain bench-search bench-memory bench-table reproduce
+.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-texts bench-search bench-memory bench-table reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -80,6 +80,11 @@ bench: $(VENV)/.bench ## Time train and predict beside the peers, on PAN
 	$(NEED_PAN)
 	$(BIN)/python benchmarks/speed.py "$(PAN)" $(ARGS)
 
+split: $(VENV)/.base ## Link PAN's authors into CORPORA/pan17-70 and CORPORA/pan17-30
+	$(NEED_PAN)
+	$(NEED_CORPORA)
+	$(BIN)/python benchmarks/harness.py "$(PAN)" "$(CORPORA)"
+
 suite: $(VENV)/.base ## Judge the default, or ARGS="--config ...", beside the plain SVM on the corpora in CORPORA
 	$(NEED_CORPORA)
 	$(BIN)/python benchmarks/suite.py "$(CORPORA)" $(ARGS)
@@ -95,10 +100,6 @@ bench-genres: $(VENV)/.base ## Measure noticing another genre, and adapting to i
 bench-texts: $(VENV)/.bench ## Time short texts beside fastText, on CORPORA
 	$(NEED_CORPORA)
 	$(BIN)/python benchmarks/texts.py "$(CORPORA)" $(ARGS)
-
-bench-gain: $(VENV)/.base ## Measure what a search gains over the default, on PAN
-	$(NEED_PAN)
-	$(BIN)/python benchmarks/search_gain.py "$(PAN)" "$(OUT)" $(ARGS)
 
 bench-search: $(VENV)/.bench ## Time search trials beside the original package, on PAN
 	$(NEED_PAN)

@@ -1,16 +1,12 @@
 """Another genre: whether it is noticed, whether probabilities hold there, and what adapting gains or costs."""
 
-import argparse
 import random
 import time
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from suite import score
-from tasks import GENRES, authors, gender, genre_pair
-from threadpoolctl import threadpool_limits
+from tasks import GENRES, authors, gender, genre_pair, run_checks
 
 from microtc_cli import train
 from microtc_cli.tabular import table
@@ -98,22 +94,5 @@ def noticing(folder: Path) -> str:
     return table(["run", "authors", "noticed", "share in another language"], rows)
 
 
-CHECKS = {one.__name__: one for one in (adapting, pairs, noticing)}
-
-
-def check(folder: Path, name: str) -> str:
-    return CHECKS[name](folder)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--check", action="append", choices=CHECKS, help="default: all")
-    options = parser.parse_args()
-    with ProcessPoolExecutor(2, initializer=threadpool_limits, initargs=[1]) as pool:
-        for printed in pool.map(partial(check, options.data), options.check or CHECKS):
-            print(printed, end="\n\n", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    run_checks(__doc__, [adapting, pairs, noticing])

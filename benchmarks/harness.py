@@ -91,3 +91,7 @@ def split_pan17(pan: Path, folder: Path) -> tuple[Path, Path]:
             places = (pair for cell in cells.values() for pair in enumerate(cell))
             link_corpus(part / lang, [row for place, row in places if (place % 10 < 3) == (part == small)])
     return large, small
+
+
+if __name__ == "__main__":
+    split_pan17(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -1,15 +1,11 @@
 """Whether what a model says of itself holds: its probabilities, its estimates, its shares and its warnings."""
 
-import argparse
 import logging
 import random
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-from tasks import Authors, authors
-from threadpoolctl import threadpool_limits
+from tasks import Authors, authors, run_checks
 
 from microtc_cli import MicroTC, train
 from microtc_cli.evaluation.confidence import calibration
@@ -107,22 +103,5 @@ def false_warnings(folder: Path) -> str:
     return table(["corpus", "warnings about shares", "about the genre"], rows)
 
 
-CHECKS = {one.__name__: one for one in (shares, little_text, false_warnings, unequal_classes, near_copies)}
-
-
-def check(folder: Path, name: str) -> str:
-    return CHECKS[name](folder)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--check", action="append", choices=CHECKS, help="default: all")
-    options = parser.parse_args()
-    with ProcessPoolExecutor(2, initializer=threadpool_limits, initargs=[1]) as pool:
-        for printed in pool.map(partial(check, options.data), options.check or CHECKS):
-            print(printed, end="\n\n", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    run_checks(__doc__, [shares, little_text, false_warnings, unequal_classes, near_copies])

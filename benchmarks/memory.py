@@ -82,7 +82,7 @@ def worst(pan: Path, scratch: Path) -> Lines:
     training = measure(*MICROTC, "train", "-i", pan / "es", "-o", model, "-c", config, "--no-estimate")
     predicting = measure(*MICROTC, "predict", "-i", pan / "es", "-o", scratch / "worst", "-m", model)
     with np.load(model) as arrays:
-        terms = sum(len(arrays[name]) for name in arrays if name.endswith(".columns"))
+        terms = sum(len(arrays[name]) for name in arrays if name.endswith(".terms"))
     yield f"train es, largest model ({terms / 1e6:.0f} million terms, {model.stat().st_size / 1e6:.0f} MB)", training
     yield "predict es, largest model", predicting
 

@@ -22,7 +22,9 @@ def run(name: str, train: Path, test: Path, scratch: Path, cores: int | None = 1
     shutil.rmtree(answers, ignore_errors=True)
     if name in OURS:
         training = measure(*MICROTC, "train", "-i", train, "-o", model, *OURS[name], cores=cores)
-        predicting = measure(*MICROTC, "predict", "-i", test, "-o", answers, "-m", model, cores=cores)
+        predicting = measure(
+            *MICROTC, "predict", "-i", test, "-o", answers, "-m", model, "--jobs", cores or 1, cores=cores
+        )
     else:
         training = measure(*PEERS, "train", name, train, model, cores=cores)
         predicting = measure(*PEERS, "predict", name, model, test, answers, cores=cores)
@@ -36,6 +38,8 @@ def costs(corpus: Path, peers: list[str]) -> None:
     runs = defaultdict(list)
     for name in [*OURS, *OURS, *peers, *OURS]:
         runs[name].append(run(name, corpus, corpus, corpus.parent))
+        if name == "ours":
+            runs["ours on two cores"].append(run(name, corpus, corpus, corpus.parent, 2))
     found = {name: list(map(median, zip(*own, strict=True))) for name, own in runs.items()}
     lines = [[name, *own] for name, own in found.items()]
     for peer, ours in ((peer, ours) for peer in peers for ours in OURS):

@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from tasks import PARTS, Task, tasks
+from tasks import PARTS, Authors, Task, tasks
 from threadpoolctl import threadpool_limits
 
-from microtc_cli import MicroTC
+from microtc_cli import MicroTC, search
 from microtc_cli.evaluation.metrics import score as metric_score
 from microtc_cli.features import encoder
 from microtc_cli.files import replacing
@@ -26,6 +26,13 @@ def score(metric: str, truth, answers) -> float:
     return metric_score(metric, *np.unique([truth, answers], return_inverse=True)[1].reshape(2, -1))
 
 
+def fitted(keys: dict, train: Authors, metric: str) -> MicroTC:
+    """A config with `max_trials` stands for what a search of so many trials chooses."""
+    if "max_trials" in keys:
+        keys = search(train.dataset(), score=metric, jobs=1, **keys).settings()
+    return MicroTC(**keys).fit(*train)
+
+
 def judge(configs: list[dict], kept: Path | None, task: Task) -> np.ndarray:
     """By draw and config. An encoder's vectors are `kept` between runs."""
     found = []
@@ -35,7 +42,7 @@ def judge(configs: list[dict], kept: Path | None, task: Task) -> np.ndarray:
     before = set(encoder.vectors)
     for pairs in map(task.pairs, range(task.draws)):
         truth = [label for _, test in pairs for label in test.labels]
-        answers = ([MicroTC(**keys).fit(*train).predict(test.texts) for train, test in pairs] for keys in configs)
+        answers = ([fitted(keys, train, task.score).predict(test.texts) for train, test in pairs] for keys in configs)
         found.append([score(task.score, truth, np.concatenate(own)) for own in answers])
     if kept and (new := list(encoder.vectors.keys() - before)):
         kept.mkdir(exist_ok=True)
@@ -48,7 +55,7 @@ def judge(configs: list[dict], kept: Path | None, task: Task) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--config", default="", help="as TOML, such as 'cost = 1'. Default: the default")
+    parser.add_argument("--config", default="", help="as TOML, such as 'cost = 1', or 'max_trials = 20' for a search")
     parser.add_argument("--against", default="calibrate = false", help="the same. Default: the plain SVM")
     parser.add_argument("--part", action="append", choices=PARTS, help="default: all")
     parser.add_argument("--task", action="append", help="only tasks with this in their names")

@@ -1,11 +1,15 @@
 """The suite's tasks. Each is one or more pairs of training and test authors."""
 
+import argparse
 import random
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
 
 from microtc_cli import read
 from microtc_cli.data import Dataset
@@ -133,3 +137,14 @@ def tasks(folder: Path) -> Iterator[Task]:
     for source, targets in GENRES.items():
         for target in targets:
             yield Task("shifted", f"{source} to {target}", 1, partial(genre_pair, folder, source, target))
+
+
+def run_checks(description: str, checks: list[Callable[[Path], str]]) -> None:
+    """The command line of a benchmark whose checks each give a table."""
+    named, parser = {one.__name__: one for one in checks}, argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser.add_argument("--check", action="append", choices=named, help="default: all")
+    options = parser.parse_args()
+    with ProcessPoolExecutor(2, initializer=threadpool_limits, initargs=[1]) as pool:
+        for future in [pool.submit(named[name], options.data) for name in options.check or named]:
+            print(future.result(), end="\n\n", flush=True)

@@ -71,6 +71,7 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 BAD_AUTHORS = {
     "malformed or truncated": author_xml(["some text"])[:60],
     "Document is empty": "",
+    "truncated XML": '<author lang="en &#55357;>\0"><document',
     "Unsupported encoding": '<?xml version="1.0" encoding="none"?>' + author_xml(["text"]),
     "entit": f'<!DOCTYPE author [<!ENTITY e0 "ha">{BOMB}]><author lang="en" type="&e9;"/>',
     "no language fr": author_xml(["texte"], 'lang="fr"'),

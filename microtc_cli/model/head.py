@@ -19,7 +19,7 @@ _LEAST_LENGTH = 0.15
 _LENGTH_PENALTY, _TURN_PENALTY, _BIAS_PENALTY = 0.5, 60.0, 1.0
 _MOST_CELLS = 200_000  # authors times classes: more would change nothing but the time
 _SHORT_AUTHORS = 0.05  # the share of whole authors who lie below their own knot
-_UNFITTED_WEIGHT = 2.0
+_UNFITTED_WEIGHTS = 2.0, 10.0  # of the lead, and of an encoder
 
 
 class Evidence(NamedTuple):
@@ -65,9 +65,9 @@ class Head:
     spreads: Floats  # by knot: a root of the parameters' covariance
 
     @classmethod
-    def unfitted(cls, shares: Floats, trust: Sequence[float]) -> Self:
+    def unfitted(cls, shares: Floats, members: int) -> Self:
         """For too few authors: a lead alone keeps its answers, and the probabilities are a guess."""
-        weights, size = _UNFITTED_WEIGHT * np.array(trust) / trust[0], len(trust) + len(shares)
+        weights, size = np.array(_UNFITTED_WEIGHTS[:members]), members + len(shares)
         parameters = np.array([[*0 * weights, *np.log(shares)], [*weights, *0 * shares]])
         return cls(shares, np.array([0, math.log(2)]), parameters, np.zeros((2, size, size)))
 

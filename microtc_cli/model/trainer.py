@@ -145,7 +145,7 @@ class Trainer:
         classes = self.target[known].sizes
         shares: Floats = np.maximum(classes, 0.5) / np.maximum(classes, 0.5).sum()  # a fold may lack a class
         if self._is_tiny:
-            return Head.unfitted(shares, config.trust)
+            return Head.unfitted(shares, len(config.recipes))
         # A class's only author was scored by members that had never heard of the class.
         usable = authors & (classes[labels] > 1) & (self._sizes[labels] > 1)
         cases = ((self.out_of_fold(config.recipes, usable, size, beside), labels[usable]) for size in sizes)

@@ -50,7 +50,9 @@ def opening(path: str) -> Element | None:
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 parser.feed(file.read(4096))
-    return next((root for _, root in parser.read_events()), None)
+    with suppress(UnicodeError):  # what was recovered may be no text
+        return next((root for _, root in parser.read_events() if [root.tag, *root.items()]), None)
+    return None
 
 
 def _parse(data: bytes, parser: Any = _PARSER) -> Element:
