@@ -143,4 +143,4 @@ def test_with_very_many_authors_one_fold_and_the_kernel_do(monkeypatch, most, te
     (profiler := train(data)).save("m")
     estimate = profiler.info["languages"]["und"]["gender"]["estimate"]
     assert (estimate["authors"], load("m").score(*test)) == (tested, pytest.approx(usual, abs=0.015))
-    assert estimate["interval"][0] < usual < estimate["interval"][1]
+    assert estimate["accuracy"] == pytest.approx(usual, abs=3 * (usual * (1 - usual) / tested) ** 0.5)
