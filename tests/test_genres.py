@@ -26,7 +26,7 @@ def in_another_genre(texts):
 @pytest.fixture
 def blogs():
     run("train", "-i", write_table("t.csv", *talkers({"a": 100, "b": 100}, signal=0.15)), "-o", "model.microtc")
-    texts, labels = talkers({"a": 100, "b": 100}, signal=0.15, seed=1)
+    texts, labels = talkers({"a": 500, "b": 500}, signal=0.15, seed=1)
     return read(write_table("blogs.csv", in_another_genre(texts), labels))
 
 

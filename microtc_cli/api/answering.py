@@ -13,7 +13,7 @@ from microtc_cli.errors import DataError, Problem, UsageError, by_cause, itemise
 from microtc_cli.features.sources import Source
 from microtc_cli.features.weighting import Floats
 from microtc_cli.formats.modelfile import Languages
-from microtc_cli.model.classifier import FOREIGN_TERMS, Classifier, as_in_training, gather
+from microtc_cli.model.classifier import Classifier, as_in_training, gather
 from microtc_cli.model.head import Evidence
 from microtc_cli.model.profile import WORDS
 from microtc_cli.model.run import ESTIMATE, SAMPLED_AUTHORS, Asked, Run
@@ -93,7 +93,7 @@ class _Language:
         drawn = (keys <= self._keys[-1] if len(self._keys) == SAMPLED_AUTHORS else keys >= 0).nonzero()[0]
         kept = (keys := np.concatenate([self._keys, keys[drawn]])).argsort(kind="stable")[:SAMPLED_AUTHORS]
         texts = [data.texts[rows[row]] for row in drawn.tolist()]
-        foreign = [own.terms == FOREIGN_TERMS for own in whole.values()]
+        foreign = [own.terms < 0 for own in whole.values()]
         sampled = as_in_training(texts, classifiers, {trait: own.of(drawn) for trait, own in whole.items()})
         for trait, run in self.runs.items():
             run.add(whole[trait], sampled[trait], kept)

@@ -16,8 +16,6 @@ from microtc_cli.model.profile import Profile, moments
 from microtc_cli.processes import lazy
 from microtc_cli.text.excerpts import excerpt, length, shuffled
 
-FOREIGN_TERMS = 0.1
-
 
 class Decisions(NamedTuple):
     """By author and class."""
@@ -71,10 +69,10 @@ class Classifier:
         return self.config.words
 
     def terms(self, features: Mapping[Source, Features], rows: Indices, lead: Scored | None = None) -> Floats:
-        """Of all rows of the features. An author in another language counts as one with next to no text."""
+        """Of all rows of the features. They are negative for an author in another language."""
         terms = (lead or self.members[0].score(features, rows)).terms
         if self.profile:
-            terms[self.profile.foreign(features[self._words], rows)] = FOREIGN_TERMS
+            terms[self.profile.foreign(features[self._words], rows)] *= -1
         return terms
 
     def evidence(self, features: Mapping[Source, Features], rows: Indices) -> Evidence:

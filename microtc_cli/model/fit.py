@@ -14,6 +14,7 @@ from microtc_cli.model.classifier import Classifier, Decisions, as_evidence
 from microtc_cli.model.config import Config
 from microtc_cli.model.folds import copy_notes, grouped, split, stratum
 from microtc_cli.model.material import Material
+from microtc_cli.model.profile import moments
 from microtc_cli.model.run import Asked, asked_shares, assumption
 from microtc_cli.model.shares import matched
 from microtc_cli.model.target import Target
@@ -25,6 +26,7 @@ from microtc_cli.text.excerpts import content, length
 Labels = Mapping[str, Sequence[Label | None]]  # by trait
 
 _SUREST = 0.2, 0.4, 0.6, 0.8, 0.9
+_MANY_OTHERS = 1000
 
 
 @dataclass(frozen=True)
@@ -45,20 +47,28 @@ def _affordable(unlabelled: Sequence[Posts], known: Sequence[Posts]) -> list[Pos
 def _self_trained(trainer: Trainer, classifier: Classifier, others: Indices, shares: Floats) -> Classifier:
     """Again and again, each class's surest authors among the unlabelled `others` join the training authors.
 
-    The head and the profile stay those of the labelled authors.
+    The head and the profile stay those of the labelled authors. A few others, or ones like the training authors, would
+    soon teach the members their own mistakes, and get one round.
     """
     config, head, known = classifier.config, classifier.head, trainer.target
-    assert head
-    for part in _SUREST:
+    assert head and classifier.profile
+    words = moments(trainer.material.features([config.words])[config.words], others)
+    parts = (
+        _SUREST if len(others) >= _MANY_OTHERS and classifier.profile.is_shifted(words, len(others)) else _SUREST[:1]
+    )
+    for part in parts:
         evidence = as_evidence(
             [one.score(trainer.material.features(config.sources), others) for one in trainer.members(config)]
         )
         logs = matched(head.log_probabilities(evidence), shares)
         sure, answers, chosen = logs.max(1), logs.argmax(1), np.zeros(len(others), bool)
-        for own in (((answers == place) & (evidence.terms > 0)).nonzero()[0] for place in range(len(shares))):
-            chosen[own[np.argsort(-sure[own], kind="stable")[: round(part * len(own))]]] = True
+        for place, share in enumerate(shares):
+            own = ((answers == place) & (evidence.terms > 0)).nonzero()[0]
+            chosen[own[np.argsort(-sure[own], kind="stable")[: round(part * min(len(own), share * len(others)))]]] = (
+                True
+            )
         both = Target(known.classes, np.r_[known.rows, others[chosen]], np.r_[known.values, answers[chosen]])
-        run(trainer.saving(config, both, last=part == _SUREST[-1]), trainer.material.jobs)
+        run(trainer.saving(config, both, last=part == parts[-1]), trainer.material.jobs)
     return replace(classifier, members=trainer.members(config))
 
 

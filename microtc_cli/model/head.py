@@ -19,12 +19,13 @@ _LEAST_LENGTH = 0.15
 _LENGTH_PENALTY, _TURN_PENALTY, _BIAS_PENALTY = 0.5, 60.0, 1.0
 _MOST_CELLS = 200_000  # authors times classes: more would change nothing but the time
 _SHORT_AUTHORS = 0.05  # the share of whole authors who lie below their own knot
+_FOREIGN_DOUBT = 0.99  # how far an author in another language is moved towards the training shares
 _UNFITTED_WEIGHTS = 2.0, 10.0  # of the lead, and of an encoder
 
 
 class Evidence(NamedTuple):
     scores: NDArray[np.floating]  # by author, class and member
-    terms: Floats  # by author: how many of their terms the lead knows
+    terms: Floats  # by author: how many of their terms the lead knows. Negative in another language
 
     def of(self, chosen: NDArray[np.bool_] | Indices) -> "Evidence":
         return Evidence(self.scores[chosen], self.terms[chosen])
@@ -73,9 +74,10 @@ class Head:
 
     def at(self, terms: Floats) -> tuple[Floats, Floats]:
         """Each author's weights and biases."""
-        places = np.interp(np.log1p(terms), self.knots, np.arange(len(self.knots)))
+        places = np.interp(np.log1p(abs(terms)), self.knots, np.arange(len(self.knots)))
         own = self.parameters[below := places.astype(int)]
         own += (places - below)[:, None] * (self.parameters.take(below + 1, 0, mode="clip") - own)
+        own[terms < 0] += _FOREIGN_DOUBT * (self.parameters[0] - own[terms < 0])
         return own[:, : -len(self.shares)], own[:, -len(self.shares) :]
 
     def redrawn(self, generator: np.random.Generator) -> Self:
