@@ -212,7 +212,7 @@ def _term_parts(
     """Each known term's part of the score, and one of its tokens. Adds to `by_code` the parts of the characters."""
     tokenizer, size = pieces[0].source.tokenizer, len(vocabulary.terms)
     places, starts = vocabulary.lookup.find(traced.tokens, tokenizer.window)
-    chunks = [slice(first, first + 2**18) for first in range(0, len(starts), 2**18)]
+    chunks = [slice(first, first + 2**15) for first in range(0, len(starts), 2**15)]
     uses, values, firsts = np.zeros(size, int), np.zeros(size), np.zeros(size, np.intp)
     for chunk in chunks:
         uses += np.bincount(places[chunk], minlength=size)
