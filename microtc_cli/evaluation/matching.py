@@ -71,6 +71,10 @@ def with_languages(truth: Dataset, runs: Sequence[Predictions]) -> Dataset:
     return replace(truth, langs=[str(lang)] * len(truth))
 
 
+def labelled_rows(columns: Mapping[str, Column]) -> Ints:
+    return np.bincount(np.concatenate([column.rows for column in columns.values()])).nonzero()[0]
+
+
 def _joint(columns: Sequence[Column]) -> Column | None:
     if len(columns) < 2 or not len(rows := reduce(np.intersect1d, [column.rows for column in columns])):
         return None
@@ -181,7 +185,7 @@ def match(
     faults["unknown"] = [run.ids[answer] for answer in (assigned[0] < 0).nonzero()[0].tolist()]
     uses, matched = np.bincount(assigned[0] + 1, minlength=len(truth) + 1)[1:], dict[str, dict[str, Matched]]()
     for lang, measures in columns.items():
-        labelled = np.unique(np.concatenate([column.rows for column in measures.values()]))
+        labelled = labelled_rows(measures)
         own = matched.setdefault(lang, {})
         for row in labelled[uses[labelled] != 1].tolist():
             faults["duplicate" if uses[row] else "missing"].append(truth.ids[row])

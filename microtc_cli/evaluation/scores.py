@@ -16,7 +16,16 @@ from microtc_cli.errors import some, warn
 from microtc_cli.evaluation import metrics, results, significance
 from microtc_cli.evaluation.confidence import calibration, mistakes
 from microtc_cli.evaluation.estimates import number_scores
-from microtc_cli.evaluation.matching import PROBLEMS, Column, Columns, Matched, match, truth_columns, with_languages
+from microtc_cli.evaluation.matching import (
+    PROBLEMS,
+    Column,
+    Columns,
+    Matched,
+    labelled_rows,
+    match,
+    truth_columns,
+    with_languages,
+)
 from microtc_cli.evaluation.metrics import ACCURACY
 from microtc_cli.evaluation.results import JOINT, RMSE, Accuracy, GroupScore, NumberScores, RunScores, TraitScores
 from microtc_cli.predictions import Predictions
@@ -159,9 +168,7 @@ def score_runs(
         edition=truth.edition.title,
         score=metric,
         ranking_formula=how.name if set(scored[0].means) - {RMSE} else "mean R²",
-        authors={
-            lang: len(np.unique(np.concatenate([one.rows for one in own.values()]))) for lang, own in columns.items()
-        },
+        authors={lang: len(labelled_rows(own)) for lang, own in columns.items()},
         baselines={name: _baseline(columns, how, metric, name == "majority") for name in ("random", "majority")},
         runs=scored,
         leaderboard=sorted(ranks, key=lambda name: (ranks[name], name)),

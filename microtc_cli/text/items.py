@@ -112,7 +112,7 @@ def composed(post: str) -> str:
 def mark(authors: Sequence[Iterable[str]], urls_only: bool = False) -> Marked:
     """Each author's posts are sorted, so that their order cannot change even a rounding."""
     posts = [post for own in authors for post in sorted([one if one.isascii() else composed(one) for one in own])]
-    text = f" {_BREAK} ".join(["", *posts, ""])
+    text = f" {_BREAK} ".join(["", *posts, ""])[1:-1]
     marks = ch.shapes_of(text, SHAPES)
     if marks.count(ch.BREAK) != len(posts) + 1:
         return mark([[post.replace(_BREAK, " ") for post in own] for own in authors], urls_only)
