@@ -34,18 +34,15 @@ class Scores(NamedTuple):
         cls, trait: str, learned: Any, rows: NDArray[np.intp], scores: Floats, probabilities: Floats | None
     ) -> "Scores":
         """`learned` has the classes, and says whether the trait is numeric."""
-        return (
-            cls(trait, [""], rows, scores[:, :1], None)
-            if learned.numeric
-            else cls(trait, learned.classes, rows, scores, probabilities)
-        )
+        if learned.numeric:
+            return cls(trait, [""], rows, scores[:, :1], None)
+        return cls(trait, learned.classes, rows, scores, probabilities)
 
     def of_rows(self, places: NDArray[np.intp]) -> "Scores":
         """With each author in a new place, or left out where that is -1."""
-        kept, sure = places[self.rows] >= 0, self.probabilities
-        return self._replace(
-            rows=places[self.rows][kept], scores=self.scores[kept], probabilities=None if sure is None else sure[kept]
-        )
+        kept = places[self.rows] >= 0
+        sure = None if self.probabilities is None else self.probabilities[kept]
+        return self._replace(rows=places[self.rows][kept], scores=self.scores[kept], probabilities=sure)
 
 
 class Share(NamedTuple):

@@ -1,4 +1,4 @@
-"""Tables to print."""
+"""Tables to print, and pages."""
 
 import csv
 import io
@@ -24,6 +24,10 @@ def number_text(number: float) -> str:
     return f"{number:.6f}" if abs(number) >= 1e-3 or not number else f"{number:.4g}"
 
 
+def span(interval: tuple[float, float] | None) -> str | None:
+    return interval and "{:.4f}-{:.4f}".format(*interval)
+
+
 def spreadsheet_text(cell: str) -> str:
     """Keeps a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if cell.lstrip("'").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
@@ -38,6 +42,15 @@ _LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasc
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "≥": r"$\geq$", '"': r"\texttt{\char34}"}
 _MARKDOWN = {char: f"\\{char}" for char in "\\`*_[]|~$#!"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _STYLES = {"text": ("plain", {}), "markdown": ("pipe", _MARKDOWN), "latex": ("latex_raw", _LATEX)}
+
+
+def page(folder: str, name: str, **content: Any) -> str:
+    """From a template in this folder of the package. Whatever it is given stays text."""
+    import jinja2
+
+    loader, strict = jinja2.PackageLoader("microtc_cli", folder), jinja2.StrictUndefined
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=strict, trim_blocks=True)
+    return templates.get_template(f"{name}.html.j2").render(content)
 
 
 def escape(text: str, style: str = "text") -> str:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,16 @@ from microtc_cli.predictions import Predictions, Scores, Share, choose_labels
 from microtc_cli.processes import in_threads
 
 Words = dict[Source, Floats]  # the moments of a profile's
+Part = tuple[Dataset, dict[str, list[int]], Languages]  # a few authors, their rows by language, and those models
+
+
+class _Scored(NamedTuple):
+    """A part's authors in one language."""
+
+    rows: list[int]
+    classifiers: Mapping[str, Classifier]
+    evidence: Mapping[str, Evidence]
+    words: Words
 
 
 def serving(languages: Iterable[str], lang: str) -> str | None:
@@ -39,15 +49,10 @@ def served(data: Dataset, languages: Languages) -> tuple[Dataset, dict[str, list
     """The authors whom the model can serve, and their rows by its languages. The others become problems."""
     served_by = {lang: serving(languages, lang) for lang in set(data.langs)}
     if not all(served_by.values()):
-        authors = zip(data.columns.get(FILE, data.ids), data.ids, data.langs, strict=True)
-        cause = "the model has no language {}, only " + some(languages)
-        problems = [
-            Problem(file, cause.format(lang), name, lang) for file, name, lang in authors if not served_by[lang]
-        ]
-        data = replace(
-            data.take([row for row, lang in enumerate(data.langs) if served_by[lang]]),
-            problems=[*data.problems, *problems],
-        )
+        cause, files = "the model has no language {}, only " + some(languages), data.columns.get(FILE, data.ids)
+        left = (author for author in zip(files, data.ids, data.langs, strict=True) if not served_by[author[2]])
+        problems = [*data.problems, *(Problem(file, cause.format(lang), name, lang) for file, name, lang in left)]
+        data = replace(data.take([row for row, lang in enumerate(data.langs) if served_by[lang]]), problems=problems)
     rows = rows_by(map(served_by.get, data.langs))
     return replace(data, langs=[lang if lang != NO_LANGUAGE else str(served_by[lang]) for lang in data.langs]), rows
 
@@ -62,10 +67,9 @@ class _Language:
 
     def check(self, lang: str, prior: Asked, adapt: bool) -> bool:
         """Whether the run is unlike the training text. If one trait finds it alike, only that one's shares differ."""
-        found = [
-            run.profile.is_shifted(self._words[run.words], len(self.rows)) for run in self.runs.values() if run.profile
-        ]
-        for run in self.runs.values():
+        runs, authors = self.runs.values(), len(self.rows)
+        found = [run.profile.is_shifted(self._words[run.words], authors) for run in runs if run.profile]
+        for run in runs:
             run.shifted = bool(found) and all(found)
         if self.foreign:
             warn(
@@ -80,15 +84,8 @@ class _Language:
             )
         return run.shifted
 
-    def add(
-        self,
-        data: Dataset,
-        rows: Sequence[int],
-        start: int,
-        classifiers: Mapping[str, Classifier],
-        whole: Mapping[str, Evidence],
-        words: Words,
-    ) -> None:
+    def add(self, data: Dataset, start: int, scored: _Scored) -> None:
+        rows, classifiers, whole, words = scored
         keys = np.array([zlib.crc32(data.ids[row].encode(errors="replace")) for row in rows], int)
         drawn = (keys <= self._keys[-1] if len(self._keys) == SAMPLED_AUTHORS else keys >= 0).nonzero()[0]
         kept = (keys := np.concatenate([self._keys, keys[drawn]])).argsort(kind="stable")[:SAMPLED_AUTHORS]
@@ -103,12 +100,13 @@ class _Language:
         self.foreign += [data.ids[rows[row]] for row in np.any(foreign, 0).nonzero()[0].tolist()]
 
 
-def _scored(part: tuple[Dataset, dict[str, list[int]], Languages]) -> tuple[Dataset, dict[str, Any]]:
+def _score(part: Part) -> tuple[Dataset, dict[str, _Scored]]:
     """The long work on a few authors, which needs no others."""
     (data, by_language, languages), found = part, {}
     for lang, rows in by_language.items():
         words: Words = {one.config.words: np.zeros((3, WORDS + 1)) for one in languages[lang].values() if one.profile}
-        found[lang] = rows, languages[lang], gather([data.texts[row] for row in rows], languages[lang], words), words
+        evidence = gather([data.texts[row] for row in rows], languages[lang], words)
+        found[lang] = _Scored(rows, languages[lang], evidence, words)
     return data, found
 
 
@@ -142,26 +140,20 @@ def answer(
     jobs: int,
 ) -> Predictions:
     parts, found, total = [], dict[str, _Language](), 0
-    ready = (
-        (part, rows, {lang: languages[lang] for lang in rows})
-        for part, rows in (served(one, languages) for one in stream)
-    )
-    for part, scored in in_threads(_scored, ready, jobs, ahead=2 * jobs):
-        for lang, (rows, classifiers, *evidence) in scored.items():
-            own = found.get(lang) or found.setdefault(lang, _Language(lang, classifiers, adapt))
-            own.add(part, rows, total, classifiers, *evidence)
+    usable = (served(one, languages) for one in stream)
+    ready = ((part, rows, {lang: languages[lang] for lang in rows}) for part, rows in usable)
+    for part, by_language in in_threads(_score, ready, jobs, ahead=2 * jobs):
+        for lang, scored in by_language.items():
+            own = found.get(lang) or found.setdefault(lang, _Language(lang, scored.classifiers, adapt))
+            own.add(part, total, scored)
         columns: dict[str, Any] = {name: own for name, own in part.columns.items() if name.startswith(".")}
-        parts.append(
-            replace(part, texts=(), labels={}, columns=columns | {"posts": list(map(count_posts, part.texts))})
-        )
+        columns["posts"] = list(map(count_posts, part.texts))
+        parts.append(replace(part, texts=(), labels={}, columns=columns))
         total += len(part)
     _check_text(data := concatenate(parts))
     shifted = [lang for lang, own in found.items() if own.check(lang, prior, adapt)]
-    scores = [
-        Scores.of(trait, run, np.array(own.rows), *run.decide(prior))
-        for own in found.values()
-        for trait, run in own.runs.items()
-    ]
+    runs = ((trait, run, np.array(own.rows)) for own in found.values() for trait, run in own.runs.items())
+    scores = [Scores.of(trait, run, rows, *run.decide(prior)) for trait, run, rows in runs]
     estimates = list(_shares(found, scores, edition, total)) if shares else []
     if FILE in data.columns and (twice := duplicates(data.ids, data.langs, data.columns[FILE])):
         kept, places = [row for row in range(total) if row not in twice], np.full(total, -1)
@@ -170,10 +162,5 @@ def answer(
         scores = [own.of_rows(places) for own in scores]
     labels, sure = choose_labels(edition, scores, len(data))
     run = Predictions(data.ids, data.langs, labels, sure, scores, {"posts": [], **data.columns}, edition, data.layout)
-    return replace(
-        run,
-        problems=data.problems,
-        shares=estimates,
-        shifted=shifted,
-        foreign=[name for own in found.values() for name in own.foreign],
-    )
+    foreign = [name for own in found.values() for name in own.foreign]
+    return replace(run, problems=data.problems, shares=estimates, shifted=shifted, foreign=foreign)

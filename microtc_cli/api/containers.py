@@ -36,18 +36,16 @@ def _posts(row: int, author: Any) -> Posts:
 
 
 def as_authors(texts: Texts) -> list[Posts]:
-    return [
-        [visible_text(own)] if type(own) is str else _posts(row, own) for row, own in enumerate(_column(texts, "texts"))
-    ]
+    rows = enumerate(_column(texts, "texts"))
+    return [[visible_text(own)] if type(own) is str else _posts(row, own) for row, own in rows]
 
 
 def as_values(labels: Any, authors: int) -> list[Any]:
     """Python's own strings and numbers, and None for a missing label."""
     if labels is None:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")
-    column = (
-        own[0] if isinstance(own, list | np.ndarray) and len(own) == 1 else own for own in _column(labels, "labels")
-    )
+    given = _column(labels, "labels")
+    column = (own[0] if isinstance(own, list | np.ndarray) and len(own) == 1 else own for own in given)
     values = [label.item() if isinstance(label, np.generic) else label for label in column]
     if len(values) != authors:
         raise ValueError(f"There are {authors} authors, but {len(values)} labels. Give one label for each author.")

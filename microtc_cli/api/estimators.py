@@ -113,9 +113,8 @@ class _Estimator:
         name = trait_name(named) if isinstance(named := getattr(given, "name", None), str) else ""
         task = lang, trait = NO_LANGUAGE, name if is_trait_name(name) else _UNNAMED
         edition = Edition.custom([trait]).with_numbers([trait] * (self._estimator_type == "regressor"))
-        data = Dataset(
-            [""] * len(authors), [lang] * len(authors), authors, {trait: labels}, edition=edition, categorical=[trait]
-        )
+        ids, langs = [""] * len(authors), [lang] * len(authors)
+        data = Dataset(ids, langs, authors, {trait: labels}, edition=edition, categorical=[trait])
         profiler = train(data, table, estimate=False, seed=self.seed, jobs=1)
         classes = profiler.languages[lang][trait].classes
         return self._keep(profiler, task, *task, integers=tuple(integers[name] for name in classes if integers))
@@ -193,9 +192,7 @@ class MicroTC(_Estimator):
         """The accuracy on the authors who have a label."""
         answers, truth, weights = _labelled(found := self.predict(X), as_classes(y, len(found)), sample_weight)
         pairs = zip(answers.tolist(), truth, strict=True)
-        right = [
-            answer == label or str(answer).casefold() == clean_label(str(label)).casefold() for answer, label in pairs
-        ]
+        right = [ours == label or str(ours).casefold() == clean_label(str(label)).casefold() for ours, label in pairs]
         return float(np.average(right, weights=weights))
 
 
@@ -217,10 +214,8 @@ class MicroTCRegressor(_Estimator):
     def score(self, X: Texts, y: Iterable[float | None], sample_weight: Any = None) -> float:
         """R², on the authors who have a number. Against a constant truth it is 1 or 0, as in scikit-learn."""
         answers, truth, weights = _labelled(found := self.predict(X), as_numbers(y, len(found)), sample_weight)
-        error, spread = (
-            np.average((own - np.array(truth)) ** 2, weights=weights)
-            for own in (answers, np.average(truth, weights=weights))
-        )
+        error = np.average((answers - truth) ** 2, weights=weights)
+        spread = np.average((np.array(truth) - np.average(truth, weights=weights)) ** 2, weights=weights)
         return float(1 - error / spread if np.ptp(truth) else error == 0)
 
 
@@ -235,10 +230,6 @@ def load(path: PathLike, *, lang: str | None = None, trait: str | None = None) -
         raise UsageError(
             f"{path} has {f'no trait {trait}' if trait else 'several traits'}. Choose --trait from {some(traits)}."
         )
-    table = entries[name].config
-    estimator = (
-        MicroTCRegressor(**{key: table[key] for key in table if key not in PLAIN})
-        if entries[name].numeric
-        else MicroTC(**table)
-    )
+    table, numeric = entries[name].config, entries[name].numeric
+    estimator = MicroTCRegressor(**{key: table[key] for key in table.keys() - PLAIN}) if numeric else MicroTC(**table)
     return estimator._keep(profiler, (own, name), own, name)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Self
 
@@ -73,26 +74,17 @@ class Profiler:
         """What the model holds, as JSON's types. None stands for what an older model does not say."""
         manifest, languages = self.manifest, dict[str, dict[str, Any]]()
         for (lang, trait), entry in self._entries.items():
-            classes = (
-                None
-                if entry.numeric
-                else dict(zip(entry.classes, entry.sizes or [None] * len(entry.classes), strict=True))
-            )
-            facts = {
-                "classes": classes,
-                "config": entry.config,
-                "estimate": plain(entry.estimate or entry.number_estimate),
-            }
-            languages.setdefault(lang, {})[trait] = facts
+            sizes = None if entry.numeric else dict(zip_longest(entry.classes, entry.sizes))
+            estimate = plain(entry.estimate or entry.number_estimate)
+            languages.setdefault(lang, {})[trait] = {"classes": sizes, "config": entry.config, "estimate": estimate}
         columns = {name: value for name, value in vars(manifest.layout).items() if name != "not_ids"}
         facts = {"version": manifest.version, "format": manifest.format, "seed": manifest.seed}
         return facts | {"edition": manifest.edition.title, "columns": columns, "languages": languages}
 
     @property
     def estimates(self) -> str:
-        return describe(
-            {task: found for task, own in self._entries.items() if (found := own.estimate or own.number_estimate)}
-        )
+        found = {task: entry.estimate or entry.number_estimate for task, entry in self._entries.items()}
+        return describe({task: own for task, own in found.items() if own})
 
     def __repr__(self) -> str:
         info = self.info
@@ -123,11 +115,8 @@ class Profiler:
         if not (edition := Selection(edition=year and str(year)).stated_edition):  # type: ignore[arg-type]
             return self.manifest.edition
         for lang, entries in self.manifest.languages.items():
-            usable = {
-                one.name
-                for one in edition.traits
-                if one.name in entries and any(map(one.answer, entries[one.name].classes))
-            }
+            learned = (one for one in edition.traits if one.name in entries)
+            usable = {one.name for one in learned if any(map(one.answer, entries[one.name].classes))}
             if not usable:
                 raise UsageError(f"The model has no {lang} labels that {edition.title} uses. Check --edition.")
             if lacking := [trait for trait in edition.names if trait not in usable]:
@@ -149,17 +138,10 @@ class Profiler:
         entries = {" ".join(task): entry for task, entry in self._entries.items() if not entry.numeric}
         prior = parse_prior(prior, {name for entry in entries.values() for name in entry.classes}, adapt)
         lacking = [task for task, entry in entries.items() if not entry.config["calibrate"]]
-        if lacking and (
-            option := "--shares"
-            if shares
-            else "--adapt"
-            if adapt
-            else "--prior"
-            if prior not in (None, Prior.TRAINING)
-            else None
-        ):
+        asked = {"--shares": shares, "--adapt": adapt, "--prior": prior not in (None, Prior.TRAINING)}
+        if lacking and (flag := next(filter(asked.get, asked), None)):
             raise UsageError(
-                f"{option} needs probabilities, which {some(lacking)} lacks. Train it with calibrate = true."
+                f"{flag} needs probabilities, which {some(lacking)} lacks. Train it with calibrate = true."
             )
         return answer(self.stream(data), self.languages, self._edition(edition), prior, adapt, shares, jobs)
 
@@ -179,9 +161,8 @@ class Profiler:
             if classifiers := {name: one for name, one in self.languages[lang].items() if not traits or name in traits}:
                 result.terms[lang] = telling_terms([data.texts[row] for row in rows], classifiers, top)
                 for row in (row for row in rows if data.ids[row] in ids):
-                    result.authors.setdefault(lang, {})[data.ids[row]] = self._reasons(
-                        data.texts[row], classifiers, top
-                    )
+                    found = self._reasons(data.texts[row], classifiers, top)
+                    result.authors.setdefault(lang, {})[data.ids[row]] = found
         return result
 
     def _reasons(self, posts: Any, classifiers: Mapping[str, Any], top: int) -> dict[str, Any]:

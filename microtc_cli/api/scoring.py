@@ -29,10 +29,8 @@ Run = Predictions | PathLike
 
 def _by_name(given: Any, word: str) -> dict[str, Any]:
     items = list(given) if isinstance(given, list | tuple) else [given]
-    numbered = [Path(word if len(items) == 1 else f"{word}-{number}") for number in range(1, len(items) + 1)]
-    paths = [
-        Path(one) if isinstance(one, str | os.PathLike) else name for one, name in zip(items, numbered, strict=True)
-    ]
+    numbered = [word] if len(items) == 1 else [f"{word}-{number}" for number in range(1, len(items) + 1)]
+    paths = [Path(one if isinstance(one, str | os.PathLike) else tag) for one, tag in zip(items, numbered, strict=True)]
     return dict(zip(short_names(paths), items, strict=True))
 
 
@@ -109,11 +107,9 @@ def cross_validate(
         if wanted := {trait: [run[lang, trait] for run in runs.values()] for trait in of_language(tasks, lang)}:
             with training(lang, own, group, seed, jobs) as begun:
                 rows = (langs == lang).nonzero()[0][begun.order]
-                targets = {trait: begun.target(trait) for trait in wanted}
                 for trait, config, repeat, decided in begun.cross_validate(wanted, begun.folds(wanted, folds, repeats)):
-                    found[lang, trait, config, repeat] = Scores.of(
-                        trait, targets[trait], rows[targets[trait].rows], *decided
-                    )
+                    target = begun.target(trait)
+                    found[lang, trait, config, repeat] = Scores.of(trait, target, rows[target.rows], *decided)
     kept = np.unique(np.concatenate([own.rows for own in found.values()]))
     data = data.take(kept.tolist())
     posts = {"posts": list(map(count_posts, data.texts))}
@@ -121,10 +117,8 @@ def cross_validate(
     def answers(run: Mapping[Task, Config], repeat: int) -> Predictions:
         parts = (found[*task, config, repeat] for task, config in run.items())
         scores = [part._replace(rows=kept.searchsorted(part.rows)) for part in parts]
-        return Predictions(
-            data.ids, data.langs, *choose_labels(data.edition, scores, len(data)), scores, posts, data.edition
-        )
+        labels, sure = choose_labels(data.edition, scores, len(data))
+        return Predictions(data.ids, data.langs, labels, sure, scores, posts, data.edition)
 
-    return score_runs(
-        {name: [answers(run, repeat) for repeat in range(repeats)] for name, run in runs.items()}, data, *how
-    )
+    answered = {name: [answers(run, repeat) for repeat in range(repeats)] for name, run in runs.items()}
+    return score_runs(answered, data, *how)

@@ -82,11 +82,8 @@ def _samples(
     for lang, own in data.by_language().items():
         if traits := [trait for trait in of_language(tasks, lang) if trait not in numeric]:
             sample = Sample.split(own, traits, *how, steady=not paper, group=groups_of(own, group))
-            if (
-                journal.is_old
-                and not (group or journal.has(sample))
-                and journal.has(old := Sample.split(own, traits, *how, format_2=True))
-            ):
+            may_be_old = journal.is_old and not (group or journal.has(sample))
+            if may_be_old and journal.has(old := Sample.split(own, traits, *how, format_2=True)):
                 warn(f"{lang}: the journal keeps its own split, in which near copies may test each other.")
                 sample = old
             journal.resume(sample)

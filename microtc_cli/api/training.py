@@ -63,10 +63,8 @@ def describe_training(data: Dataset, file: ConfigFile) -> str:
         if trait in data.edition.numeric:
             lines.append(f"{start}, numbers from {min(sizes):g} to {max(sizes):g}, {origin}")
         else:
-            lines += [
-                f"{start}, {len(sizes)} classes, {origin}",
-                "  " + ", ".join(f"{one} {sizes[one]}" for one in sorted(sizes)),
-            ]
+            lines.append(f"{start}, {len(sizes)} classes, {origin}")
+            lines.append("  " + ", ".join(f"{one} {sizes[one]}" for one in sorted(sizes)))
         if left_out := authors[lang] - sizes.total():
             lines.append(f"  {left_out} author(s) without a label are left out")
     return "\n".join(map(printable, filter(None, lines)))

@@ -37,9 +37,8 @@ class _Messages(logging.Handler):
         self._alike: dict[tuple[str, int], list[str]] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
-        text = ("Warning: " if record.levelno >= logging.WARNING else "") + _shown(
-            getattr(record, "text", record.getMessage())
-        )
+        start = "Warning: " if record.levelno >= logging.WARNING else ""
+        text = start + _shown(getattr(record, "text", record.getMessage()))
         if text in self._seen:
             return
         self._seen.add(text)
@@ -69,9 +68,8 @@ class _Group(click.Group):
             raise
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            raise click.ClickException(
-                f"{printable(cause)}. Check the path, its permissions and the free space."
-            ) from None
+            advice = "Check the path, its permissions and the free space."
+            raise click.ClickException(f"{printable(cause)}. {advice}") from None
         except MemoryError:
             raise click.ClickException(
                 "Out of memory. Use fewer --jobs, less text, or in training fewer tokenizers."
@@ -101,13 +99,9 @@ def main() -> None:
     # Set before numpy loads. TIRA shows every core but grants one, and we start our own threads.
     os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
     gc.set_threshold(50_000)  # reading makes many objects, and no cycles
-    if mallopt := getattr(
-        ctypes.CDLL(None), "mallopt", None
-    ):  # or glibc gives each batch's memory back, and takes it anew
-        mallopt(_TRIM_THRESHOLD, 2**25), mallopt(_MMAP_THRESHOLD, 2**24)
-    sys.setswitchinterval(
-        0.0002
-    )  # a thread that comes back from the kernel has little to do before it goes there again
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_TRIM_THRESHOLD, 2**25), mallopt(_MMAP_THRESHOLD, 2**24)  # or each batch gets its memory anew
+    sys.setswitchinterval(0.0002)  # a thread has little to do between two calls of the kernel
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     logger = logging.getLogger("microtc_cli")
     logger.handlers, logger.propagate = [messages := _Messages()], False

@@ -53,6 +53,5 @@ def cv(
     for name, paths in tables.items():
         for run, path in zip(result.answers[name], paths, strict=True):
             run.write(path)
-    return (
-        replace(result, runs=[replace(run, path=str(tables[run.name][0])) for run in result.runs]) if output else result
-    )
+    runs = [replace(run, path=str(tables[run.name][0])) if output else run for run in result.runs]
+    return replace(result, runs=runs)

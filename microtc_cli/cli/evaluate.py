@@ -44,22 +44,14 @@ def evaluate(
     runs = {name: read_run(path, selection) for name, path in zip(short_names(inputs), inputs, strict=True)}
     traits = [trait for run in runs.values() for trait in run.labels]
     ids = {name for run in runs.values() for name in run.ids}
-    known = replace(
-        selection,
-        answered=traits,
-        for_xml=any(run.exact for run in runs.values()),
-        remembered=next(iter(runs.values())).layout,
-    )
+    for_xml, layout = any(run.exact for run in runs.values()), next(iter(runs.values())).layout
+    known = replace(selection, answered=traits, for_xml=for_xml, remembered=layout)
     truth = pool([Corpus(path, known).read_truth(ids) for path in truths], corpus_names(truths))
     paths = {name: output / (name if len(runs) > 1 else "") / "evaluation.prototext" for name in runs if output}
-    check(
-        [(path, begins_with(b"measure")) for path in paths.values()],
-        [*truth.files, *(file for run in inputs for file in input_files(run))],
-    )
+    files = [*truth.files, *(file for run in inputs for file in input_files(run))]
+    check([(path, begins_with(b"measure")) for path in paths.values()], files)
     result = scoring.evaluate(runs, truth, **chosen)
     for run in result.runs if output else []:
-        write_text(
-            paths[run.name],
-            "".join(f'measure{{\n  key: "{key}"\n  value: "{value:.4f}"\n}}\n' for key, value in run.measures.items()),
-        )
+        measures = (f'measure{{\n  key: "{key}"\n  value: "{value:.4f}"\n}}\n' for key, value in run.measures.items())
+        write_text(paths[run.name], "".join(measures))
     return result

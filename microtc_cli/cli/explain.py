@@ -35,9 +35,8 @@ def explain(
         optional("jinja2", "--report", "report")
     profiler = Profiler.open_file(model)
     corpora = [profiler.open(path, selection) for path in inputs]
-    check_outputs(
-        [(report, begins_with(b"<title>Telling terms"))], [model, *(file for one in corpora for file in one.files)]
-    )
+    files = [model, *(file for one in corpora for file in one.files)]
+    check_outputs([(report, begins_with(b"<title>Telling terms"))], files)
     result = profiler.explain(pooled(corpora, profiler), trait=selection.trait, **chosen)
     if result.terms:
         if report:

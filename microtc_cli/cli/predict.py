@@ -16,10 +16,10 @@ def pooled(corpora: list[Any], profiler: Any) -> Any:
     from microtc_cli.data import concatenate
     from microtc_cli.formats.pooling import pool
 
+    if len(corpora) == 1:
+        return corpora[0]
     names = corpus_names([corpus.source for corpus in corpora])
-    return (
-        corpora[0] if len(corpora) == 1 else pool([concatenate(list(profiler.stream(one))) for one in corpora], names)
-    )
+    return pool([concatenate(list(profiler.stream(one))) for one in corpora], names)
 
 
 def _check(

@@ -37,10 +37,8 @@ def showing(command: options.Function) -> options.Function:
         from microtc_cli.formats.runs import check_table_name, is_own_table, write_table
 
         def check(others: Iterable[Output], inputs: Collection[Path | str]) -> None:
-            check_outputs(
-                [*others, (report, begins_with(b"<title>Author profiling")), (errors, is_own_table(Mistake._fields))],
-                inputs,
-            )
+            own = (report, begins_with(b"<title>Author profiling")), (errors, is_own_table(Mistake._fields))
+            check_outputs([*others, *own], inputs)
 
         if as_json and style:
             raise click.UsageError("--json and --format both say how to print the result. Give one of them.")

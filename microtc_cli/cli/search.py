@@ -59,11 +59,9 @@ def search(inputs: list[Path], selection: Selection, output: Path, **chosen: Any
         if not kept:
             raise
     if (result := kept[-1]).findings:
-        replaced = result.replaced(before)
-        click.echo(
-            "\n".join(
-                [result.summary, "", *[itemise(f"Replaced in {output}:", replaced)] * bool(replaced), f"Wrote {output}"]
-            )
-        )
+        click.echo(f"{result.summary}\n")
+        if replaced := result.replaced(before):
+            click.echo(itemise(f"Replaced in {output}:", replaced))
+        click.echo(f"Wrote {output}")
     if result.problems:
         raise DataError(itemise("The search is not complete:", result.problems))

@@ -22,14 +22,10 @@ def calibration(probabilities: Floats, right: NDArray[np.bool_]) -> Calibration 
     sure, hits = probabilities[given][order], right[given][order]
     below = sure.searchsorted(sure)  # how many are less sure
     places = below * _BINS // len(sure)
-    bins = [
-        Bin(float(sure[own].mean()), float(hits[own].mean()), float(own.mean()))
-        for own in places == np.unique(places)[:, None]
-    ]
+    members = places == np.unique(places)[:, None]
+    bins = [Bin(float(sure[own].mean()), float(hits[own].mean()), float(own.mean())) for own in members]
     starts = np.unique(below[np.arange(_THRESHOLDS) * len(sure) // _THRESHOLDS]).tolist()
-    thresholds = [
-        Threshold(float(sure[start]), (len(sure) - start) / right.size, float(hits[start:].mean())) for start in starts
-    ]
+    thresholds = [Threshold(float(sure[at]), (len(sure) - at) / right.size, float(hits[at:].mean())) for at in starts]
     return Calibration(sum(one.share * abs(one.probability - one.accuracy) for one in bins), bins, thresholds)
 
 
@@ -43,8 +39,9 @@ class Mistake(NamedTuple):
     probability: float | None
 
 
-def _mistakes(run: str, ids: Sequence[str], lang: str, trait: str, matched: Matched) -> Iterator[Mistake]:
-    column = matched.column
+def _mistakes(ids: Sequence[str], run: str, lang: str, trait: str, matched: Matched) -> Iterator[Mistake]:
+    if not ((column := matched.column).trait and column.classes):
+        return
     for repeat, place in zip(*(~matched.right).nonzero(), strict=True):
         labels = (column.classes[column.truth[place]], matched.given[repeat, place])
         sure = matched.probabilities[repeat, place]
@@ -54,10 +51,5 @@ def _mistakes(run: str, ids: Sequence[str], lang: str, trait: str, matched: Matc
 def mistakes(runs: Mapping[str, Mapping[str, Mapping[str, Matched]]], ids: Sequence[str]) -> list[Mistake]:
     """The surest first."""
     tasks = ((run, lang, *pair) for run, own in runs.items() for lang in own for pair in own[lang].items())
-    found = [
-        mistake
-        for run, lang, trait, matched in tasks
-        if matched.column.trait and matched.column.classes
-        for mistake in _mistakes(run, ids, lang, trait, matched)
-    ]
+    found = [mistake for task in tasks for mistake in _mistakes(ids, *task)]
     return sorted(found, key=lambda one: 1 if one.probability is None else -one.probability)

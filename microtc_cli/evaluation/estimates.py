@@ -8,7 +8,7 @@ import numpy as np
 from microtc_cli.data import Task
 from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.results import Interval, NumberScores
-from microtc_cli.tabular import Table, printable, table
+from microtc_cli.tabular import Table, printable, span, table
 
 UNEQUAL = 1.5  # the largest class over the smallest
 
@@ -46,10 +46,7 @@ def describe(found: Mapping[Task, Estimate | NumberScores]) -> str:
     if not found:
         return ""
     estimates = {task: one for task, one in found.items() if isinstance(one, Estimate)}
-    rows = [
-        [*task, one.authors, one.accuracy, "{:.4f}-{:.4f}".format(*one.interval), one.majority]
-        for task, one in estimates.items()
-    ]
+    rows = [[*task, one.authors, one.accuracy, span(one.interval), one.majority] for task, one in estimates.items()]
     tables = [
         Table(["lang", "trait", "authors", "accuracy", "95% interval", "majority"], rows),
         number_table({task: one for task, one in found.items() if isinstance(one, NumberScores)}),

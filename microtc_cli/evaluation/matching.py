@@ -139,16 +139,14 @@ def _by_author(run: Predictions, trait: Trait, authors: Ints, size: int) -> tupl
 
 
 def _places(column: Column, given: Labels, exact: bool) -> NDArray[Any]:
+    labels: set[Any] = set(given.flat) - {None}
+    if not column.classes:
+        numbers = {label: number(label) for label in labels}
+        return np.array(list(map(numbers.get, given.flat)), float).reshape(given.shape)
     places = {label.casefold(): place for place, label in enumerate(column.classes)}
     loose = {} if exact else {plain_label(label): place for place, label in enumerate(column.classes)}
-    found = {
-        label: places.get(str(label).casefold(), loose.get(plain_label(str(label)), NO_ANSWER))
-        if places
-        else number(str(label))
-        for label in set(given.flat) - {None}
-    }
-    answers = [found.get(label, NO_ANSWER if places else None) for label in given.flat]
-    return np.array(answers, np.intp if places else float).reshape(given.shape)
+    found = {own: places.get(own.casefold(), loose.get(plain_label(own), NO_ANSWER)) for own in labels}
+    return np.array([found.get(label, NO_ANSWER) for label in given.flat], np.intp).reshape(given.shape)
 
 
 def _match(column: Column, given: Labels, sure: Floats, exact: bool, ids: Sequence[str], faults: Faults) -> Matched:
@@ -175,9 +173,8 @@ def match(
 ) -> tuple[dict[str, dict[str, Matched]], Faults]:
     """By language and measure."""
     run, assigned = repeats[0], [_assign(run, truth) for run in repeats]
-    faults: Faults = {kind: [] for kind in PROBLEMS} | {
-        "unreadable": [f"{one.source}: {one.cause}" for one in run.problems]
-    }
+    faults: Faults = {kind: [] for kind in PROBLEMS}
+    faults["unreadable"] = [f"{one.source}: {one.cause}" for one in run.problems]
     if assigned[0].max(initial=-1) < 0:
         cause = f"none of its {len(run)} answers has an id of the truth" if len(run) else "it has no answers"
         detail = f" Unreadable: {some(faults['unreadable'], 2)}." if run.problems else ""
@@ -191,9 +188,8 @@ def match(
             faults["duplicate" if uses[row] else "missing"].append(truth.ids[row])
         for name, column in measures.items():
             if column.trait:
-                found = [
-                    _by_author(one, column.trait, rows, len(truth)) for one, rows in zip(repeats, assigned, strict=True)
-                ]
+                pairs = zip(repeats, assigned, strict=True)
+                found = [_by_author(one, column.trait, rows, len(truth)) for one, rows in pairs]
                 given, sure = (np.stack(part)[:, column.rows] for part in zip(*found, strict=True))
                 own[name] = _match(column, given, sure, run.exact and truth.official, truth.ids, faults)
             else:

@@ -6,7 +6,7 @@ import math
 import warnings
 from typing import Any
 
-import jinja2
+import jinja2  # noqa: F401  # so that a missing extra shows before the long work
 import matplotlib
 from matplotlib.figure import Figure
 
@@ -14,6 +14,7 @@ from microtc_cli.evaluation import summary
 from microtc_cli.evaluation.matching import PROBLEMS
 from microtc_cli.evaluation.results import Calibration, Evaluation, headline
 from microtc_cli.evaluation.significance import LEGEND, grids
+from microtc_cli.tabular import page
 
 _BASELINE_LINES = {"random": (":", "#666666"), "majority": ("--", "#c2571a")}
 _NAME_WIDTH = 28
@@ -72,27 +73,13 @@ def figures(result: Evaluation) -> dict[str, Figure]:
     with matplotlib.rc_context(_STYLE):
         charts = {lang: _chart(result, lang) for lang in result.authors if result.runs[0].accuracies(lang)}
         traits = ((run.name, *pair) for run in result.ranked[:_CHARTED_RUNS] for pair in run.traits())
-        return charts | {
-            f"{run}: {title}": _confidence_chart(own.calibration) for run, title, own in traits if own.calibration
-        }
+        calibrated = {f"{run}: {title}": own.calibration for run, title, own in traits if own.calibration}
+        return charts | {title: _confidence_chart(found) for title, found in calibrated.items()}
 
 
 def render(result: Evaluation) -> str:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, with its own fonts
         charts = {title: _address(figure) for title, figure in figures(result).items()}
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("microtc_cli", "evaluation"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return templates.get_template("report.html.j2").render(
-        result=result,
-        summary=summary,
-        charts=charts,
-        grids=grids(result),
-        legend=LEGEND,
-        problems=PROBLEMS,
-    )
+    parts = {"charts": charts, "grids": grids(result), "legend": LEGEND, "problems": PROBLEMS}
+    return page("evaluation", "report", result=result, summary=summary, **parts)

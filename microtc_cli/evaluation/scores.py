@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -33,6 +33,10 @@ from microtc_cli.predictions import Predictions
 ByLanguage = Mapping[str, Mapping[str, Any]]
 
 
+def _each(function: Callable[[Any], Any], found: ByLanguage) -> ByLanguage:
+    return {lang: {measure: function(one) for measure, one in own.items()} for lang, own in found.items()}
+
+
 def rank(found: ByLanguage, how: Ranking) -> tuple[dict[str, float], float]:
     """Each measure's mean over the languages that have it, and the ranking. A number has NumberScores."""
     scores = [{name: one for name, one in own.items() if isinstance(one, float)} for own in found.values()]
@@ -58,9 +62,7 @@ def _age_distance(matched: Matched, labels: Sequence[str]) -> results.AgeDistanc
     classes = matched.column.classes
     scale = {label.casefold(): place for place, label in enumerate(labels or sorted(classes, key=lambda own: own[:2]))}
     places = np.array([scale[label.casefold()] for label in classes])
-    given = np.array([scale.get(str(label).casefold(), np.nan) for label in matched.given.flat]).reshape(
-        matched.given.shape
-    )
+    given = np.reshape([scale.get(str(label).casefold(), np.nan) for label in matched.given.flat], matched.given.shape)
     answered = np.where(matched.answers == metrics.NO_ANSWER, given, places[matched.answers])
     hops = np.nan_to_num(abs(answered - places[matched.column.truth]), nan=len(scale))
     return results.AgeDistance(float(hops.mean()), float(hops.std()), len(scale))
@@ -100,11 +102,8 @@ def _groups(matched: ByLanguage, by: Mapping[str, Sequence[Any]], metric: str, s
             groups = rows_by(by[heading][row] for row in own.column.rows.tolist())
             for value in sorted(groups.keys() - {None}):
                 part = own.of(np.array(groups[value]))
-                scored = (
-                    _scored(part, metric, seed)
-                    if part.column.classes
-                    else (number_scores(part.column.truth, part.answers).rmse, None)
-                )
+                rmse = None if part.column.classes else number_scores(part.column.truth, part.answers).rmse
+                scored = _scored(part, metric, seed) if rmse is None else (rmse, None)
                 yield GroupScore(lang, name, heading, str(value), len(groups[value]), *scored)
 
 
@@ -115,9 +114,8 @@ def _guess(column: Column, traits: Sequence[Column], metric: str, majority: bool
     sizes = np.bincount(column.truth)
     chance = 1 / math.prod(len(own.classes) for own in ([column] if column.trait else traits))
     shares = np.eye(1, len(sizes), int(sizes.argmax()))[0] if majority else np.full(len(sizes), chance)
-    return float(
-        metrics.scores(metric if column.trait else ACCURACY, np.array([sizes * shares, sizes.sum() * shares, sizes]))
-    )
+    tallies = np.array([sizes * shares, sizes.sum() * shares, sizes])
+    return float(metrics.scores(metric if column.trait else ACCURACY, tallies))
 
 
 def _baseline(columns: Columns, how: Ranking, metric: str, majority: bool) -> results.Baseline:
@@ -125,11 +123,7 @@ def _baseline(columns: Columns, how: Ranking, metric: str, majority: bool) -> re
     for lang, own in columns.items():
         traits = [column for column in own.values() if column.trait and column.classes]
         found[lang] = {name: _guess(column, traits, metric, majority) for name, column in own.items()}
-    plain = {
-        lang: {name: one if isinstance(one, float) else one.rmse for name, one in own.items()}
-        for lang, own in found.items()
-    }
-    return results.Baseline(plain, *rank(found, how))
+    return results.Baseline(_each(lambda one: one if isinstance(one, float) else one.rmse, found), *rank(found, how))
 
 
 def _spread(values: Sequence[float]) -> dict[str, float]:
@@ -150,13 +144,8 @@ def score_runs(
         matched[name], faults = match(repeats, truth, columns)
         for kind in (kind for kind in faults if faults[kind]):
             warn(f"{name}: {len(faults[kind])} {PROBLEMS[kind]}: {some(faults[kind])}")
-        found = {
-            lang: {key: _measure(one, metric, seed) for key, one in own.items()} for lang, own in matched[name].items()
-        }
-        plain = {
-            lang: {key: results.headline(one)[0] if isinstance(one, Accuracy) else one for key, one in own.items()}
-            for lang, own in found.items()
-        }
+        found = _each(partial(_measure, metric=metric, seed=seed), matched[name])
+        plain = _each(lambda one: results.headline(one)[0] if isinstance(one, Accuracy) else one, found)
         problems = {kind: results.Problems(len(items), items) for kind, items in faults.items()}
         parts = list(_groups(matched[name], groups, metric, seed)) if by else None
         scored.append(RunScores(name, repeats[0].source, found, *rank(plain, how), problems, parts))

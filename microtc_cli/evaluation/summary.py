@@ -7,7 +7,7 @@ from microtc_cli.evaluation.estimates import number_table
 from microtc_cli.evaluation.metrics import ACCURACY, TITLES
 from microtc_cli.evaluation.results import RMSE, Evaluation, RunScores, TraitScores, headline, plain
 from microtc_cli.evaluation.significance import LEGEND, grids
-from microtc_cli.tabular import Table, escape, table
+from microtc_cli.tabular import Table, escape, span, table
 
 _ALL_PAIRS, _GRIDS = 4, 25  # the most runs to print them for
 _TIDY = ["authors", "accuracy", "low", "high", "macro_recall", "macro_f1", "calibration_error", "majority"]
@@ -17,10 +17,6 @@ _TIDY += ["rmse", "correlation", "baseline_rmse"]
 class Section(NamedTuple):
     title: str
     content: Table | None = None
-
-
-def _span(interval: tuple[float, float] | None) -> str | None:
-    return interval and "{:.4f}-{:.4f}".format(*interval)
 
 
 def run_table(result: Evaluation, run: RunScores) -> Table:
@@ -33,18 +29,17 @@ def run_table(result: Evaluation, run: RunScores) -> Table:
             (score, interval), rest = headline(one), (vars(one).get(other.replace("-", "_")) for other in others)
             error = [one.calibration.error if isinstance(one, TraitScores) and one.calibration else None] * calibrated
             baselines = (guess.languages[lang][name] for guess in guesses)
-            rows.append([lang, name, one.authors, score, _span(interval), *rest, *baselines, *error])
+            rows.append([lang, name, one.authors, score, span(interval), *rest, *baselines, *error])
     if len(run.languages) > 1:
         for name, mean in (pair for pair in run.means.items() if pair[0] != RMSE):
-            rows.append(
-                ["mean", name, "", mean, "", "", "", *(guess.means[name] for guess in guesses), *[""] * calibrated]
-            )
+            baselines = (guess.means[name] for guess in guesses)
+            rows.append(["mean", name, "", mean, "", "", "", *baselines, *[""] * calibrated])
     header = ["lang", "trait", "authors", TITLES[result.score], "95% interval", *map(TITLES.__getitem__, others)]
     return Table([*header, *result.baselines, *["calibration error"] * calibrated], rows)
 
 
 def group_table(result: Evaluation, run: RunScores) -> Table:
-    rows = [[*list(vars(one).values())[:-1], _span(one.interval)] for one in run.groups or []]
+    rows = [[*list(vars(one).values())[:-1], span(one.interval)] for one in run.groups or []]
     score = TITLES[result.score] + (" or RMSE" if run.numbers() else "")
     return Table(["lang", "trait", "by", "value", "authors", score, "95% interval"], rows)
 
@@ -61,9 +56,7 @@ def leaderboard(result: Evaluation) -> Table:
     cells = {f"{lang}_{name}": (lang, name) for lang in runs[0].languages for name in runs[0].accuracies(lang)}
     means = [name for name in runs[0].means if len(runs[0].languages) > 1 or name == RMSE]
     keys = ["ranking", *means, *cells]
-    rows: list[list[object]] = [
-        [result.ranks[run.name], run.name, *(run.measures[key] for key in keys)] for run in runs
-    ]
+    rows = [[result.ranks[run.name], run.name, *(run.measures[key] for key in keys)] for run in runs]
     for name in result.statistics.get("ranking", ()):
         rows.append(["", name, *(result.statistics[key][name] for key in keys)])
     for name, guess in result.baselines.items():
@@ -80,19 +73,12 @@ def class_table(title: str, scores: TraitScores) -> Table:
 
 def comparisons(result: Evaluation) -> Table:
     """Every pair of a few runs; of many, each against the first that was given."""
-    rows = [
-        [
-            test.lang,
-            test.measure,
-            *test.runs,
-            test.difference,
-            "{:+.4f} to {:+.4f}".format(*test.interval),
-            "<0.0001" if test.p is not None and test.p < 0.0001 else test.p,
-            test.symbol,
-        ]
-        for test in result.significance
-        if len(result.runs) <= _ALL_PAIRS or test.runs[0] == result.runs[0].name
-    ]
+    rows = []
+    for test in result.significance:
+        if len(result.runs) <= _ALL_PAIRS or test.runs[0] == result.runs[0].name:
+            interval = "{:+.4f} to {:+.4f}".format(*test.interval)
+            p = "<0.0001" if test.p is not None and test.p < 0.0001 else test.p
+            rows.append([test.lang, test.measure, *test.runs, test.difference, interval, p, test.symbol])
     return Table(["lang", "trait", "run", "against", "difference", "95% interval", "p", ""], rows)
 
 
@@ -113,9 +99,8 @@ def tidy(result: Evaluation) -> Table:
             low, high = group.interval or (None, None)
             found = {"authors": group.authors, result.score.replace("-", "_") if group.interval else RMSE: group.score}
             cells = map((found | {"low": low, "high": high}).get, _TIDY)
-            rows.append(
-                [run.name, result.ranks[run.name], run.ranking, group.lang, group.trait, *cells, group.by, group.value]
-            )
+            start = run.name, result.ranks[run.name], run.ranking
+            rows.append([*start, group.lang, group.trait, *cells, group.by, group.value])
         header += ["by", "value"]
     return Table(header, [row + [None] * (len(header) - len(row)) for row in rows])
 
@@ -143,14 +128,11 @@ def _sections(result: Evaluation, detail: bool) -> Iterator[Section]:
         if detail or len(runs) == 1:
             yield from _one_run(result, run, detail)
     if len(runs) > 1:
-        yield Section(
-            f"Ranked by {'the ' * result.ranking_formula.startswith('PAN')}{formula(result)}", leaderboard(result)
-        )
+        article = "the " if result.ranking_formula.startswith("PAN") else ""
+        yield Section(f"Ranked by {article}{formula(result)}", leaderboard(result))
     if result.significance:
-        yield Section(
-            f"Differences in {TITLES[result.score]}, by approximate randomisation with seed {result.seed}: {LEGEND}",
-            comparisons(result),
-        )
+        method = f"by approximate randomisation with seed {result.seed}"
+        yield Section(f"Differences in {TITLES[result.score]}, {method}: {LEGEND}", comparisons(result))
     for title, grid in grids(result).items() if 2 < len(runs) <= _GRIDS else []:
         rows = [[place + 1, runs[place].name, *row[1:]] for place, row in enumerate(grid)]
         yield Section("", Table(["", title, *map(str, range(2, len(runs) + 1))], rows))

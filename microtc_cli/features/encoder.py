@@ -1,10 +1,10 @@
 """A pretrained sentence encoder, frozen, as an ONNX graph. An author has the mean of their posts' vectors."""
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from hashlib import blake2b, sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -69,7 +69,7 @@ class Encoder:
 
     @lazy
     def _digest(self) -> bytes:
-        return hashlib.sha256(self.graph + self.tokenizer + self.settings).digest()
+        return sha256(self.graph + self.tokenizer + self.settings).digest()
 
     @lazy
     def width(self) -> int:
@@ -97,9 +97,7 @@ class Encoder:
 
     def by_post(self, written: list[str], options: Normalisation, jobs: int = 1) -> Values:
         posts = normalised(written, options._replace(lowercase=False))  # the case is its tokenizer's business
-        keys = [
-            hashlib.blake2b(post.encode(errors="replace"), digest_size=16, key=self._digest).digest() for post in posts
-        ]
+        keys = [blake2b(post.encode(errors="replace"), digest_size=16, key=self._digest).digest() for post in posts]
         found = {key: vectors.get(key) for key in keys}
         new = {key: post for key, post in zip(keys, posts, strict=True) if found[key] is None}
         if len(vectors) > _MOST_KEPT:
@@ -111,10 +109,8 @@ class Encoder:
     def features(self, batch: Batch, source: "Encoded") -> Values:
         """An author without text has zeros."""
         authors = list(map(source.posts, batch.authors))
-        found = np.split(
-            self.by_post([post for own in authors for post in own], source.text, batch.jobs),
-            np.cumsum(list(map(len, authors)))[:-1],
-        )
+        by_post = self.by_post([post for own in authors for post in own], source.text, batch.jobs)
+        found = np.split(by_post, np.cumsum(list(map(len, authors)))[:-1])
         return np.array([own.sum(0) / max(len(own), 1) for own in found], np.float32)
 
     def arrays(self) -> Mapping[str, NDArray[Any]]:
@@ -149,9 +145,8 @@ def open_encoder(name: str) -> Encoder:
             "  optimum-cli onnxruntime quantize --avx512_vnni --onnx_model full -o encoder"
         )
     pooling, prompts = stated("1_Pooling/config.json"), stated("config_sentence_transformers.json")
-    length = stated("sentence_bert_config.json").get("max_seq_length") or stated("tokenizer_config.json").get(
-        "model_max_length"
-    )
+    length = stated("sentence_bert_config.json").get("max_seq_length")
+    length = length or stated("tokenizer_config.json").get("model_max_length")
     settings = {
         "pooling": next((kind for kind in _POOLINGS if pooling.get(f"pooling_mode_{kind}")), "mean_tokens"),
         "prefix": (prompts.get("prompts") or {}).get(prompts.get("default_prompt_name") or "query", ""),

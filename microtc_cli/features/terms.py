@@ -28,10 +28,8 @@ class Vocabulary:
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The first terms have the columns 0, 1, 2 and so on, and those are left out."""
-        return {
-            "terms": self.terms,
-            "columns": self.columns[np.r_[self.columns != np.arange(len(self.columns)), True].argmax() :],
-        }
+        first_other = np.r_[self.columns != np.arange(len(self.columns)), True].argmax()
+        return {"terms": self.terms, "columns": self.columns[first_other:]}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Vocabulary, (self.terms, self.columns, self.width)

@@ -71,13 +71,9 @@ class Weighting:
     @lazy
     def norm(self) -> int:
         """How an author's vector is scaled."""
-        return (
-            kernel.NO_NORM
-            if self.scheme == Scheme.ENTROPY
-            else kernel.OWN_LENGTH
-            if self.scheme in _DAMPED
-            else kernel.JOINT_LENGTH
-        )
+        if self.scheme == Scheme.ENTROPY:
+            return kernel.NO_NORM
+        return kernel.OWN_LENGTH if self.scheme in _DAMPED else kernel.JOINT_LENGTH
 
     def view(self, counts: Counts, rows: Indices) -> View:
         return View(counts, rows, self.values(counts))

@@ -31,12 +31,9 @@ class Columns:
         not_ids = {*remembered.not_ids, None if self.text is None else self.table.headings[self.text]}
         self.id = None if selection.no_id else self._find("--id", selection.id, remembered.id, IDS, not_ids, posts)
         if posts and self.text is None:
-            headless = (
-                "" if selection.headings else " If it has no header, name its columns with --columns=id,text,label."
-            )
-            raise DataError(
-                f"{self.table.name} has no usual heading for posts. Name it with --text. {self._listed}{headless}"
-            )
+            missing = f"{self.table.name} has no usual heading for posts. Name it with --text. {self._listed}"
+            headless = " If it has no header, name its columns with --columns=id,text,label."
+            raise DataError(missing if selection.headings else missing + headless)
         self.others: dict[str, int] = {}  # the places of the remaining columns, under their names as traits
         for place, heading in enumerate(self.table.headings):
             if place not in (self.id, self.text) and (name := trait_name(heading)):
@@ -131,9 +128,7 @@ class Columns:
         traits = self._traits(names, pan) if labels else []
         kept = [name for name in (names if selection.kept is None else selection.kept) if name in self.others]
         if self.text is not None and selection.answered is None and not (selection.id or selection.no_id):
-            suspects = {
-                name: sample[name] for name in sample if name not in traits and name not in (selection.kept or ())
-            }
+            suspects = {name: sample[name] for name in sample if name not in (*traits, *(selection.kept or ()))}
             self._check_authors(ids, suspects, [sample[name] for name in traits if name in sample])
         return traits, [name for name in kept if name not in traits]
 

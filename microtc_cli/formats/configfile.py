@@ -62,10 +62,10 @@ class ConfigFile:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Sets our tables in this file, and leaves the rest of it as it is."""
         there = read_output(Path(path))
-        if changed := [
-            task for task in self.tables if task not in there.tables or there.config(task) != self.config(task)
-        ]:
-            write_tables(Path(path), {task: self.config(task) for task in changed})
+        ours = {task: self.config(task) for task in self.tables}
+        changed = {task: ours[task] for task in ours if task not in there.tables or there.config(task) != ours[task]}
+        if changed:
+            write_tables(Path(path), changed)
 
     def replaced(self, before: "ConfigFile") -> list[str]:
         """The settings that `before` states, and this changes."""

@@ -53,9 +53,8 @@ def _bare_truths(folder: Path) -> dict[Path, str | None]:
     if (lang := folder_language(folder)) and (path := truth_beside(folder, lang)):
         return {path: lang}
     found: dict[Path, str | None] = {path: path.stem for path in sorted(folder.glob("[a-z][a-z].txt"))}
-    below = {
-        path: folder_language(own) for own in subfolders(folder) if (path := truth_beside(own, folder_language(own)))
-    }
+    inner = {own: folder_language(own) for own in subfolders(folder)}
+    below = {path: lang for own, lang in inner.items() if (path := truth_beside(own, lang))}
     if found := found | {path: lang for path, lang in below.items() if lang}:
         return found
     if path := truth_beside(folder, None):
@@ -83,9 +82,7 @@ class Corpus:
             self.folders = find_authors(source, selection)
             if self.folders or selection.folders or not (table := lone_table(source)):
                 if not self.folders and not self._scoring:
-                    place = (
-                        "in class folders" if selection.folders else "and no lone table, in it or in language folders"
-                    )
+                    place = "in class folders" if selection.folders else "or lone table, in it or in language folders"
                     raise DataError(f"{source} has no author files (*.xml or *.txt) {place} directly below.")
                 return
             self.selection = selection = replace(selection, truth=selection.truth or truth_beside(source, None))
@@ -121,10 +118,8 @@ class Corpus:
         return self._dataset(*parts, columns=columns, problems=problems)
 
     def _files(self, label: str, lang: str | None) -> Iterable[Author]:
-        total = sum(len(folder.files) for folder in self.folders)
-        return progress(
-            folder_authors(self.folders, self.selection, self.selection.only_lang or lang), label, total=total
-        )
+        authors = folder_authors(self.folders, self.selection, self.selection.only_lang or lang)
+        return progress(authors, label, total=sum(len(folder.files) for folder in self.folders))
 
     def stream(self, fallback_lang: str | None = None) -> Iterator[Dataset]:
         """A few authors at a time, in the corpus's order and without labels."""
@@ -238,9 +233,7 @@ class Corpus:
                 f"There is no truth in {self.name}: no truth.txt, truth.csv or LANG.txt, there or a folder below. "
                 "If each class has a folder, use --folders."
             )
-        if unscored := {
-            data.langs[row] for row, home in enumerate(homes) if not home and data.langs[row] != NO_LANGUAGE
-        }:
+        if unscored := {data.langs[row] for row, home in enumerate(homes) if not home} - {NO_LANGUAGE}:
             warn(f"{self.name} has no truth for its authors in {some(sorted(unscored))}, so they are not scored.")
         members, rows = rows_by(homes), list[tuple[str, str, str]]()
         for sheet in sheets:

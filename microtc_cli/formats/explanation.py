@@ -7,7 +7,7 @@ from typing import Any
 from microtc_cli.errors import Problem
 from microtc_cli.evaluation.results import plain
 from microtc_cli.model.explain import Part, Reasons, Term
-from microtc_cli.tabular import printable, table
+from microtc_cli.tabular import page, printable, table
 
 CAVEAT = "These terms describe this corpus and this model, not the people of a class."
 
@@ -32,18 +32,14 @@ def _signed(part: Part) -> str:
 def _author(title: str, found: Reasons) -> Iterator[str]:
     probability = "" if found.probability is None else f", probability {found.probability:.3f}"
     yield printable(f"{title}: {found.answer}{probability}")
-    sums = (sum(part.weight for part in parts) for parts in (found.terms_for, found.terms_against))
-    yield "Score {:.3f} = {:.3f} for, {:+.3f} against, {:+.3f} other terms, {:+.3f} base".format(
-        found.score, *sums, found.rest, found.base
-    )
+    gain, loss = (sum(part.weight for part in parts) for parts in (found.terms_for, found.terms_against))
+    rest = f"{found.rest:+.3f} other terms, {found.base:+.3f} base"
+    yield f"Score {found.score:.3f} = {gain:.3f} for, {loss:+.3f} against, {rest}"
     if found.encoder:
         yield f"Of the other terms' part, {found.encoder:+.3f} is the encoder's."
     posts = [Part(post.text, post.weight) for post in found.posts]
-    for heading, parts in [
-        ("For:", found.terms_for),
-        ("Against:", found.terms_against),
-        ("Most telling posts:", posts),
-    ]:
+    lists = {"For:": found.terms_for, "Against:": found.terms_against, "Most telling posts:": posts}
+    for heading, parts in lists.items():
         yield from [heading, *map(_signed, parts)] if parts else []
 
 
@@ -64,8 +60,4 @@ def render_text(result: Explanation) -> str:
 
 
 def render_page(result: Explanation) -> str:
-    import jinja2
-
-    loader = jinja2.PackageLoader("microtc_cli", "formats")
-    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    return templates.get_template("explanation.html.j2").render(result=result, caveat=CAVEAT)
+    return page("formats", "explanation", result=result, caveat=CAVEAT)

@@ -38,10 +38,8 @@ def input_files(corpus: Path) -> list[Path | str]:
 
 def lone_table(folder: Path) -> Path | None:
     """The table that a folder holds, beside any truth."""
-    files = (
-        path for path in folder.iterdir() if not path.name.startswith(".") and path.name.lower() not in TRUTH_NAMES
-    )
-    return tables[0] if len(tables := list(filter(is_table, files))) == 1 else None
+    tables = [path for path in folder.iterdir() if is_table(path) and not path.name.startswith(".")]
+    return tables[0] if len(tables := [path for path in tables if path.name.lower() not in TRUTH_NAMES]) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -58,11 +56,8 @@ class AuthorFolder:
 def _author_folder(folder: Path, lang: str | None, xml: bool, truth: Path | None) -> AuthorFolder:
     def is_author(path: str) -> bool:
         name = os.path.basename(path)
-        if (
-            _NO_AUTHOR.fullmatch(name)
-            or name == f"{lang}.txt"
-            or (truth and truth.name == name and truth.samefile(path))
-        ):
+        is_truth = name == f"{lang}.txt" or (truth and truth.name == name and truth.samefile(path))
+        if is_truth or _NO_AUTHOR.fullmatch(name):
             return False
         return not (_PERHAPS_TRUTH.fullmatch(name) and b":::" in first_bytes(path).partition(b"\n")[0])
 
@@ -141,9 +136,8 @@ def folder_authors(
             return visible_texts(read_text(Path(path), selection.encoding).split("\n"))
         except DataError as error:
             differ = f"not UTF-8. The files differ, as {some(in_utf8(), 3)} are. Save these as UTF-8 too"
-            raise DataError(
-                differ if in_utf8() and not selection.encoding else error.text.removeprefix(f"{path} is ")
-            ) from None
+            cause = differ if in_utf8() and not selection.encoding else error.text.removeprefix(f"{path} is ")
+            raise DataError(cause) from None
 
     uses = Counter(map(stem, paths if selection.folders else []))
     for folder in folders:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -97,13 +98,11 @@ def _columns(
 ) -> Iterator[tuple[str, dict[str, Label]]]:
     by_name = {name: trait for trait in edition.traits for name in (trait.attribute, trait.name)}
     named = sheet.names and by_name.keys() >= set(sheet.names)
-    for trait, cells in zip(
-        [by_name[name] for name in sheet.names] if named else edition.traits, sheet.cells, strict=False
-    ):
+    traits = [by_name[name] for name in sheet.names] if named else edition.traits
+    for trait, cells in zip(traits, sheet.cells, strict=False):
         labels = _column(sheet, trait, sheet.cleaned(cells, keep_na), edition.name == CUSTOM, problems)
-        dropped = {
-            name: cell for name, cell in zip(sheet.ids, cells, strict=True) if name not in labels and cell.strip()
-        }
+        rows = zip(sheet.ids, cells, strict=True)
+        dropped = {name: cell for name, cell in rows if name not in labels and cell.strip()}
         if dropped and not problems and not trait.numeric:
             warn(
                 f"{len(dropped)} author(s) have {some(map(repr, sorted(set(dropped.values()))))} for {trait.name}, "
@@ -123,11 +122,8 @@ def _edition(sheets: Sequence[Sheet], selection: Selection, pan: bool) -> Editio
             )
     example, edition = f"{first.where(0)}: {':::'.join(cells[0] for cells in first.cells)!r}", selection.stated_edition
     if not edition and (pan or not names):
-        columns = [
-            [label for sheet in sheets for label in sheet.cleaned(sheet.cells[place], False)]
-            for place in range(len(first.cells))
-        ]
-        edition = recognise(columns, names)
+        by_trait = zip(*([sheet.cleaned(cells, False) for cells in sheet.cells] for sheet in sheets), strict=True)
+        edition = recognise([list(chain(*parts)) for parts in by_trait], names)
     if edition is None and names:
         return Edition.custom(names, f"{first.source} has a trait called")
     if edition is None:

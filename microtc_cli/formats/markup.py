@@ -40,15 +40,7 @@ _DOUBTFUL = re.compile(
     rf"<(?!{_SURE_TAG}|(?:!doctype|!\[|\?xml)[^<>]*+>)(?=({_NAME})({_ATTRIBUTES}\s*+/?)>|(!--)|)", re.IGNORECASE
 )
 _CLOSING = re.compile(rf"</({_NAME})", re.IGNORECASE)
-_RAW_TEXT = _UNSEEN | {
-    "title",
-    "iframe",
-    "textarea",
-    "plaintext",
-    "xmp",
-    "noembed",
-    "noframes",
-}  # these hide later tags
+_RAW_TEXT = _UNSEEN | {"title", "iframe", "textarea", "plaintext", "xmp", "noembed", "noframes"}  # they hide tags
 
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 _SURROGATES = re.compile(r"(?:&#0*+(?:5[5-7][0-9]{3}|x0*+d[89a-f][0-9a-f]{2});)++", re.IGNORECASE)

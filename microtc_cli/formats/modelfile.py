@@ -178,9 +178,8 @@ class ModelFile(Mapping[str, Mapping[str, Classifier]]):
                 raise DataError(f"{path} has a newer model format than this microtc reads. Upgrade microtc.")
             self._checksums = json.loads(self._archive.read(_CHECKSUMS))
             plain = json.loads(self._read(_MANIFEST)) | {"format": json.loads(self._read(_FORMAT))["format_version"]}
-            for entry in (
-                entry for own in plain["languages"].values() for entry in own.values() if plain["format"] == 1
-            ):
+            old = plain["languages"].values() if plain["format"] == 1 else ()
+            for entry in (entry for own in old for entry in own.values()):
                 entry |= {"config": entry["config"] | PLAIN, "members": [dict(entry)]}  # it had the lead alone
             self.manifest = msgspec.convert(plain, Manifest)
             for entry in (entry for own in self.manifest.languages.values() for entry in own.values()):
@@ -243,12 +242,8 @@ class ModelFile(Mapping[str, Mapping[str, Classifier]]):
         return Member(recipe, blocks, bias)
 
     def _profile(self, name: str, classes: int) -> Profile:
-        shapes = {
-            "rates": [classes, WORDS + 1],
-            "variances": [classes, WORDS + 1],
-            "usual": [WORDS + 1],
-            "least_overlap": [1],
-        }
+        by_class = classes, WORDS + 1
+        shapes = {"rates": by_class, "variances": by_class, "usual": by_class[1:], "least_overlap": (1,)}
         arrays = {kind: self._array(f"{name}.{kind}", np.float64, *shape) for kind, shape in shapes.items()}
         if min(array.min() for array in arrays.values()) < 0 or not arrays["usual"][-1]:
             raise ValueError(f"{name} has impossible rates")

@@ -54,8 +54,7 @@ def pool(parts: Sequence[Dataset], names: Sequence[str]) -> Dataset:
     stated = set(data.langs) - {NO_LANGUAGE}
     langs, edition = [*stated] * len(data) if len(stated) == 1 else data.langs, _edition(parts)
     labels = {trait: _merged(column) for trait, column in data.labels.items()}
-    columns = {
-        name: _merged(own) if name in edition.names else own for name, own in data.columns.items() if name != PLACE
-    }
+    columns = {name: _merged(own) if name in edition.names else own for name, own in data.columns.items()}
+    columns.pop(PLACE, None)
     data = replace(data, name=", ".join(part.name for part in parts), official=all(part.official for part in parts))
     return replace(data, ids=ids, langs=langs, labels=labels, columns=columns | {CORPUS: corpora}, edition=edition)

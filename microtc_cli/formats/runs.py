@@ -106,21 +106,17 @@ def _probabilities(path: Path, name: str, cells: Sequence[str], lines: Sequence[
     try:
         values = np.array([cell or "nan" for cell in cells], float)
     except ValueError:
-        values = np.array(
-            [np.nan if not cell else -1 if (value := number(cell.strip())) is None else value for cell in cells]
-        )
+        found = (number(cell.strip()) if cell else np.nan for cell in cells)
+        values = np.array([-1 if value is None else value for value in found])
     for row in ((values < 0) | (values > 1)).nonzero()[0][:1]:
         raise DataError(f"{path}, line {lines[row]}: {name} is {cells[row]!r}. Use a number from 0 to 1.")
     return values
 
 
 def _read_table(path: Path, selection: Selection) -> Predictions:
-    encoding = (
-        None if is_utf8(first_bytes(path, 2**24)) or first_bytes(path, 2) == b"id" else selection.encoding
-    )  # ours is UTF-8
-    columns = Columns(
-        path, Selection(id="id", remembered=Layout(selection.id), encoding=encoding, trait=selection.named), posts=False
-    )
+    encoding = None if is_utf8(first_bytes(path, 2**24)) or first_bytes(path, 2) == b"id" else selection.encoding
+    own = Selection(id="id", remembered=Layout(selection.id), encoding=encoding, trait=selection.named)
+    columns = Columns(path, own, posts=False)
     places = {name: columns.place(name) for name in columns.others}
     ours = list(columns.table.headings[:3]) == _RUN_START and suffix(path) not in JSON
     unescape = from_spreadsheet_text if ours else str
@@ -137,9 +133,7 @@ def _read_table(path: Path, selection: Selection) -> Predictions:
         return list(map({cell: parse(cell) for cell in set(cells)}.__getitem__, cells))
 
     langs = read(given.pop("lang", [""] * len(ids)), language_code)
-    labels = {
-        name: np.array(read(own, lambda cell: clean_label(unescape(cell))), object) for name, own in given.items()
-    }
+    labels = {name: np.array(read(given[name], lambda cell: clean_label(unescape(cell))), object) for name in given}
     labels = {trait.name: labels[trait.attribute] for trait in TRAITS if trait.attribute in labels} | labels
     probabilities = {name.removesuffix(PROBABILITY): values for name, values in sure.items()}
     layout = Layout(None if ours else columns.layout.id)
@@ -151,9 +145,6 @@ def read_run(path: Path, selection: Selection) -> Predictions:
         raise DataError(f"The run {path} is not a folder or a table. Name what `microtc predict` wrote.")
     if not path.is_dir():
         return _read_table(path, selection)
-    run = read_answers(path)
-    return (
-        replace(_read_table(table, selection), source=str(path))
-        if not len(run) and (table := lone_table(path))
-        else run
-    )
+    if not len(run := read_answers(path)) and (table := lone_table(path)):
+        return replace(_read_table(table, selection), source=str(path))
+    return run

@@ -52,13 +52,11 @@ class Selection:
             self.columns = [name.strip() for name in self.columns.split(",")]
         if self.edition and self.edition not in EDITIONS:
             raise UsageError(f"There is no edition {self.edition}. Choose --edition from {some(sorted(EDITIONS))}.")
+        of_truth = self.columns and not self.headings
         for clash, options in [
             (self.folders and self.truth, "--folders and --truth both say where the labels are"),
             (self.id and self.no_id, "--id and --no-id both say who the authors are"),
-            (
-                self.edition and self.columns and not self.headings,
-                "--edition and --columns both name the truth's columns",
-            ),
+            (self.edition and of_truth, "--edition and --columns both name the truth's columns"),
         ]:
             if clash:
                 raise UsageError(f"{options}. Give one of them.")

@@ -49,10 +49,8 @@ def read_table(columns: Columns, labels: bool = True, posts: bool = False, pan: 
     cells = {name: [own[place] for _, own in authors.cells] for place, name in enumerate(names)}
     authors.cells.clear()
     if len(ids) > len(authors.ids):  # a column that was not asked for as a trait may describe the posts
-        optional = names if columns.selection.kept is None else others
-        varying = {
-            name for name in optional if name not in columns.selection.named and not is_constant(ids, cells[name])
-        }
+        optional = set(names if columns.selection.kept is None else others) - set(columns.selection.named)
+        varying = {name for name in optional if not is_constant(ids, cells[name])}
         traits, others = ([name for name in own if name not in varying] for own in (traits, others))
     parts = [cells[name] for name in traits], lines, {name: cells[name] for name in others}
     return authors, Sheet(columns.table.name, traits, ids, *parts, has_posts=columns.text is not None)

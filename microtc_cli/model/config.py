@@ -156,11 +156,8 @@ class Config:
     @property
     def trust(self) -> list[float]:
         """What the lead and each member weigh, before a head has seen any scores."""
-        return [
-            2.5,
-            *(float(KINDS[seat.kind][0] == Learner.SVM) for seat in self.committee),
-            *[4.0] * bool(self.encoder),
-        ]
+        members = [float(KINDS[seat.kind][0] == Learner.SVM) for seat in self.committee]
+        return [2.5, *members, 4.0] if self.encoder else [2.5, *members]
 
     @property
     def sources(self) -> list[Source]:

@@ -72,17 +72,15 @@ def _weights(classifier: Classifier, terms: Floats) -> Floats:
 
 
 def _vocabularies(classifiers: Iterable[Classifier]) -> dict[Any, Vocabulary]:
-    return {
-        source: own for one in classifiers for source, own in one.featurisers.items() if isinstance(own, Vocabulary)
-    }
+    known = (pair for one in classifiers for pair in one.featurisers.items())
+    return {source: own for source, own in known if isinstance(own, Vocabulary)}
 
 
 def _pieces(classifier: Classifier, counts: Mapping[Any, Any], rows: Indices) -> Iterator[_Piece]:
     for member, weight in zip(classifier.members, _weights(classifier, classifier.terms(counts, rows)), strict=True):
         if isinstance(recipe := member.recipe, TermRecipe):
-            for source, block, factors in zip(
-                recipe.sources, member.blocks, member.score(counts, rows).factors, strict=True
-            ):
+            by_block = member.score(counts, rows).factors
+            for source, block, factors in zip(recipe.sources, member.blocks, by_block, strict=True):
                 yield _Piece(recipe, source, block, factors * weight)
 
 
@@ -219,12 +217,8 @@ def _term_parts(
         firsts[places[chunk]] = starts[chunk]
     columns = vocabulary.columns[used := uses.nonzero()[0]]
     for recipe, _, (weights, coefficients), [factor] in pieces:
-        values[used] += (
-            factor
-            * recipe.weighting.local(uses[used].astype(np.float32))
-            * weights[columns]
-            * (coefficients[columns] @ to_score)
-        )
+        coordinates = factor * recipe.weighting.local(uses[used].astype(np.float32)) * weights[columns]
+        values[used] += coordinates * (coefficients[columns] @ to_score)
     for chunk in chunks:
         # A term's part is spread evenly over its uses and their characters: a step up at a start, and down at an end.
         begins, ends = traced.units(tokenizer, starts[chunk].astype(np.intp))
@@ -255,25 +249,13 @@ def reasons(posts: Posts, classifier: Classifier, top: int, answer: str | None =
         if own := [piece for piece in pieces if piece.source == source]:
             values[source], firsts[source] = _term_parts(traced, vocabulary, own, to_score, by_code[1:])
     tiers = _words_first({source: float(abs(own).sum()) for source, own in values.items()})
-    terms_for, terms_against = (
-        [
-            Part(traced.term(source.tokenizer, firsts[source][term]), float(values[source][term]))
-            for source, term in _strongest({source: sign * own for source, own in values.items()}, tiers, top)
-        ]
-        for sign in (1, -1)
-    )
-    encoded = sum(part for _, part in others)
-    rest = sum(float(own.sum()) for own in values.values()) - sum(part.weight for part in terms_for + terms_against)
+
+    def listed(sign: int) -> list[Part]:
+        best = _strongest({source: sign * own for source, own in values.items()}, tiers, top)
+        return [Part(traced.term(own.tokenizer, firsts[own][term]), float(values[own][term])) for own, term in best]
+
+    pro, contra, encoded = listed(1), listed(-1), sum(part for _, part in others)
+    rest = sum(float(own.sum()) for own in values.values()) - sum(part.weight for part in pro + contra) + encoded
     sure = None if probabilities is None else float(probabilities[0, place])
     telling = _posts(traced, by_code.cumsum(out=by_code).cumsum(out=by_code), others)
-    return Reasons(
-        answer,
-        sure,
-        float(scores[place]),
-        float(base),
-        terms_for,
-        terms_against,
-        rest + encoded,
-        telling,
-        encoded or None,
-    )
+    return Reasons(answer, sure, float(scores[place]), float(base), pro, contra, rest, telling, encoded or None)

@@ -53,20 +53,16 @@ def _self_trained(trainer: Trainer, classifier: Classifier, others: Indices, sha
     config, head, known = classifier.config, classifier.head, trainer.target
     assert head and classifier.profile
     words = moments(trainer.material.features([config.words])[config.words], others)
-    parts = (
-        _SUREST if len(others) >= _MANY_OTHERS and classifier.profile.is_shifted(words, len(others)) else _SUREST[:1]
-    )
+    at_length = len(others) >= _MANY_OTHERS and classifier.profile.is_shifted(words, len(others))
+    parts, features = _SUREST if at_length else _SUREST[:1], trainer.material.features(config.sources)
     for part in parts:
-        evidence = as_evidence(
-            [one.score(trainer.material.features(config.sources), others) for one in trainer.members(config)]
-        )
+        evidence = as_evidence([member.score(features, others) for member in trainer.members(config)])
         logs = matched(head.log_probabilities(evidence), shares)
         sure, answers, chosen = logs.max(1), logs.argmax(1), np.zeros(len(others), bool)
         for place, share in enumerate(shares):
             own = ((answers == place) & (evidence.terms > 0)).nonzero()[0]
-            chosen[own[np.argsort(-sure[own], kind="stable")[: round(part * min(len(own), share * len(others)))]]] = (
-                True
-            )
+            surest = own[np.argsort(-sure[own], kind="stable")]
+            chosen[surest[: round(part * min(len(own), share * len(others)))]] = True
         both = Target(known.classes, np.r_[known.rows, others[chosen]], np.r_[known.values, answers[chosen]])
         run(trainer.saving(config, both, last=part == parts[-1]), trainer.material.jobs)
     return replace(classifier, members=trainer.members(config))

@@ -20,9 +20,8 @@ def grouped(copies: Indices, values: Sequence[object] | None) -> Indices:
     if values is None:
         return copies
     first: dict[object, int] = {}
-    return np.array(
-        [copies[row] if own is None else first.setdefault(own, len(copies) + row) for row, own in enumerate(values)]
-    )
+    found = [copies[row] if own is None else first.setdefault(own, len(copies) + row) for row, own in enumerate(values)]
+    return np.array(found)
 
 
 def unrelated(copies: Indices, held: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -48,10 +48,8 @@ class Mix(NamedTuple):
     @classmethod
     def of(cls, evidence: Evidence, numbers: Floats) -> "Mix":
         """By least squares on out-of-fold answers. It has no weight below 0."""
-        weights = (
-            late_import("scipy.optimize").nnls(evidence.scores[:, 0] - numbers.mean(), numbers - numbers.mean())[0]
-            + 1e-9
-        )
+        nnls, centre = late_import("scipy.optimize").nnls, numbers.mean()
+        weights = nnls(evidence.scores[:, 0] - centre, numbers - centre)[0] + 1e-9
         return cls(tuple((weights / weights.sum()).tolist()))
 
     def at(self, terms: Floats) -> tuple[Floats, float]:
@@ -82,9 +80,8 @@ class Head:
 
     def redrawn(self, generator: np.random.Generator) -> Self:
         """A head that other training authors might as well have given."""
-        return replace(
-            self, parameters=self.parameters + self.spreads @ generator.standard_normal(self.spreads.shape[2])
-        )
+        errors = self.spreads @ generator.standard_normal(self.spreads.shape[2])
+        return replace(self, parameters=self.parameters + errors)
 
     def log_probabilities(self, evidence: Evidence) -> Floats:
         weights, biases = self.at(evidence.terms)

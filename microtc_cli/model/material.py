@@ -71,11 +71,8 @@ class Material:
     def _learned(self, sources: Collection[Source]) -> dict[Source, Learned]:
         with self._lock:
             if missing := [key for key in dict.fromkeys(map(self._key, sources)) if not self._has(key)]:
-                given = (
-                    self._batches
-                    if self._for_search
-                    else batches_for(progress(self.texts, "count"), missing, self.jobs)
-                )
+                afresh = not self._for_search
+                given = batches_for(progress(self.texts, "count"), missing, self.jobs) if afresh else self._batches
                 self._held.update(learn(given, missing, self.jobs, self._for_search).items())
             return {source: self._held[self._key(source)] for source in sources}
 
@@ -86,9 +83,7 @@ class Material:
         with self._lock:
             if missing := self._learned([source for source in sources if not self._has((size, self._key(source)))]):
                 batch = Batch([excerpt(posts, size) for posts in self._shuffled], self.jobs)
-                found = in_threads(
-                    lambda source: missing[source].featuriser.features(batch, source), missing, self.jobs
-                )
+                found = in_threads(lambda one: missing[one].featuriser.features(batch, one), missing, self.jobs)
                 for (source, whole), own in zip(missing.items(), found, strict=True):
                     part = min(size * len(self.texts) / self.lengths.sum(), 1)
                     self._held[size, self._key(source)] = Learned(own, whole.featuriser, int(2 * part * whole.nbytes))

@@ -118,11 +118,9 @@ class TermRecipe(Recipe):
             member = _fit_svm(self, features, target, seed, purpose)
         else:
             member = _fit_by_counting(self, features[self.sources[0]], target)
-        return (
-            replace(member, blocks=[block.coarse() for block in member.blocks])
-            if purpose == Purpose.UNDER_HEAD
-            else member
-        )
+        if purpose != Purpose.UNDER_HEAD:
+            return member
+        return replace(member, blocks=[block.coarse() for block in member.blocks])
 
     def score(self, member: Member, features: Mapping[Source, Features], rows: Indices) -> Scored:
         norm, values = _NORMS.get(self.learner, self.weighting.norm), self.weighting.values
@@ -176,10 +174,8 @@ def _fit_svm(
     if purpose == Purpose.ALONE or target.numeric:
         return member
     some = target[np.arange(0, len(target), min(len(target) // 600 + 1, 4))]
-    shift = svm.best_shift(
-        member.score(counts, some.rows).scores, member.bias, some.values, recipe.cost * len(target) / len(some)
-    )
-    return replace(member, bias=member.bias + shift)
+    scores, cost = member.score(counts, some.rows).scores, recipe.cost * len(target) / len(some)
+    return replace(member, bias=member.bias + svm.best_shift(scores, member.bias, some.values, cost))
 
 
 def _fit_by_counting(recipe: TermRecipe, counts: Counts, target: Target) -> Member:

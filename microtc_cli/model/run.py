@@ -50,21 +50,17 @@ class Run:
     """It keeps no tables of terms, and unless it is to adapt, the members' scores only for a sample of the authors."""
 
     def __init__(self, title: str, classifier: Classifier, adapt: bool) -> None:
-        self._adapt, self._whole = adapt, list[Evidence]()
-        self._title = title
-        self.classes = classifier.classes
-        self.head = classifier.head
-        self._prior = classifier.config.prior
-        self.numeric, self._scores = classifier.numeric, list[Floats]()
-        self._combiner = classifier.combiner
-        self.profile, self.words, self.shifted = classifier.profile, classifier.config.words, False
+        self._title, self._adapt, self.shifted = title, adapt, False
+        self.classes, self.numeric, self.head = classifier.classes, classifier.numeric, classifier.head
+        self.profile, self.words = classifier.profile, classifier.config.words
+        self._combiner, self._prior = classifier.combiner, classifier.config.prior
+        self._whole, self._scores = list[Evidence](), list[Floats]()
         self._sample = Evidence(np.empty((0, len(self.classes), len(classifier.members)), np.float32), np.empty(0))
 
     def add(self, whole: Evidence, sampled: Evidence, kept: NDArray[np.intp]) -> None:
         """`kept` are the places, in the sample so far and then in `sampled`, of those who stay in it."""
-        self._scores.append(
-            self.head.log_probabilities(whole) if self.head else decide(whole, self._combiner, self._prior).scores
-        )
+        logs = self.head.log_probabilities(whole) if self.head else decide(whole, self._combiner, self._prior).scores
+        self._scores.append(logs)
         self._whole += [whole] * self._adapt
         self._sample = joined([self._sample, sampled]).of(kept)
 
@@ -83,11 +79,9 @@ class Run:
         if asked == ESTIMATE and not self.shifted:
             return self._estimate(head)
         assumed = asked_shares(head, self.classes, self._prior, None if asked == ESTIMATE else asked)
-        if (
-            asked is None
-            and not (self._adapt or self.shifted)
-            and differ_clearly(head, self._sample, assumed, shares := estimate_shares(head, self._sample))
-        ):
+        if asked is not None or self._adapt or self.shifted:
+            return assumed
+        if differ_clearly(head, self._sample, assumed, shares := estimate_shares(head, self._sample)):
             most = int((shares - assumed).argmax())
             warn(
                 f"{self._title}: about {shares[most]:.0%} of these authors look {self.classes[most]!r}, but answers "

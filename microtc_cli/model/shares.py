@@ -16,10 +16,8 @@ def fewest_authors(classes: int) -> int:
 
 def best_mixture(likelihoods: Floats, weights: Floats, imagined: Floats, shares: Floats, tolerance: float) -> Floats:
     for _ in range(2000):
-        previous = shares
-        shares = (shares * ((weights / (likelihoods @ shares)) @ likelihoods) + imagined) / (
-            weights.sum() + imagined.sum()
-        )
+        previous, expected = shares, shares * ((weights / (likelihoods @ shares)) @ likelihoods)
+        shares = (expected + imagined) / (weights.sum() + imagined.sum())
         if abs(shares - previous).max() < tolerance:
             break
     return shares

@@ -95,9 +95,10 @@ class Trainer:
             return
         folds = min(len(np.unique(self.folds)), 5)
         if self._is_tiny:
+            how = "beside the encoder" if config.encoder else "alone"
             yield (
                 f"too few authors: a committee needs {_FEWEST_AUTHORS}, and {_FEWEST_IN_CLASS} in each of two "
-                "classes. One SVM answers alone, with any encoder, and the probabilities are not calibrated."
+                f"classes. One SVM answers {how}, and the probabilities are not calibrated."
             )
         elif rare := [name for name, size in zip(self.target.classes, self._sizes, strict=True) if size < folds]:
             yield f"fewer authors than the {folds} folds in {some(map(repr, rare))}, so those probabilities are rough."
@@ -129,10 +130,9 @@ class Trainer:
         """These authors' scores, from members fitted without their fold, and without the fold `beside`."""
         parts = []
         for fold, withheld in self._withheld(beside).items():
-            scored = as_evidence(
-                [self.held_out(recipe, withheld, [size])[0] for recipe in recipes], self.target.numeric
-            )
-            parts.append(scored.of((authors & (self.folds == fold))[np.isin(self.folds, withheld)]))
+            scored = [self.held_out(recipe, withheld, [size])[0] for recipe in recipes]
+            wanted = (authors & (self.folds == fold))[np.isin(self.folds, withheld)]
+            parts.append(as_evidence(scored, self.target.numeric).of(wanted))
         return joined(parts).of(self.folds[authors].argsort(kind="stable").argsort())
 
     def _head(self, config: Config, known: Mask, sizes: Sequence[int], beside: int | None = None) -> Head | Mix | None:
@@ -209,19 +209,14 @@ class Trainer:
         """What `classifier` needs done first, and `estimate` too. Members that lack a twentieth at most are kept."""
         config = self.feasible(config)
         self._keeps_folds = bool(config.calibrate and not self._is_tiny and self.tested.mean() <= 0.05)
-        return [
-            *([] if self._keeps_folds else self.saving(config, self.target, last)),
-            *self._fold_work(config, estimate),
-        ]
+        saving = [] if self._keeps_folds else self.saving(config, self.target, last)
+        return [*saving, *self._fold_work(config, estimate)]
 
     def classifier(self, config: Config) -> Classifier:
         config, target, words = self.feasible(config), self.target, config.words
         known = self.material.featurisers([*config.sources, *[words] * config.calibrate])
-        profile = (
-            Profile.of(words, known[words], self.material.features([words])[words], target)
-            if config.calibrate
-            else None
-        )
+        counts = self.material.features(known)
+        profile = Profile.of(words, known[words], counts[words], target) if config.calibrate else None
         facts = (), target.numeric, int(np.quantile(self.material.lengths[target.rows], 0.5)), profile
         return Classifier(config, target.classes, known, self.members(config), self.head(config), *facts)
 
@@ -229,10 +224,8 @@ class Trainer:
         """What the config's model would make of other authors of the material."""
         config = self.feasible(config)
         unfitted = zip(config.recipes, self.saving(config, self.target, last=False), strict=True)
-        run(
-            [*(step for recipe, step in unfitted if recipe not in self._saved), *self._fold_work(config, False)],
-            self.material.jobs,
-        )
+        saving = [step for recipe, step in unfitted if recipe not in self._saved]
+        run([*saving, *self._fold_work(config, False)], self.material.jobs)
         scored = [member.score(self.material.features(config.sources), rows) for member in self.members(config)]
         return decide(as_evidence(scored, self.target.numeric), self.head(config), config.prior)
 

@@ -13,14 +13,8 @@ import regex
 from microtc_cli import kernel as ch
 from microtc_cli.kernel import BREAK, DROP, PLACEHOLDER, SPACE, CodeTable
 
-_IN_WORDS = {
-    *(string.ascii_lowercase + string.digits + "_@#'").encode(),
-    ch.LETTER,
-    ch.UNSPACED,
-    ch.MARK,
-    ch.KEYCAP,
-    ch.JOINER,
-}
+_IN_WORDS = {*(string.ascii_lowercase + string.digits + "_@#'").encode()}
+_IN_WORDS |= {ch.LETTER, ch.UNSPACED, ch.MARK, ch.KEYCAP, ch.JOINER}
 WORDY = [shape in _IN_WORDS for shape in range(256)]
 
 # Scripts in which a word may follow a link or a name without a space.

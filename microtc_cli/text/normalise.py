@@ -52,7 +52,6 @@ def _replacements(options: Normalisation) -> list[int]:
 
 @cache
 def normaliser(options: Normalisation) -> kernel.Normaliser:
-    fold, in_item = (
-        folding(options.lowercase, options.strip_diacritics, on) for on in (options.strip_punctuation, False)
-    )
+    fold = folding(options.lowercase, options.strip_diacritics, options.strip_punctuation)
+    in_item = folding(options.lowercase, options.strip_diacritics, False)
     return kernel.Normaliser(SHAPES, fold, in_item, _replacements(options), WORDY, options.squeeze_repeats)

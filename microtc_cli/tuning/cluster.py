@@ -74,14 +74,12 @@ class _Worker(Executor):
             if sample:
                 cache_bytes = fitted_cache(cache_bytes, self._cluster.states()[self._name]["memory_limit"])
                 sample = client.scatter(sample, workers=[self._name], hash=False, timeout=_SEND_SECONDS)
-            self._task = client.submit(
-                function, search, version, sample, cache_bytes, job, workers=[self._name], pure=False
-            )
+            sent = search, version, sample, cache_bytes, job
+            self._task = client.submit(function, *sent, workers=[self._name], pure=False)
             client.loop.add_callback(hand_over, self._task)
         except Exception as error:
-            future.set_exception(
-                error if self._name in self._cluster.names() and not isinstance(error, OSError) else BrokenExecutor()
-            )
+            gone = isinstance(error, OSError) or self._name not in self._cluster.names()
+            future.set_exception(BrokenExecutor() if gone else error)
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:

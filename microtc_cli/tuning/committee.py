@@ -53,10 +53,8 @@ def choose_committee(trainer: Trainer, pool: Config, most_work: float) -> Config
         if work(config) <= most_work:
             losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.trust)
         parameters, spread = fit_knot(scores, labels, shares, config.trust)
-        needs = (parameters**2 / np.maximum((spread**2).sum(1), 1e-300))[
-            1 : 1 + len(config.committee)
-        ]  # Wald's statistic
-        idle = int(needs.argmin())
+        needs = parameters**2 / np.maximum((spread**2).sum(1), 1e-300)  # Wald's statistic
+        idle = int(needs[1 : 1 + len(config.committee)].argmin())
         config = replace(config, committee=config.committee[:idle] + config.committee[idle + 1 :])
         scores = np.delete(scores, idle + 1, axis=2)
     losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.trust)

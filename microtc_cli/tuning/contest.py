@@ -44,9 +44,8 @@ class Contest:
         sizes = sample.targets[trait].sizes
         self._by_class = sample.metric != "accuracy"
         # A lead's own answers favour the large classes, which would make all leads look alike.
-        self._balanced = bool(
-            written and self._by_class and sizes.max() >= UNEQUAL * sizes.min() and self.default.calibrate
-        )
+        unequal = sizes.max() >= UNEQUAL * sizes.min()
+        self._balanced = bool(written and self._by_class and unequal and self.default.calibrate)
         own_limit = not space.named & {"tokenizers", "committee"}
         self._most_work = max(MOST_WORK, work(self.incumbent)) if self.incumbent and own_limit else math.inf
 
@@ -82,10 +81,8 @@ class Contest:
         if self.strategy.is_single or not self._space.pools.get("committee"):
             return []
         most = None if math.isinf(self._most_work) else self._most_work
-        return [
-            Job(self.trait, pool, Stage.COMMITTEE, most_work=most)
-            for pool in dict.fromkeys(map(self._pooled, self._models()))
-        ]
+        pools = dict.fromkeys(map(self._pooled, self._models()))
+        return [Job(self.trait, pool, Stage.COMMITTEE, most_work=most) for pool in pools]
 
     def _finalists(self) -> list[Config]:
         """The incumbent first."""
@@ -131,9 +128,8 @@ class Contest:
         """In what the challenger is better by enough, if anything."""
         ours, theirs = self.outcomes[Stage.FINAL][challenger], self.outcomes[Stage.FINAL][incumbent]
         truth = self.sample.targets[self.trait].values
-        draws = metrics.bootstrap(
-            self.sample.metric, truth, [np.array(own.predictions) for own in (ours, theirs)], self.sample.seed
-        )
+        answers = [np.array(own.predictions) for own in (ours, theirs)]
+        draws = metrics.bootstrap(self.sample.metric, truth, answers, self.sample.seed)
         lead, error = (ours.score or 0) - (theirs.score or 0), np.subtract(*draws).std()
         # Another prior or committee for the default's own lead is no lucky pick among many, and displaces no choice.
         mild = incumbent == self.default and challenger.plain == incumbent.plain

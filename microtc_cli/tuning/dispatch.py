@@ -103,9 +103,8 @@ class Dispatcher:
                     if deaths[job] < _DEATHS:
                         queues.setdefault(_family(job), deque()).appendleft(job)
                         continue
-                    outcome = Outcome(
-                        None, error=f"{_DEATHS} workers died on it, perhaps for lack of memory.", retry=True
-                    )
+                    cause = f"{_DEATHS} workers died on it, perhaps for lack of memory."
+                    outcome = Outcome(None, error=cause, retry=True)
                 self._journal.add(sample, job, outcome)
                 yield job, outcome
         for worker in running:

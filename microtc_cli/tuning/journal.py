@@ -83,9 +83,8 @@ class Journal:
                 continue
             entry = _from_format_1(entry) if entry["format"] == 1 else entry
             outcome = Outcome(**{field.name: entry[field.name] for field in fields(Outcome) if field.name in entry})
-            self._known[sample.lang, entry["trait"], Config().updated(entry["config"], self._path), entry["stage"]] = (
-                outcome
-            )
+            config = Config().updated(entry["config"], self._path)
+            self._known[sample.lang, entry["trait"], config, entry["stage"]] = outcome
         for cause, count in foreign.items():
             warn(
                 f"{self._path} has {count} {sample.lang} trial(s) made with {cause}. They are not used. To resume "

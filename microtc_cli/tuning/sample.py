@@ -106,9 +106,8 @@ class Sample:
         for trait in traits:
             _warn_of_rare_classes(dataset, trait, inside, folds)
         own = [column[inside] for column in strata]
-        dealt = np.array(
-            [split(own, groups[inside], folds, generator) for _ in range(1 + min(max(4000 // size, 2), 10))]
-        )
+        repeats = 1 + min(max(4000 // size, 2), 10)
+        dealt = np.array([split(own, groups[inside], folds, generator) for _ in range(repeats)])
         data = _digest([_digest(texts) for texts in dataset.texts], labels)
         dealing = _digest(inside.tolist(), dealt.tolist(), seed)
         return cls(

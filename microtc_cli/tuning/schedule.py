@@ -23,35 +23,30 @@ class Schedule:
         self._span, self._timed = deadline - self._start, math.isfinite(deadline)
         self._most = sum(contest.strategy.max_trials or 0 for contest in contests) or None
         by_time = {"bar_format": "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"} if self._timed else {}
-        self._bar = progress_bar(
-            "", "trials", max(self._span, 1) if self._timed else self._most, smoothing=0, **by_time
-        )
+        total = max(self._span, 1) if self._timed else self._most
+        self._bar = progress_bar("", "trials", total, smoothing=0, **by_time)
 
     def _show(self) -> None:
         trials = sum(len(contest.outcomes[Stage.SEARCH]) for contest in self._contests.values())
         if self._timed:
             self._bar.set_postfix_str(f"{trials}{f' of {self._most}' * bool(self._most)} trials", refresh=False)
-        self._bar.update(
-            (min(time.monotonic() - self._start, max(self._span, 1)) if self._timed else trials) - self._bar.n
-        )
+        done = min(time.monotonic() - self._start, max(self._span, 1)) if self._timed else trials
+        self._bar.update(done - self._bar.n)
 
     def _play(self, phase: str, rounds: Sequence[Sequence[Job]], start_by: float, end_by: float) -> None:
         sample = next(iter(self._contests.values())).sample
         self._bar.set_description_str(f"{sample.lang} {phase}")
         jobs = [job for turn in zip_longest(*rounds) for job in turn if job]
         jobs = [job for job in jobs if job.config not in self._contests[job.trait].outcomes[job.stage]]
-        for finished in self._dispatcher.run(
-            sample, jobs, min(start_by, self._last_moment), min(end_by, self._last_moment)
-        ):
+        start_by, end_by = min(start_by, self._last_moment), min(end_by, self._last_moment)
+        for finished in self._dispatcher.run(sample, jobs, start_by, end_by):
             if finished:
                 self._contests[finished[0].trait].record(*finished)
             self._show()
 
     def _spent(self, *stages: Stage) -> float:
         """The seconds that these stages took, now or in an earlier run, with the traits side by side."""
-        done = (
-            one for contest in self._contests.values() for stage in stages for one in contest.outcomes[stage].values()
-        )
+        done = (one for own in self._contests.values() for stage in stages for one in own.outcomes[stage].values())
         return sum(one.seconds for one in done) / min(len(self._dispatcher.workers.names()) or 1, len(self._contests))
 
     def _whole_models(self, end_by: float) -> None:
@@ -79,9 +74,8 @@ class Schedule:
             self._play("validation", [contest.rehearsal() for contest in contests], self._deadline, math.inf)
             decided = self._deadline - _RESERVE * self._spent(Stage.VALIDATE)
             self._whole_models(decided)
-            searched = max(
-                decided - _RESERVE * self._spent(Stage.COMMITTEE, Stage.FINAL), (time.monotonic() + decided) / 2
-            )
+            halfway = (time.monotonic() + decided) / 2
+            searched = max(decided - _RESERVE * self._spent(Stage.COMMITTEE, Stage.FINAL), halfway)
             self._leads([jobs[1:] for jobs in rounds], searched, searched + self._spent(Stage.SEARCH))
             self._whole_models(decided)
             self._play("validation", [contest.validating() for contest in contests], math.inf, math.inf)

@@ -20,9 +20,8 @@ class Space:
 
     def updated(self, table: Mapping[str, Any], where: object) -> Self:
         choices, pools = dict(self.choices), dict(self.pools)
-        if "committee" not in table and (
-            table.keys() & {"tokenizers", "weighting"} or table.get("calibrate") in (False, [False])
-        ):
+        one_svm = table.keys() & {"tokenizers", "weighting"} or table.get("calibrate") in (False, [False])
+        if one_svm and "committee" not in table:
             table = {**table, "committee": []}
         for key, given in table.items():
             values = given if isinstance(given, list) else [given]
@@ -34,17 +33,12 @@ class Space:
                 raise DataError(f"{where}: {key} is an empty list. Give it at least one value, or leave it out.")
             choices[key] = tuple(dict.fromkeys(parse_value(key, value, where) for value in values or [None]))
             pools.pop(key, None)
-        space = replace(
-            self, choices={key: choices[key] for key in KEYS if key in choices}, pools=pools, named=frozenset(table)
-        )
-        needs_head = (
-            pools.get("committee") or any(choices.get("committee", ())) or choices.get("prior") == (Prior.EQUAL,)
-        )
-        if needs_head and choices.get("calibrate") == (False,):
+        has_members = pools.get("committee") or any(choices.get("committee", ()))
+        if (has_members or choices.get("prior") == (Prior.EQUAL,)) and choices.get("calibrate") == (False,):
             raise DataError(
                 f"{where}: a committee and a prior need calibrate = true, which --protocol paper never has."
             )
-        return space
+        return type(self)({key: choices[key] for key in KEYS if key in choices}, pools, frozenset(table))
 
     @property
     def lead_choices(self) -> dict[str, tuple[Any, ...]]:

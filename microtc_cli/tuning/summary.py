@@ -9,7 +9,7 @@ import numpy as np
 from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.results import Interval
 from microtc_cli.model.config import Config
-from microtc_cli.tabular import table
+from microtc_cli.tabular import span, table
 from microtc_cli.tuning.contest import Contest, Verdict
 from microtc_cli.tuning.trial import Stage
 
@@ -50,9 +50,8 @@ def _validation(contest: Contest, winner: Config) -> Validation | None:
     truth = sample.held_out_targets[contest.trait].values
     interval = metrics.interval(sample.metric, truth, np.array(done[winner].predictions), sample.seed)
     majority = sample.score(truth, np.full_like(truth, np.bincount(truth).argmax()))
-    return Validation(
-        len(truth), score, interval, done[contest.reference].score if contest.reference in done else None, majority
-    )
+    reference = done[contest.reference].score if contest.reference in done else None
+    return Validation(len(truth), score, interval, reference, majority)
 
 
 def finding(contest: Contest) -> Finding | None:
@@ -88,7 +87,7 @@ def summarise(findings: Sequence[Finding], metric: str, seed: int) -> str:
     for one in findings:
         rows.append([one.lang, one.trait, one.trials, *[None] * 5])
         if own := one.validation:
-            rows[-1][3:] = own.authors, own.score, "{:.4f}-{:.4f}".format(*own.interval), own.reference, own.majority
+            rows[-1][3:] = own.authors, own.score, span(own.interval), own.reference, own.majority
     header = "lang", "trait", "trials", "authors", "winner", "95% interval", "default", "majority"
     lines = [f"{metric.capitalize()} on authors who played no part in the choice, seed {seed}", table(header, rows)]
     if not all(one.validation for one in findings):

@@ -56,9 +56,8 @@ def validation_answers(sample: Sample, trait: str, config: Config) -> Indices:
     """Trains on the sample and predicts the held-out authors, as the commands would."""
     known, unseen = sample.targets[trait], sample.held_out_targets[trait]
     labels = {trait: [known.classes[value] for value in known.values]}
-    classifier = (
-        Training([sample.texts[row] for row in known.rows], labels, sample.seed).fit({trait: config})[trait].classifier
-    )
+    training = Training([sample.texts[row] for row in known.rows], labels, sample.seed)
+    classifier = training.fit({trait: config})[trait].classifier
     return np.asarray(classifier.decide(sample.held_out_texts[row] for row in unseen.rows).scores.argmax(1))
 
 
@@ -81,9 +80,8 @@ class Scorer:
         truth, first = trainer.target.values, trainer.folds == trainer.folds.min()
         if job.config.calibrate:  # the head needs every fold, so nothing is pruned
             answers = trainer.estimate(job.config).scores.argmax(1)
-            return Outcome(
-                self._sample.score(truth, answers), first_fold=self._sample.score(truth[first], answers[first])
-            )
+            early = self._sample.score(truth[first], answers[first])
+            return Outcome(self._sample.score(truth, answers), first_fold=early)
         evidence = as_evidence(trainer.held_out(lead, (int(trainer.folds.min()),)))
         if (early := self._sample.score(truth[first], evidence.scores[..., 0].argmax(1))) < job.cutoff:
             return Outcome(early, first_fold=early, pruned=True)
@@ -101,16 +99,13 @@ class Scorer:
         for repeat in self._sample.fresh_repeats:
             if (job.trait, repeat) not in self._finals:
                 self._finals[job.trait, repeat] = self.trainer(job.trait, repeat)
-            scores, probabilities = self._finals[job.trait, repeat].estimate(
-                job.config, strict=len(truth) < MANY_AUTHORS
-            )
+            trainer = self._finals[job.trait, repeat]
+            scores, probabilities = trainer.estimate(job.config, strict=len(truth) < MANY_AUTHORS)
             answers.append(scores.argmax(1))
             if probabilities is not None:
                 losses.append(-np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-9)))
-        mean_losses = np.mean(losses, 0).round(4).tolist() if losses else None
-        return Outcome(
-            self._sample.score(truth, np.array(answers)), predictions=np.array(answers).tolist(), losses=mean_losses
-        )
+        mean_losses, table = np.mean(losses, 0).round(4).tolist() if losses else None, np.array(answers)
+        return Outcome(self._sample.score(truth, table), predictions=table.tolist(), losses=mean_losses)
 
     def _validate(self, job: Job) -> Outcome:
         answers = validation_answers(self._sample, job.trait, job.config)
@@ -128,11 +123,8 @@ class Scorer:
                     outcome = steps[job.stage](job)
         except DataError as error:
             outcome = Outcome(None, error=error.text)
+        except MemoryError:
+            outcome = Outcome(None, error="Out of memory. Try fewer --jobs, or a smaller --cache-mb.", retry=True)
         except Exception as error:  # one config must not end the search
-            cause = (
-                "Out of memory. Try fewer --jobs, or a smaller --cache-mb."
-                if isinstance(error, MemoryError)
-                else repr(error)
-            )
-            outcome = Outcome(None, error=cause, retry=True)
+            outcome = Outcome(None, error=repr(error), retry=True)
         return replace(outcome, seconds=round(time.perf_counter() - start, 4))

@@ -117,9 +117,8 @@ class RunFolder:
             if NOT_XML.search(name) or uses[path] > 1:
                 cause = f"XML cannot hold the id; write a table instead ({name!a})"
                 cause = f"another author's answer has the same name ({path})" if uses[path] > 1 else cause
-                problems.append(
-                    Problem(run.columns[FILE][row] if FILE in run.columns else ascii(name), cause, name, run.langs[row])
-                )
+                source = run.columns[FILE][row] if FILE in run.columns else ascii(name)
+                problems.append(Problem(source, cause, name, run.langs[row]))
             else:
                 _write_whole(path, self._xml(run, row), path in present)
                 written.add(os.path.normpath(path))
@@ -137,9 +136,7 @@ class RunFolder:
         leftovers = []
         for place in [self._folder, *subfolders(self._folder)]:
             lang = "" if place == self._folder else place.name
-            for path in (
-                path for path in files_in(place) if os.path.normpath(path) not in fresh and self._is_answer(path)
-            ):
+            for path in filter(self._is_answer, (own for own in files_in(place) if os.path.normpath(own) not in fresh)):
                 if {(lang, os.path.basename(path)), (None, os.path.basename(path))} & stale:
                     os.unlink(path)
                 else:

@@ -49,9 +49,8 @@ def _unwrapped(element: Element) -> str:
     """The text of a document with elements. HTML's are markup; any others merely wrap text, as does a lone one."""
     lone = len(element) == 1 and not f"{element.text or ''}{element[0].tail or ''}".strip()
     if not lone and all(local_name(child).lower() in TAGS for child in element):
-        return visible_text(
-            (element.text or "") + "".join(etree.tostring(child, encoding="unicode") for child in element)
-        )
+        markup = "".join(etree.tostring(child, encoding="unicode") for child in element)
+        return visible_text((element.text or "") + markup)
     parts = [visible_text(element.text or "")]
     for child in element:
         if local_name(child).lower() in ("img", "script", "style"):

@@ -99,8 +99,5 @@ def local_name(element: Element) -> str:
 
 def files_in(folder: os.PathLike[str], suffixes: tuple[str, ...] = (".xml",)) -> list[str]:
     with os.scandir(folder) as entries:
-        return sorted(
-            entry.path
-            for entry in entries
-            if entry.name.lower().endswith(suffixes) and not entry.name.startswith(".") and not entry.is_dir()
-        )
+        named = (one for one in entries if one.name.lower().endswith(suffixes) and not one.name.startswith("."))
+        return sorted(entry.path for entry in named if not entry.is_dir())
