@@ -1,6 +1,7 @@
 """Train and predict on English, both traits, as whole processes on one core: ours and the peers."""
 
 import argparse
+import compileall
 import shutil
 import tempfile
 from collections import defaultdict
@@ -10,6 +11,7 @@ from statistics import median
 
 from harness import MICROTC, PEERS, link_corpus, measure, rows, scores
 
+import microtc_cli
 from microtc_cli.tabular import table
 
 OURS = {"ours": [], "lead": ["-c", Path(__file__).parent.parent / "configs/lead.toml", "--no-estimate"]}
@@ -35,6 +37,7 @@ def costs(corpus: Path, peers: list[str]) -> None:
     """Ours is short, and so the noisiest: it runs twice before the peers and once after, and the median counts."""
     for file in corpus.iterdir():
         file.read_bytes()  # so that the first program does not pay for the disk
+    compileall.compile_dir(Path(microtc_cli.__file__).parent, quiet=1)  # as pip has done for the peers
     runs = defaultdict(list)
     for name in [*OURS, *OURS, *peers, *OURS]:
         runs[name].append(run(name, corpus, corpus, corpus.parent))

@@ -72,8 +72,8 @@ def in_threads(function: Callable[[A], T], items: Iterable[A], jobs: int, ahead:
             pool.shutdown(cancel_futures=True)
 
 
-def interruptibly(function: Callable[[], T]) -> T:
-    """Runs one long foreign call in a thread that can be left behind, so that Ctrl-C is answered at once."""
+def in_background(function: Callable[[], T]) -> Future[T]:
+    """In a thread that can be left behind, so that Ctrl-C is answered at once, even during a long foreign call."""
     future: Future[T] = Future()
 
     def call() -> None:
@@ -83,7 +83,7 @@ def interruptibly(function: Callable[[], T]) -> T:
             future.set_exception(error)
 
     threading.Thread(target=call, daemon=True).start()
-    return future.result()
+    return future
 
 
 def _follow(parent: int) -> None:

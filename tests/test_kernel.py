@@ -255,11 +255,11 @@ except MemoryError:
 def test_ctrl_c_does_not_wait_for_a_foreign_call():
     script = """
 import ctypes
-from microtc_cli.processes import interruptibly
+from microtc_cli.processes import in_background
 def never_ends():
     print(flush=True)
     ctypes.CDLL(None).sleep(10**6)
-interruptibly(never_ends)
+in_background(never_ends).result()
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()

@@ -102,7 +102,10 @@ class Training:
         """Traits with the same text options share their counts. `prior` gives the unlabelled authors' shares."""
         fitted = {}
         for options in dict.fromkeys(config.text for config in configs.values()):
-            trainers, work = {trait: self._trainer(trait) for trait in configs if configs[trait].text == options}, []
+            traits = [trait for trait in configs if configs[trait].text == options]
+            with _naming(traits[0]):
+                self.material.prepare(configs[traits[0]].sources)
+            trainers, work = {trait: self._trainer(trait) for trait in traits}, []
             for trait, trainer in trainers.items():
                 with _naming(trait):
                     work += trainer.work(configs[trait], estimate, not (len(self._others) and configs[trait].calibrate))

@@ -11,7 +11,7 @@ from microtc_cli.data import Posts
 from microtc_cli.features.sources import Features, Featuriser, Learned, Source, batches_for, learn
 from microtc_cli.features.terms import Terms
 from microtc_cli.features.weighting import Indices
-from microtc_cli.processes import in_threads, lazy
+from microtc_cli.processes import in_background, in_threads, lazy
 from microtc_cli.progress import progress
 from microtc_cli.text.copies import find_copies
 from microtc_cli.text.excerpts import excerpt, length, shuffled
@@ -59,6 +59,13 @@ class Material:
                 key, counted = self._held.popitem()
                 if counted.nbytes <= self._cache.maxsize:
                     self._cache[key] = counted
+
+    def prepare(self, sources: Collection[Source]) -> None:
+        """Counts these. Meanwhile a second core does the work in Python that folds and excerpts will need."""
+        rest = in_background(lambda: (self.copies, self.lengths, self._shuffled)) if self.jobs > 1 else None
+        self.features(sources)
+        if rest:
+            rest.result()
 
     def forget(self) -> None:
         self._held.clear()

@@ -8,7 +8,7 @@ import numpy as np
 
 from microtc_cli import kernel
 from microtc_cli.features.weighting import Floats, Indices, Values
-from microtc_cli.processes import UNFORKED, checkpoint, interruptibly, late_import
+from microtc_cli.processes import UNFORKED, checkpoint, in_background, late_import
 
 Parts = Sequence[tuple[kernel.View, Values, Values]]  # for each tokenizer: counts, term weights, authors' scales
 
@@ -102,7 +102,7 @@ def liblinear(parts: Parts, labels: Indices, classes: int, cost: float, seed: in
         signs = _signs(labels, [output])[:, 0]
         targets[:] = signs * signs[0]
         np.empty(nodes.width * 2 + len(targets) * 16)  # liblinear never checks its allocations, so this fails first
-        model = interruptibly(train)
+        model = in_background(train).result()
         solution[:, output] = np.ctypeslib.as_array(model.w, (nodes.width,)) * (model.get_labels()[0] * signs[0])
     solution[-1] *= _CONSTANT
     return solution
