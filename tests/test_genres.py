@@ -9,7 +9,7 @@ import pytest
 from corpora import as_csv, read_scores, run
 from test_committee import talkers, write_table
 
-from microtc_cli import MicroTC, Profiler, read, train
+from microtc_cli import MicroTC, Profiler, load, read, train
 
 ROOT = Path(__file__).parent.parent
 
@@ -127,3 +127,11 @@ def test_a_share_of_authors_keeps_only_common_words():
     ).stdout
     scores = {line.split(",")[0]: float(line.split(",")[2]) for line in printed.splitlines()[1:]}
     assert scores["style"] < 0.7 < 0.9 < scores["lead"]
+
+
+def test_a_model_with_training_authors_in_another_language_is_saved_whole():
+    texts, labels = talkers({"a": 100, "b": 100}, signal=0.15)
+    texts[::20] = [[post.replace("w", f"w{row}x") for post in posts] for row, posts in enumerate(texts[::20])]
+    model = MicroTC().fit(texts, labels)
+    model.save("m")
+    assert load("m").predict_proba(texts) == pytest.approx(model.predict_proba(texts), abs=1e-9)

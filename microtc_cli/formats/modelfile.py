@@ -103,7 +103,7 @@ class _Writer:
 
     def _table(self, name: str, array: NDArray[np.float32]) -> None:
         """One that has 256 different numbers at most is a list of them, and a byte for each cell."""
-        lower, upper = np.ascontiguousarray(array).view("<u2").reshape(-1, 2).T
+        lower, upper = (array := np.ascontiguousarray(array, np.float32)).view("<u2").reshape(-1, 2).T
         if lower.any() or len(levels := np.bincount(upper).nonzero()[0]) > 256:
             return self._array(name, array)
         places = np.zeros(2**16, np.uint8)
@@ -138,7 +138,7 @@ class _Writer:
         for kind, part in {"head": classifier.head, "profile": classifier.profile}.items():
             names[kind] = f"{lang}/{trait}/{kind}" if part else None
             for name, array in vars(part).items() if part else []:
-                self._array(f"{names[kind]}.{name}", array)
+                self._array(f"{names[kind]}.{name}", array.astype(np.float64))
         return {"integers": classifier.integers, "length": classifier.length, "members": members, **names}
 
 

@@ -67,7 +67,7 @@ class Profile:
         overlaps = _overlap(counts, target.rows[:: len(target) // 4000 + 1], usual := usual / usual.sum())[1]
         least = min(np.quantile(overlaps, 0.02), _FOREIGN) if len(overlaps) else _FOREIGN  # bots have little, too
         rates, variances = map(np.array, zip(*map(_rates, sums), strict=True))
-        return cls(rates, variances, usual, np.array([least]))
+        return cls(rates, variances, usual, np.array([least], float))
 
     def foreign(self, counts: Counts, rows: Indices) -> Indices:
         """Those of these authors who write in another language."""
