@@ -161,3 +161,8 @@ def test_a_real_model_by_its_name():
     food = ["my soup is hot", "the bread is fresh", "a pizza with cheese", "my pasta is salty", "the cake is sweet"]
     model = MicroTC(encoder="Xenova/all-MiniLM-L6-v2").fit(pets + food, ["pet"] * 5 + ["food"] * 5)
     assert list(model.predict(["the puppy", "my sandwich", "the kitten", "my lasagne"])) == ["pet", "food"] * 2
+
+
+def test_a_wrong_config_is_refused_before_the_encoder_is_opened(tmp_path):
+    with pytest.raises(ValueError, match="needs calibrate = true"):
+        MicroTC(encoder=str(tmp_path), calibrate=False).fit(["one text", "another text"], ["a", "b"])

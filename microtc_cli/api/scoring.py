@@ -107,8 +107,9 @@ def cross_validate(
         if wanted := {trait: [run[lang, trait] for run in runs.values()] for trait in of_language(tasks, lang)}:
             with training(lang, own, group, seed, jobs) as begun:
                 rows = (langs == lang).nonzero()[0][begun.order]
+                targets = {trait: begun.target(trait) for trait in wanted}
                 for trait, config, repeat, decided in begun.cross_validate(wanted, begun.folds(wanted, folds, repeats)):
-                    target = begun.target(trait)
+                    target = targets[trait]
                     found[lang, trait, config, repeat] = Scores.of(trait, target, rows[target.rows], *decided)
     kept = np.unique(np.concatenate([own.rows for own in found.values()]))
     data = data.take(kept.tolist())

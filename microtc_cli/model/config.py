@@ -164,6 +164,11 @@ class Config:
         return list(dict.fromkeys(source for recipe in self.recipes for source in recipe.sources))
 
     @property
+    def all_sources(self) -> list[Source]:
+        """With the words of the profile."""
+        return [*self.sources, self.words] if self.calibrate else self.sources
+
+    @property
     def plain(self) -> Self:
         """The lead alone, with its own answers."""
         return replace(self, encoder="", encoder_limit=Config.encoder_limit).updated(PLAIN, "")

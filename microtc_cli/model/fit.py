@@ -103,8 +103,7 @@ class Training:
         fitted = {}
         for options in dict.fromkeys(config.text for config in configs.values()):
             traits = [trait for trait in configs if configs[trait].text == options]
-            with _naming(traits[0]):
-                self.material.prepare(configs[traits[0]].sources)
+            self.material.prepare(replace(configs[traits[0]], encoder="").all_sources)  # embedding waits for the checks
             trainers, work = {trait: self._trainer(trait) for trait in traits}, []
             for trait, trainer in trainers.items():
                 with _naming(trait):

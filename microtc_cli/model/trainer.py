@@ -78,7 +78,7 @@ class Trainer:
             config = replace(config, committee=())
         if config.encoder and not (config.calibrate or self.target.numeric):
             raise DataError("An encoder needs calibrate = true. Change one of them.")
-        counts = self.material.features([*config.sources, *[config.words] * config.calibrate])
+        counts = self.material.features(config.all_sources)
         if not any(counts[source].width for source in config.lead.sources):
             raise DataError(NO_TERMS)
         seats, room = [], _COMMITTEE_CELLS // outputs(len(self.target.classes))
@@ -214,7 +214,7 @@ class Trainer:
 
     def classifier(self, config: Config) -> Classifier:
         config, target, words = self.feasible(config), self.target, config.words
-        known = self.material.featurisers([*config.sources, *[words] * config.calibrate])
+        known = self.material.featurisers(config.all_sources)
         counts = self.material.features(known)
         profile = Profile.of(words, known[words], counts[words], target) if config.calibrate else None
         facts = (), target.numeric, int(np.quantile(self.material.lengths[target.rows], 0.5)), profile
