@@ -1,7 +1,7 @@
 """What each edition of PAN's task has in its truth, and wants in an answer."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -132,7 +132,14 @@ EDITIONS = {
 }
 
 TRAITS = [trait for edition in EDITIONS.values() for trait in edition.traits]
-TRAIT_NAMES = {name for trait in TRAITS for name in (trait.name, trait.attribute)}
+
+
+def by_heading(traits: Iterable[Trait]) -> dict[str, Trait]:
+    """Each under its name, and its attribute's."""
+    return {name: trait for trait in traits for name in (trait.attribute, trait.name)}
+
+
+TRAIT_NAMES = set(by_heading(TRAITS))
 
 
 def _fit(trait: Trait, column: Sequence[str]) -> float:
@@ -149,7 +156,7 @@ def _columns(edition: Edition, names: Sequence[str], width: int) -> Sequence[Tra
     if width not in edition.widths:
         return []
     traits = edition.traits[:width]
-    by_name = {name: trait for trait in traits for name in (trait.attribute, trait.name)}
+    by_name = by_heading(traits)
     named = [by_name[name] for name in names if name in by_name]
     return traits if not names else named if len({trait.name for trait in named}) == width else []
 

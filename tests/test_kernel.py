@@ -57,7 +57,9 @@ def test_counting_and_looking_up_equal_a_dict_of_the_hashes(authors, options, na
     column = dict(zip(vocabulary.terms.tolist(), vocabulary.columns.tolist(), strict=True))
     assert column.keys() == {term for bag in bags for term in bag if sum(term in other for other in bags) >= least}
     found = [
-        sorted(entries(own[source], row)) for own in look_up(authors, {source: vocabulary}) for row in range(len(bags))
+        sorted(entries(own[source], row))
+        for _, own in look_up(authors, {source: vocabulary})
+        for row in range(len(bags))
     ]
     expected = [sorted((column[term], bag[term]) for term in bag if term in column) for bag in bags]
     assert found == expected

@@ -20,7 +20,7 @@ from microtc_cli.formats.corpus import Corpus
 from microtc_cli.formats.explanation import Explanation
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.modelfile import Entry, Languages, Manifest, ModelFile, is_model, model_file, write_model
-from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.selection import Selection, as_names
 from microtc_cli.model.config import Config, Prior, for_numbers
 from microtc_cli.model.explain import reasons, telling_terms
 from microtc_cli.model.run import ESTIMATE, Asked
@@ -148,7 +148,7 @@ class Profiler:
     def explain(self, data: Authors, *, top: int = 20, author: Names = (), trait: Names = ()) -> Explanation:
         """The terms that speak most for each class, and the reasons for the answers of the named authors."""
         check_whole("top", top, 1)
-        ids, traits = set(map(clean_id, [author] if isinstance(author, str) else author)), Selection(trait=trait).trait
+        ids, traits = set(map(clean_id, as_names(author))), Selection(trait=trait).trait
         if unknown := set(traits) - (known := {trait for _, trait in self._entries}):
             raise UsageError(f"The model has no trait {some(unknown)}. Choose --trait from {some(sorted(known))}.")
         data, by_language = served(concatenate(list(self.stream(data))), self.languages)

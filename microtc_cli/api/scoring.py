@@ -19,7 +19,7 @@ from microtc_cli.evaluation.scores import score_runs
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.pooling import short_names
 from microtc_cli.formats.runs import read_run
-from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.selection import Selection, as_names
 from microtc_cli.model.config import Config
 from microtc_cli.model.variants import ablations
 from microtc_cli.predictions import Predictions, Scores, choose_labels
@@ -38,7 +38,7 @@ def _checked(data: Dataset, score: str | None, by: Names, seed: int) -> tuple[st
     if score not in (None, *TITLES):
         raise UsageError(f"There is no score {score!r}. Choose --score from {some(TITLES)}.")
     check_whole("seed", seed, 0)
-    for name in (names := list(map(trait_name, [by] if isinstance(by, str) else by))):
+    for name in (names := list(map(trait_name, as_names(by)))):
         data.column(name, "--by")
     return score, names, seed
 

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.data import Posts
+from microtc_cli.features.weighting import Indices
 from microtc_cli.processes import checkpoint, in_threads
 from microtc_cli.text.tokens import Batch, batches
 
@@ -62,7 +64,10 @@ def learn(
     return dict(zip(begun, in_threads(lambda one: one.finish(), begun.values(), jobs), strict=True))
 
 
-def look_up(authors: Iterable[Posts], featurisers: Mapping[Source, Featuriser]) -> Iterator[dict[Source, Features]]:
-    """A batch of authors at a time."""
+def look_up(
+    authors: Iterable[Posts], featurisers: Mapping[Source, Featuriser]
+) -> Iterator[tuple[Indices, dict[Source, Features]]]:
+    """A batch of authors at a time, with their rows in its features."""
     for batch in batches_for(authors, featurisers):
-        yield {source: own.features(batch, source) for source, own in featurisers.items()}
+        rows = np.arange(len(batch.authors))
+        yield rows, {source: own.features(batch, source) for source, own in featurisers.items()}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from microtc_cli.data import Label, clean_label, number, spellings
-from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, recognise
+from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, by_heading, recognise
 from microtc_cli.errors import DataError, itemise, some, warn
 from microtc_cli.formats.headings import MISSING
 from microtc_cli.formats.pan.xmlfile import NOT_XML
@@ -96,7 +96,7 @@ def _column(sheet: Sheet, trait: Trait, written: Sequence[str], own: bool, probl
 def _columns(
     sheet: Sheet, edition: Edition, keep_na: bool, problems: list[str]
 ) -> Iterator[tuple[str, dict[str, Label]]]:
-    by_name = {name: trait for trait in edition.traits for name in (trait.attribute, trait.name)}
+    by_name = by_heading(edition.traits)
     named = sheet.names and by_name.keys() >= set(sheet.names)
     traits = [by_name[name] for name in sheet.names] if named else edition.traits
     for trait, cells in zip(traits, sheet.cells, strict=False):

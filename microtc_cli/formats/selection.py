@@ -12,8 +12,8 @@ from microtc_cli.formats.headings import ANY_TEXT, heading_key, trait_name
 from microtc_cli.formats.languages import language_code
 
 
-def _names(given: str | Sequence[str] | None) -> list[str]:
-    return [given] if isinstance(given, str) else list(given or ())
+def as_names(given: str | Sequence[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(() if given is None else given)
 
 
 @dataclass
@@ -41,11 +41,11 @@ class Selection:
     for_xml: bool = False  # whether those runs are PAN's XML
 
     def __post_init__(self) -> None:
-        if wrong := [lang for lang in _names(self.lang) if not language_code(lang)]:
+        if wrong := [lang for lang in as_names(self.lang) if not language_code(lang)]:
             raise UsageError(f"{wrong[0]!r} is not a language code. Give --lang one such as en or pt.")
-        self.lang = sorted({language_code(lang) or lang for lang in _names(self.lang)})
+        self.lang = sorted({language_code(lang) or lang for lang in as_names(self.lang)})
         for name in ("trait", "numeric", "categorical"):
-            setattr(self, name, list(map(trait_name, _names(getattr(self, name)))))
+            setattr(self, name, list(map(trait_name, as_names(getattr(self, name)))))
         self.kept = self.kept and list(map(trait_name, self.kept))
         self.folders = self.folders and trait_name(self.folders)
         if isinstance(self.columns, str):

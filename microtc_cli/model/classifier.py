@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from microtc_cli.data import Posts
-from microtc_cli.features.sources import Features, Featuriser, Source, batches_for
+from microtc_cli.features.sources import Features, Featuriser, Source, look_up
 from microtc_cli.features.weighting import Floats, Indices
 from microtc_cli.model.config import Config, Prior
 from microtc_cli.model.head import Evidence, Head, Mix, joined, log_softmax
@@ -89,9 +89,7 @@ def gather(
     """For the classifiers of one language, with one look-up for all that can share it. It adds to `words`' moments."""
     featurisers = {source: own for one in classifiers.values() for source, own in one.featurisers.items()}
     found: dict[str, list[Evidence]] = {trait: [] for trait in classifiers}
-    for batch in batches_for(authors, featurisers):
-        counts = {source: own.features(batch, source) for source, own in featurisers.items()}
-        rows = np.arange(len(batch.authors))
+    for rows, counts in look_up(authors, featurisers):
         for trait, one in classifiers.items():
             found[trait].append(one.evidence(counts, rows))
         for source, sums in (words or {}).items():

@@ -150,8 +150,7 @@ def telling_terms(
     vocabularies = _vocabularies(classifiers.values())
     totals: dict[str, dict[Terms, Any]] = {trait: {} for trait in classifiers}
     users = {source: np.zeros(own.width) for source, own in vocabularies.items()}
-    for counts in look_up(authors, vocabularies):
-        rows = np.arange(len(next(iter(counts.values()))))
+    for rows, counts in look_up(authors, vocabularies):
         for source in users:
             users[source] += presence(counts[source], rows).column_sums(np.ones(len(rows)))
         for trait, classifier in classifiers.items():
@@ -229,7 +228,7 @@ def _term_parts(
 
 def reasons(posts: Posts, classifier: Classifier, top: int, answer: str | None = None) -> Reasons:
     """Why the author got their score for the best class, or for `answer`."""
-    [counts], row = look_up([posts], classifier.featurisers), np.zeros(1, np.intp)
+    [(row, counts)] = look_up([posts], classifier.featurisers)
     evidence = classifier.evidence(counts, row)
     [scores], probabilities = decide(evidence, classifier.combiner, classifier.config.prior)
     place = classifier.classes.index(answer) if answer else 0 if classifier.numeric else int(scores.argmax())

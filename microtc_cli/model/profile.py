@@ -61,8 +61,8 @@ class Profile:
     def of(cls, source: Source, vocabulary: Featuriser, counts: Counts, target: Target) -> Self:
         target = target[np.unique(np.linspace(0, len(target) - 1, _MOST_AUTHORS).astype(int))]
         sums = np.array([moments(counts, target.rows[target.values == place]) for place in range(len(target.classes))])
-        [found] = look_up([[_NO_WORDS]], {source: vocabulary})
-        usual = sums[:, 0].sum(0) * np.r_[found[source].first_columns(np.zeros(1, int), WORDS)[0, :-1] == 0, 1]
+        [(row, found)] = look_up([[_NO_WORDS]], {source: vocabulary})
+        usual = sums[:, 0].sum(0) * np.r_[found[source].first_columns(row, WORDS)[0, :-1] == 0, 1]
         usual[-1] += 1e-9
         overlaps = _overlap(counts, target.rows[:: len(target) // 4000 + 1], usual := usual / usual.sum())[1]
         least = min(np.quantile(overlaps, 0.02), _FOREIGN) if len(overlaps) else _FOREIGN  # bots have little, too

@@ -14,6 +14,10 @@ def fewest_authors(classes: int) -> int:
     return max(50, 10 * classes)
 
 
+def _likelihoods(head: Head, evidence: Evidence) -> Floats:
+    return np.exp(head.log_probabilities(evidence)) / head.shares
+
+
 def best_mixture(likelihoods: Floats, weights: Floats, imagined: Floats, shares: Floats, tolerance: float) -> Floats:
     for _ in range(2000):
         previous, expected = shares, shares * ((weights / (likelihoods @ shares)) @ likelihoods)
@@ -28,7 +32,7 @@ def estimate_shares(head: Head, evidence: Evidence) -> Floats:
 
     One imagined author, spread as in training, keeps every share above 0.
     """
-    likelihoods = np.exp(head.log_probabilities(evidence)) / head.shares
+    likelihoods = _likelihoods(head, evidence)
     return best_mixture(likelihoods, np.ones(len(likelihoods)), head.shares, head.shares, 1e-6)
 
 
@@ -41,7 +45,7 @@ def share_intervals(head: Head, evidence: Evidence, shares: Floats, level: float
     order = np.lexsort([*evidence.scores[:, 0].T, evidence.terms])  # whatever the authors' order
     evidence = evidence.of(order[generator.permutation(total)[:_MOST_AUTHORS]])
     for _ in range(_DRAWS):
-        likelihoods = np.exp(head.redrawn(generator).log_probabilities(evidence)) / head.shares
+        likelihoods = _likelihoods(head.redrawn(generator), evidence)
         weights = generator.gamma(total / len(likelihoods), size=len(likelihoods))
         draws.append(best_mixture(likelihoods, weights, generator.gamma(head.shares) + 1e-9, shares, 2e-5))
     offset = shares - estimate_shares(head, evidence)
@@ -51,7 +55,7 @@ def share_intervals(head: Head, evidence: Evidence, shares: Floats, level: float
 
 def differ_clearly(head: Head, evidence: Evidence, assumed: Floats, shares: Floats) -> bool:
     """By ten points in some class, and by more than the luck of these authors and of the head's would give."""
-    likelihoods = np.exp(head.log_probabilities(evidence)) / head.shares
+    likelihoods = _likelihoods(head, evidence)
     far = abs(shares - assumed) >= _CLEAR_DIFFERENCE
     freedom, gain = len(assumed) - 1, 2 * np.log(likelihoods @ shares / (likelihoods @ assumed)).sum()
     if not far.any() or gain <= freedom + 6 + 4 * np.sqrt(2 * freedom):  # which is quick to tell
