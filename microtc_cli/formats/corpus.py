@@ -225,8 +225,10 @@ class Corpus:
         if self.source.is_file():
             langs = {self.source: language_in_name(self.source.stem) or folder_language(self.source.parent)}
         elif not self.selection.folders:
-            authors = {*data.columns[FILE], *homes} if sheets else set()
-            langs = {path: lang for path, lang in _bare_truths(self.source).items() if str(path) not in authors}
+            already_read = {*data.columns[FILE], *filter(None, homes)} if sheets else set()
+            already_read = set(map(os.path.realpath, already_read))
+            bare = _bare_truths(self.source)
+            langs = {path: lang for path, lang in bare.items() if os.path.realpath(path) not in already_read}
         sheets += [truth_sheet(path, self.selection, self.selection.for_xml) for path in langs]
         if not sheets:
             raise DataError(
