@@ -9,7 +9,7 @@ from suite import score
 from tasks import GENRES, authors, gender, genre_pair, run_checks
 
 from microtc_cli import train
-from microtc_cli.tabular import table
+from microtc_cli.tabular import format_table
 
 
 def trained(known, **keywords):
@@ -17,7 +17,9 @@ def trained(known, **keywords):
 
 
 def scored(model, test, metric="accuracy", **keywords) -> float:
-    return score(metric, test.labels, model.predict(test.dataset(), **keywords).labels["label"].tolist())
+    return score(
+        metric, test.labels, model.predict(test.dataset(), **keywords).labels["label"].tolist()
+    )
 
 
 def pairs(folder: Path) -> str:
@@ -27,13 +29,33 @@ def pairs(folder: Path) -> str:
         for target in targets:
             run = model.predict((test := gender(folder, target)).dataset(), shares=True)
             share, accuracy = run.shares[0], scored(model, test)
-            misses = share.low is not None and not share.low <= test.labels.count(share.label) / len(run) <= share.high
+            misses = (
+                share.low is not None
+                and not share.low <= test.labels.count(share.label) / len(run) <= share.high
+            )
             others = scored(model, test, prior="estimate"), scored(model, test, adapt=True)
             rows.append(
-                [source, target, len(run.shifted), accuracy, run.probabilities["label"].mean(), *others, int(misses)]
+                [
+                    source,
+                    target,
+                    len(run.shifted),
+                    accuracy,
+                    run.probabilities["label"].mean(),
+                    *others,
+                    int(misses),
+                ]
             )
-    header = ["from", "to", "noticed", "accuracy", "mean probability", "prior estimate", "adapted", "interval misses"]
-    return table(header, [*rows, ["mean", "", *np.mean([row[2:] for row in rows], 0)]])
+    header = [
+        "from",
+        "to",
+        "noticed",
+        "accuracy",
+        "mean probability",
+        "prior estimate",
+        "adapted",
+        "interval misses",
+    ]
+    return format_table(header, [*rows, ["mean", "", *np.mean([row[2:] for row in rows], 0)]])
 
 
 def adapting(folder: Path) -> str:
@@ -45,7 +67,10 @@ def adapting(folder: Path) -> str:
 
     tasks = {
         "gdi2018, macro-F1": (*texts("gdi2018"), False),
-        "pan16-twitter to pan14-blogs, age": (*between("pan16-twitter", "pan14-blogs", "age"), False),
+        "pan16-twitter to pan14-blogs, age": (
+            *between("pan16-twitter", "pan14-blogs", "age"),
+            False,
+        ),
         "pan17-30 to pan14-blogs": (*between("pan17-30", "pan14-blogs", "gender"), False),
         "no shift: pan17/en gender": (*between("pan17-70", "pan17-30", "gender"), True),
         "no shift: pan17/en variety": (*between("pan17-70", "pan17-30", "variety"), True),
@@ -66,7 +91,9 @@ def adapting(folder: Path) -> str:
             for keys in ({}, {"adapt": True, "prior": prior or None})
         ]
         rows.append([name, *found, (clock[2] - clock[1]) / (clock[1] - clock[0])])
-    return table(["task", "as it is", "predict --adapt", "train --adapt", "both", "time to train"], rows)
+    return format_table(
+        ["task", "as it is", "predict --adapt", "train --adapt", "both", "time to train"], rows
+    )
 
 
 def noticing(folder: Path) -> str:
@@ -82,16 +109,31 @@ def noticing(folder: Path) -> str:
             f"its own corpus, {size} of {posts} post(s)": (own, size, posts)
             for size, posts in [(20, 100), (50, 100), (100, 3), (50, 1), (1000, 1)]
         },
-        "its women": (own.take([row for row, label in enumerate(own.labels) if label == "female"]), 200, None),
-        "its Irish": (own.take([row for row, label in enumerate(varieties) if label == "ireland"]), 200, None),
+        "its women": (
+            own.take([row for row, label in enumerate(own.labels) if label == "female"]),
+            200,
+            None,
+        ),
+        "its Irish": (
+            own.take([row for row, label in enumerate(varieties) if label == "ireland"]),
+            200,
+            None,
+        ),
     }
     for name, (everyone, size, posts) in runs.items():
-        draws = (random.Random(seed).sample(range(len(everyone.texts)), size) for seed in range(100))
+        draws = (
+            random.Random(seed).sample(range(len(everyone.texts)), size) for seed in range(100)
+        )
         found = [model.predict(everyone.take(draw).cut(posts, draw[0]).dataset()) for draw in draws]
         rows.append(
-            [name, size, sum(len(run.shifted) for run in found), np.mean([len(run.foreign) for run in found]) / size]
+            [
+                name,
+                size,
+                sum(len(run.shifted) for run in found),
+                np.mean([len(run.foreign) for run in found]) / size,
+            ]
         )
-    return table(["run", "authors", "noticed", "share in another language"], rows)
+    return format_table(["run", "authors", "noticed", "share in another language"], rows)
 
 
 if __name__ == "__main__":

@@ -27,13 +27,21 @@ def measure(*command: object, cores: int | None = 1) -> Usage:
     allowed = sorted(os.sched_getaffinity(0))[-(cores or 0) :]
     start = time.perf_counter()
     with subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.PIPE, text=True, preexec_fn=lambda: os.sched_setaffinity(0, allowed)
+        list(map(str, command)),
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
     ) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"Failed: {' '.join(map(str, command))}")
-    return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, output)
+    return Usage(
+        time.perf_counter() - start,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss * 1024 / 1e6,
+        output,
+    )
 
 
 def microtc(*arguments: object) -> str:
@@ -43,7 +51,9 @@ def microtc(*arguments: object) -> str:
 def scores(run: Path, truth: Path) -> dict[str, Any]:
     """By language and trait. A trait that the run does not answer is no news here, so warnings are dropped."""
     command = [*MICROTC, "evaluate", "-i", run, "-t", truth, "--json"]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["runs"][0]["languages"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["runs"][0][
+        "languages"
+    ]
 
 
 class Row(NamedTuple):
@@ -66,7 +76,9 @@ def rows(folder: Path, seed: int = 0) -> list[Row]:
     generator, placed = random.Random(seed), []
     for cell in cells.values():
         generator.shuffle(cell)
-        placed += [((place + generator.random()) / len(cell), row) for place, row in enumerate(cell)]
+        placed += [
+            ((place + generator.random()) / len(cell), row) for place, row in enumerate(cell)
+        ]
     return [row for _, row in sorted(placed)]
 
 
@@ -89,7 +101,9 @@ def split_pan17(pan: Path, folder: Path) -> tuple[Path, Path]:
             cells[row.labels].append(row)
         for part in (part for part in (large, small) if not (part / lang).exists()):
             places = (pair for cell in cells.values() for pair in enumerate(cell))
-            link_corpus(part / lang, [row for place, row in places if (place % 10 < 3) == (part == small)])
+            link_corpus(
+                part / lang, [row for place, row in places if (place % 10 < 3) == (part == small)]
+            )
     return large, small
 
 

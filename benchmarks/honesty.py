@@ -9,7 +9,7 @@ from tasks import Authors, authors, run_checks
 
 from microtc_cli import MicroTC, train
 from microtc_cli.evaluation.confidence import calibration
-from microtc_cli.tabular import table
+from microtc_cli.tabular import format_table
 
 LANGUAGES = ("ar", "en", "es")
 
@@ -19,23 +19,33 @@ def pan17(folder: Path, lang: str, trait: str = "gender") -> list[Authors]:
 
 
 def mixed(everyone: Authors, women: int, men: int, seed: int = 0) -> Authors:
-    rows = ([row for row, own in enumerate(everyone.labels) if own == name] for name in ("female", "male"))
+    rows = (
+        [row for row, own in enumerate(everyone.labels) if own == name]
+        for name in ("female", "male")
+    )
     generator = random.Random(seed)
     return everyone.take(
-        [row for own, size in zip(rows, (women, men), strict=True) for row in generator.sample(own, size)]
+        [
+            row
+            for own, size in zip(rows, (women, men), strict=True)
+            for row in generator.sample(own, size)
+        ]
     )
 
 
 def little_text(folder: Path) -> str:
     found = {posts: [] for posts in (100, 10, 5, 1)}
-    for known, test in (pan17(folder, lang, trait) for lang in LANGUAGES for trait in ("gender", "variety")):
+    for known, test in (
+        pan17(folder, lang, trait) for lang in LANGUAGES for trait in ("gender", "variety")
+    ):
         model = MicroTC().fit(*known)
         for posts, results in found.items():
             probabilities = model.predict_proba(test.cut(posts).texts)
             right = model.classes_[probabilities.argmax(1)] == test.labels
             results.append([right.mean(), calibration(probabilities.max(1), right).error])
-    return table(
-        ["posts", "accuracy", "calibration error"], [[posts, *np.mean(own, 0)] for posts, own in found.items()]
+    return format_table(
+        ["posts", "accuracy", "calibration error"],
+        [[posts, *np.mean(own, 0)] for posts, own in found.items()],
     )
 
 
@@ -43,11 +53,15 @@ def unequal_classes(folder: Path) -> str:
     known, test = pan17(folder, "en")
     configs = {"plain SVM": {"calibrate": False}, "default": {}, "equal prior": {"prior": "equal"}}
     scores = [
-        [MicroTC(**keys).fit(*mixed(known, 40, 360, seed)).score(*test) for keys in configs.values()]
+        [
+            MicroTC(**keys).fit(*mixed(known, 40, 360, seed)).score(*test)
+            for keys in configs.values()
+        ]
         for seed in range(5)
     ]
-    return table(
-        ["40 women and 360 men", "accuracy on equal classes"], list(zip(configs, np.mean(scores, 0), strict=True))
+    return format_table(
+        ["40 women and 360 men", "accuracy on equal classes"],
+        list(zip(configs, np.mean(scores, 0), strict=True)),
     )
 
 
@@ -62,10 +76,12 @@ def near_copies(folder: Path) -> str:
     rows = []
     for name, form in forms.items():
         labels = generator.sample("ab" * 75, 150) * 2
-        everyone = [own[:75] if "crawled" in name else own for own in texts] + list(map(form, texts))
+        everyone = [own[:75] if "crawled" in name else own for own in texts] + list(
+            map(form, texts)
+        )
         found = train(Authors(everyone, labels).dataset(), jobs=1).info["languages"]["en"]["label"]
         rows.append([name, found["estimate"]["accuracy"]])
-    return table(["random labels on copies", "estimate"], rows)
+    return format_table(["random labels on copies", "estimate"], rows)
 
 
 def shares(folder: Path) -> str:
@@ -73,16 +89,25 @@ def shares(folder: Path) -> str:
     rows = []
     for train_posts, test_posts in [(100, 100), (100, 10), (10, 1), (10, 10), (10, 100)]:
         found = []
-        for lang, seed in ((lang, seed) for lang in LANGUAGES for seed in range(1 if train_posts == 100 else 2)):
+        for lang, seed in (
+            (lang, seed) for lang in LANGUAGES for seed in range(1 if train_posts == 100 else 2)
+        ):
             known, test = pan17(folder, lang)
             model = train(known.cut(train_posts, seed).dataset(), estimate=False, jobs=1)
             for women in np.linspace(15, 285, 16 if train_posts == 100 else 8).astype(int).tolist():
-                population = mixed(test, women, 300 - women, women + seed).cut(test_posts, women).dataset()
+                population = (
+                    mixed(test, women, 300 - women, women + seed).cut(test_posts, women).dataset()
+                )
                 *_, counted, estimate, low, high = model.predict(population, shares=True).shares[0]
                 truth, (low, high) = women / 300, (np.nan, np.nan) if low is None else (low, high)
-                found.append([abs(counted - truth), abs(estimate - truth), low <= truth <= high, high - low])
+                found.append(
+                    [abs(counted - truth), abs(estimate - truth), low <= truth <= high, high - low]
+                )
         rows.append([train_posts, test_posts, *np.mean(found, 0)])
-    return table(["posts in training", "in the run", "counting's error", "the estimate's", "holds", "width"], rows)
+    return format_table(
+        ["posts in training", "in the run", "counting's error", "the estimate's", "holds", "width"],
+        rows,
+    )
 
 
 def false_warnings(folder: Path) -> str:
@@ -94,13 +119,23 @@ def false_warnings(folder: Path) -> str:
     rows = []
     for name, everyone in corpora.items():
         warnings = []
-        logging.getLogger("microtc_cli").addFilter(lambda record, kept=warnings: kept.append(record.getMessage()) or 1)
+        logging.getLogger("microtc_cli").addFilter(
+            lambda record, kept=warnings: kept.append(record.getMessage()) or 1
+        )
         for seed in range(100):
             order = random.Random(seed).sample(range(len(everyone.labels)), len(everyone.labels))
             halves = [everyone.take(order[start::2]).dataset() for start in (0, 1)]
             train(halves[0], estimate=False, jobs=1).predict(halves[1])
-        rows.append([name, *(sum(word in text for text in warnings) for word in ("answers assume", "differ clearly"))])
-    return table(["corpus", "warnings about shares", "about the genre"], rows)
+        rows.append(
+            [
+                name,
+                *(
+                    sum(word in text for text in warnings)
+                    for word in ("answers assume", "differ clearly")
+                ),
+            ]
+        )
+    return format_table(["corpus", "warnings about shares", "about the genre"], rows)
 
 
 if __name__ == "__main__":

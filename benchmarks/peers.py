@@ -34,7 +34,13 @@ def original_options(config: dict) -> dict:
         return {"word": -numbers[0], "char": numbers[0], "skip": numbers}[name[:4]]
 
     handling = {"keep": "none", "group": "group", "remove": "delete"}
-    items = {"hashtag": "hashtags", "num": "numbers", "url": "urls", "usr": "users", "emo": "emoticons"}
+    items = {
+        "hashtag": "hashtags",
+        "num": "numbers",
+        "url": "urls",
+        "usr": "users",
+        "emo": "emoticons",
+    }
     return {
         **{f"{theirs}_option": handling[config[ours]] for theirs, ours in items.items()},
         "lc": config["lowercase"],
@@ -48,13 +54,17 @@ def original_options(config: dict) -> dict:
 
 def read(folder: str) -> dict[str, list[str]]:
     return {
-        path.stem: [html.unescape(document.text or "") for document in etree.parse(path).iter("document")]
+        path.stem: [
+            html.unescape(document.text or "") for document in etree.parse(path).iter("document")
+        ]
         for path in sorted(Path(folder).glob("*.xml"))
     }
 
 
 def truth(folder: str) -> dict[str, list[str]]:
-    rows = [line.split(":::") for line in Path(folder, "truth.txt").read_text().splitlines() if line]
+    rows = [
+        line.split(":::") for line in Path(folder, "truth.txt").read_text().splitlines() if line
+    ]
     return {name: labels for name, *labels in rows}
 
 
@@ -65,7 +75,9 @@ def parse(folder: str) -> None:
 
 
 def one_line(texts: list[str]) -> str:
-    return " ".join(re.findall(r"[\w@#']+|\S", re.sub(r"https?://\S+", "URL", " ".join(texts)).lower()))
+    return " ".join(
+        re.findall(r"[\w@#']+|\S", re.sub(r"https?://\S+", "URL", " ".join(texts)).lower())
+    )
 
 
 def train_fasttext(authors: dict[str, list[str]], labels: dict[str, list[str]], model: str) -> None:
@@ -74,9 +86,20 @@ def train_fasttext(authors: dict[str, list[str]], labels: dict[str, list[str]], 
 
     lines = {name: one_line(texts) for name, texts in authors.items()}
     for column, trait in enumerate(TRAITS):
-        rows = (f"__label__{labels[name][column].replace(' ', '_')} {line}\n" for name, line in lines.items())
+        rows = (
+            f"__label__{labels[name][column].replace(' ', '_')} {line}\n"
+            for name, line in lines.items()
+        )
         Path(f"{model}.txt").write_text("".join(rows))
-        settings = {"epoch": 50, "lr": 1.0, "wordNgrams": 2, "dim": 16, "minCount": 2, "thread": 1, "verbose": 0}
+        settings = {
+            "epoch": 50,
+            "lr": 1.0,
+            "wordNgrams": 2,
+            "dim": 16,
+            "minCount": 2,
+            "thread": 1,
+            "verbose": 0,
+        }
         fasttext.train_supervised(f"{model}.txt", **settings).save_model(f"{model}.{trait}")
 
 
@@ -85,7 +108,10 @@ def fasttext_labels(model: str, authors: dict[str, list[str]]) -> list[list[str]
 
     lines = list(map(one_line, authors.values()))
     found = (fasttext.load_model(f"{model}.{trait}").predict(lines)[0] for trait in TRAITS)
-    return [[label.removeprefix("__label__").replace("_", " ") for [label] in column] for column in found]
+    return [
+        [label.removeprefix("__label__").replace("_", " ") for [label] in column]
+        for column in found
+    ]
 
 
 def train(peer: str, folder: str, model: str) -> None:
@@ -105,10 +131,14 @@ def train(peer: str, folder: str, model: str) -> None:
     else:
         shared = {"min_df": 2, "sublinear_tf": True}
         vectorizer = make_union(
-            TfidfVectorizer(**shared), TfidfVectorizer(analyzer="char", ngram_range=(3, 6), **shared)
+            TfidfVectorizer(**shared),
+            TfidfVectorizer(analyzer="char", ngram_range=(3, 6), **shared),
         )
         matrix = vectorizer.fit_transform(["\n".join(texts) for texts in authors.values()])
-    svms = [LinearSVC().fit(matrix, [labels[name][column] for name in authors]) for column in range(len(TRAITS))]
+    svms = [
+        LinearSVC().fit(matrix, [labels[name][column] for name in authors])
+        for column in range(len(TRAITS))
+    ]
     Path(model).write_bytes(pickle.dumps((vectorizer, svms)))
 
 
@@ -118,7 +148,9 @@ def predict(peer: str, model: str, folder: str, run: str) -> None:
         columns = fasttext_labels(model, authors)
     else:
         vectorizer, svms = pickle.loads(Path(model).read_bytes())
-        matrix = vectorizer.transform([texts if peer == "original" else "\n".join(texts) for texts in authors.values()])
+        matrix = vectorizer.transform(
+            [texts if peer == "original" else "\n".join(texts) for texts in authors.values()]
+        )
         columns = [svm.predict(matrix) for svm in svms]
     Path(run).mkdir(parents=True)
     for name, *labels in zip(authors, *columns, strict=True):
@@ -131,7 +163,9 @@ def trial(folder: str, config: str) -> None:
 
     labels = truth(folder)
     authors = [{"text": texts, "klass": labels[name][1]} for name, texts in read(folder).items()]
-    scorer = ScoreKFoldWrapper(authors, [one["klass"] for one in authors], nfolds=3, score="accuracy", random_state=0)
+    scorer = ScoreKFoldWrapper(
+        authors, [one["klass"] for one in authors], nfolds=3, score="accuracy", random_state=0
+    )
     print(scorer((original_options(json.loads(config)), "trial"))["_score"])
 
 

@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 from microtc_cli import read
 from microtc_cli.evaluation import metrics
 from microtc_cli.files import write_text
-from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.model.config import Config
-from microtc_cli.tabular import table
+from microtc_cli.model.configfile import ConfigFile
+from microtc_cli.tabular import format_table
 from microtc_cli.tuning.sample import Sample
 from microtc_cli.tuning.space import PAPER_SPACE
 from microtc_cli.tuning.trial import validation_answers
@@ -34,7 +34,9 @@ def validate(sample: Sample, trait: str, config: Config, folder: Path) -> metric
     kept = folder / "validated" / f"{sample.lang}-{trait}-{digest}.json"
     if not kept.exists():
         unseen = sample.held_out_targets[trait]
-        matrix = metrics.confusion(unseen.values, validation_answers(sample, trait, config), len(unseen.classes))
+        matrix = metrics.confusion(
+            unseen.values, validation_answers(sample, trait, config), len(unseen.classes)
+        )
         write_text(kept, json.dumps(matrix.tolist()))
     return np.array(json.loads(kept.read_text()))
 
@@ -44,35 +46,59 @@ def compare(sample: Sample, trait: str, winner: Config, folder: Path) -> str:
     for place, weighting in enumerate(PAPER_SPACE.choices["weighting"]):
         matrix = validate(sample, trait, winner.with_value("weighting", weighting), folder)
         recall, f1, accuracy = (
-            float(metrics.scores(name, metrics.tallies(matrix))) for name in ("macro-recall", "macro-f1", "accuracy")
+            float(metrics.scores(name, metrics.tallies(matrix)))
+            for name in ("macro-recall", "macro-f1", "accuracy")
         )
         gain = f"{accuracy / rows[0][3] - 1:+.2%}" if rows else None
-        published = PUBLISHED[sample.lang][place] if trait == "variety" and sample.lang in PUBLISHED else None
+        published = (
+            PUBLISHED[sample.lang][place]
+            if trait == "variety" and sample.lang in PUBLISHED
+            else None
+        )
         rows.append([weighting, recall, f1, accuracy, gain, published])
-    return table(
-        [f"{sample.lang} {trait}", "macro-recall", "macro-F1", "accuracy", "gain over freq", "published"], rows
+    return format_table(
+        [
+            f"{sample.lang} {trait}",
+            "macro-recall",
+            "macro-F1",
+            "accuracy",
+            "gain over freq",
+            "published",
+        ],
+        rows,
     )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options, such as --jobs, go to the search.")
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="Other options, such as --jobs, go to the search."
+    )
     parser.add_argument("pan", type=Path, help="PAN 2017's training corpus")
-    parser.add_argument("folder", type=Path, help="for the configs, journals and finished validations")
+    parser.add_argument(
+        "folder", type=Path, help="for the configs, journals and finished validations"
+    )
     parser.add_argument("--lang", action="append", help="default: all")
-    parser.add_argument("--trait", action="append", choices=["gender", "variety"], help="default: both")
+    parser.add_argument(
+        "--trait", action="append", choices=["gender", "variety"], help="default: both"
+    )
     parser.add_argument("--seed", type=int, default=0)
     options, passed_on = parser.parse_known_args()
     traits = options.trait or ["gender", "variety"]
     for lang in options.lang or languages(options.pan):
         config = options.folder / f"{lang}.toml"
         chosen = [*(f"--trait={trait}" for trait in traits), f"--seed={options.seed}", *passed_on]
-        print(microtc("search", "-i", options.pan / lang, "-o", config, "--protocol=paper", *chosen), flush=True)
+        print(
+            microtc("search", "-i", options.pan / lang, "-o", config, "--protocol=paper", *chosen),
+            flush=True,
+        )
         dataset = read(options.pan / lang, trait=traits)
         sample = Sample.split(dataset, traits, 0.3, 3, "accuracy", options.seed, steady=False)
         for trait in traits:
             with threadpool_limits(1):
                 print(
-                    compare(sample, trait, ConfigFile.read(config).config((lang, trait)), options.folder),
+                    compare(
+                        sample, trait, ConfigFile.read(config).config((lang, trait)), options.folder
+                    ),
                     end="\n\n",
                     flush=True,
                 )

@@ -12,9 +12,12 @@ from statistics import median
 from harness import MICROTC, PEERS, link_corpus, measure, rows, scores
 
 import microtc_cli
-from microtc_cli.tabular import table
+from microtc_cli.tabular import format_table
 
-OURS = {"ours": [], "lead": ["-c", Path(__file__).parent.parent / "configs/lead.toml", "--no-estimate"]}
+OURS = {
+    "ours": [],
+    "lead": ["-c", Path(__file__).parent.parent / "configs/lead.toml", "--no-estimate"],
+}
 PEER_NAMES = ["original", "ngram", "fasttext"]
 
 
@@ -25,7 +28,17 @@ def run(name: str, train: Path, test: Path, scratch: Path, cores: int | None = 1
     if name in OURS:
         training = measure(*MICROTC, "train", "-i", train, "-o", model, *OURS[name], cores=cores)
         predicting = measure(
-            *MICROTC, "predict", "-i", test, "-o", answers, "-m", model, "--jobs", cores or 1, cores=cores
+            *MICROTC,
+            "predict",
+            "-i",
+            test,
+            "-o",
+            answers,
+            "-m",
+            model,
+            "--jobs",
+            cores or 1,
+            cores=cores,
         )
     else:
         training = measure(*PEERS, "train", name, train, model, cores=cores)
@@ -37,7 +50,9 @@ def costs(corpus: Path, peers: list[str]) -> None:
     """Ours is short, and so the noisiest: it runs twice before the peers and once after, and the median counts."""
     for file in corpus.iterdir():
         file.read_bytes()  # so that the first program does not pay for the disk
-    compileall.compile_dir(Path(microtc_cli.__file__).parent, quiet=1)  # as pip has done for the peers
+    compileall.compile_dir(
+        Path(microtc_cli.__file__).parent, quiet=1
+    )  # as pip has done for the peers
     runs = defaultdict(list)
     for name in [*OURS, *OURS, *peers, *OURS]:
         runs[name].append(run(name, corpus, corpus, corpus.parent))
@@ -46,11 +61,14 @@ def costs(corpus: Path, peers: list[str]) -> None:
     found = {name: list(map(median, zip(*own, strict=True))) for name, own in runs.items()}
     lines = [[name, *own] for name, own in found.items()]
     for peer, ours in ((peer, ours) for peer in peers for ours in OURS):
-        lines.append([f"{peer} / {ours}", *(a / b for a, b in zip(found[peer], found[ours], strict=True))])
+        lines.append(
+            [f"{peer} / {ours}", *(a / b for a, b in zip(found[peer], found[ours], strict=True))]
+        )
     header = ["", "train s", "train MB", "predict s", "predict MB"]
-    print(table(header, [[name, *(f"{cost:.1f}" for cost in own)] for name, *own in lines]))
+    print(format_table(header, [[name, *(f"{cost:.1f}" for cost in own)] for name, *own in lines]))
     print(
-        f"Parsing the XML alone: {median(measure(*PEERS, 'parse', corpus).seconds for _ in range(3)):.1f} s", flush=True
+        f"Parsing the XML alone: {median(measure(*PEERS, 'parse', corpus).seconds for _ in range(3)):.1f} s",
+        flush=True,
     )
 
 
@@ -59,7 +77,12 @@ def accuracies(train: Path, test: Path, names: list[str]) -> None:
         list(pool.map(lambda name: run(name, train, test, test.parent, cores=None), names))
     found = {name: scores(test.parent / name, test)["en"] for name in names}
     traits = ["gender", "variety"]
-    print(table(["", *traits], [[name, *(own[trait]["accuracy"] for trait in traits)] for name, own in found.items()]))
+    print(
+        format_table(
+            ["", *traits],
+            [[name, *(own[trait]["accuracy"] for trait in traits)] for name, own in found.items()],
+        )
+    )
 
 
 def main() -> None:
@@ -67,9 +90,14 @@ def main() -> None:
     parser.add_argument("pan", type=Path, help="PAN 2017's training corpus")
     parser.add_argument("--quick", action="store_true", help="300 authors instead of all")
     parser.add_argument("--peers", nargs="*", choices=PEER_NAMES, default=PEER_NAMES)
-    parser.add_argument("--part", action="append", choices=["costs", "accuracy"], help="default: both")
+    parser.add_argument(
+        "--part", action="append", choices=["costs", "accuracy"], help="default: both"
+    )
     options = parser.parse_args()
-    authors, parts = rows(options.pan / "en")[: 300 if options.quick else None], options.part or ["costs", "accuracy"]
+    authors, parts = (
+        rows(options.pan / "en")[: 300 if options.quick else None],
+        options.part or ["costs", "accuracy"],
+    )
     cut = len(authors) * 3 // 10
     with tempfile.TemporaryDirectory() as folder:
         if "costs" in parts:
@@ -78,7 +106,11 @@ def main() -> None:
         if "accuracy" in parts:
             print(f"Accuracy, training on {cut} of them and predicting the others")
             train, test = (Path(folder, name, "en") for name in ("train", "test"))
-            accuracies(link_corpus(train, authors[:cut]), link_corpus(test, authors[cut:]), [*options.peers, *OURS])
+            accuracies(
+                link_corpus(train, authors[:cut]),
+                link_corpus(test, authors[cut:]),
+                [*options.peers, *OURS],
+            )
 
 
 if __name__ == "__main__":

@@ -16,10 +16,17 @@ from microtc_cli import MicroTC, search
 from microtc_cli.evaluation.metrics import score as metric_score
 from microtc_cli.features import encoder
 from microtc_cli.files import replacing
-from microtc_cli.tabular import table
+from microtc_cli.tabular import format_table
 
 QUICK_DRAWS = {"few": 3, "small": 1}
-SLOW = ("emoji", "pan17/ar", "pan17/es", "pan19 gender", "to pan14-reviews", "to pan19")  # left out of the quick form
+SLOW = (
+    "emoji",
+    "pan17/ar",
+    "pan17/es",
+    "pan19 gender",
+    "to pan14-reviews",
+    "to pan19",
+)  # left out of the quick form
 
 
 def score(metric: str, truth, answers) -> float:
@@ -42,7 +49,10 @@ def judge(configs: list[dict], kept: Path | None, task: Task) -> np.ndarray:
     before = set(encoder.vectors)
     for pairs in map(task.pairs, range(task.draws)):
         truth = [label for _, test in pairs for label in test.labels]
-        answers = ([fitted(keys, train, task.score).predict(test.texts) for train, test in pairs] for keys in configs)
+        answers = (
+            [fitted(keys, train, task.score).predict(test.texts) for train, test in pairs]
+            for keys in configs
+        )
         found.append([score(task.score, truth, np.concatenate(own)) for own in answers])
     if kept and (new := list(encoder.vectors.keys() - before)):
         kept.mkdir(exist_ok=True)
@@ -55,17 +65,28 @@ def judge(configs: list[dict], kept: Path | None, task: Task) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--config", default="", help="as TOML, such as 'cost = 1', or 'max_trials = 20' for a search")
-    parser.add_argument("--against", default="calibrate = false", help="the same. Default: the plain SVM")
+    parser.add_argument(
+        "--config",
+        default="",
+        help="as TOML, such as 'cost = 1', or 'max_trials = 20' for a search",
+    )
+    parser.add_argument(
+        "--against", default="calibrate = false", help="the same. Default: the plain SVM"
+    )
     parser.add_argument("--part", action="append", choices=PARTS, help="default: all")
     parser.add_argument("--task", action="append", help="only tasks with this in their names")
-    parser.add_argument("--quick", action="store_true", help="fewer draws, and none of the slowest tasks")
-    parser.add_argument("--vectors", type=Path, help="a folder in which to keep an encoder's vectors")
+    parser.add_argument(
+        "--quick", action="store_true", help="fewer draws, and none of the slowest tasks"
+    )
+    parser.add_argument(
+        "--vectors", type=Path, help="a folder in which to keep an encoder's vectors"
+    )
     options, start = parser.parse_args(), time.perf_counter()
     chosen = [
         task._replace(draws=QUICK_DRAWS.get(task.part, 1)) if options.quick else task
         for task in tasks(options.data)
-        if task.part in (options.part or PARTS) and any(name in task.name for name in options.task or [""])
+        if task.part in (options.part or PARTS)
+        and any(name in task.name for name in options.task or [""])
         if not (options.quick and any(name in task.name for name in SLOW))
     ]
     configs = [tomllib.loads(options.against), tomllib.loads(options.config)]
@@ -81,8 +102,14 @@ def main() -> None:
             title = {"pan17/": "pan17", " to ": "genres"}.get(name, name)
             columns = (fmean(row[column] for row in own) for column in (2, 3, 4))
             means.append(["mean", title, *columns, min(row[5] for row in own)])
-    print(table(["part", "task", "against", "config", "gain", "in the worst draw"], rows + means))
-    print(f"The worst task gains {min(row[4] for row in rows):+.4f}. It took {time.perf_counter() - start:.0f} s.")
+    print(
+        format_table(
+            ["part", "task", "against", "config", "gain", "in the worst draw"], rows + means
+        )
+    )
+    print(
+        f"The worst task gains {min(row[4] for row in rows):+.4f}. It took {time.perf_counter() - start:.0f} s."
+    )
 
 
 if __name__ == "__main__":

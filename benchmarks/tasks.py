@@ -41,17 +41,35 @@ class Authors(NamedTuple):
     def balanced(self, size, seed):
         """Equally many of each class, as far as they go."""
         generator, classes = random.Random(seed), sorted(set(self.labels))
-        members = [[row for row, label in enumerate(self.labels) if label == name] for name in classes]
-        return self.take([row for own in members for row in generator.sample(own, min(size // len(classes), len(own)))])
+        members = [
+            [row for row, label in enumerate(self.labels) if label == name] for name in classes
+        ]
+        return self.take(
+            [
+                row
+                for own in members
+                for row in generator.sample(own, min(size // len(classes), len(own)))
+            ]
+        )
 
     def dataset(self):
         ids = list(map(str, range(len(self.texts))))
-        return Dataset(ids, ["en"] * len(ids), self.texts, {"label": self.labels}, edition=Edition.custom(["label"]))
+        return Dataset(
+            ids,
+            ["en"] * len(ids),
+            self.texts,
+            {"label": self.labels},
+            edition=Edition.custom(["label"]),
+        )
 
     def cut(self, posts, seed=0):
         """A random few of each author's posts."""
         generator = random.Random(seed)
-        texts = [generator.sample(own, min(posts, len(own))) for own in self.texts] if posts else self.texts
+        texts = (
+            [generator.sample(own, min(posts, len(own))) for own in self.texts]
+            if posts
+            else self.texts
+        )
         return Authors(texts, self.labels)
 
 
@@ -59,7 +77,9 @@ class Task(NamedTuple):
     part: str
     name: str
     draws: int
-    pairs: Callable[[int], list[tuple[Authors, Authors]]]  # of a draw. Their answers are scored together
+    pairs: Callable[
+        [int], list[tuple[Authors, Authors]]
+    ]  # of a draw. Their answers are scored together
     score: str = "accuracy"
     english: bool = True
 
@@ -108,7 +128,9 @@ def _pan19(path, trait, _draw):
 
 def genre_pair(folder, source, target, _draw):
     train = gender(folder, source)
-    return [(train.balanced(1040, 0) if source == "pan14-reviews" else train, gender(folder, target))]
+    return [
+        (train.balanced(1040, 0) if source == "pan14-reviews" else train, gender(folder, target))
+    ]
 
 
 def tasks(folder: Path) -> Iterator[Task]:
@@ -125,23 +147,42 @@ def tasks(folder: Path) -> Iterator[Task]:
         yield Task("few", f"{name}, {size} rows", 12, partial(_texts, folder, name, size))
     for name, traits in SMALL.items():
         for trait in traits:
-            yield Task("small", f"{name} {trait}", 3, partial(_folds, folder / name, trait), english=name[-2:] == "en")
+            yield Task(
+                "small",
+                f"{name} {trait}",
+                3,
+                partial(_folds, folder / name, trait),
+                english=name[-2:] == "en",
+            )
     for lang, trait in product(("ar", "en", "es"), ("gender", "variety")):
         pairs = partial(_between, folder / "pan17-70" / lang, folder / "pan17-30" / lang, trait)
         yield Task("large", f"pan17/{lang} {trait}", 1, pairs, english=lang == "en")
     for name in TEXTS:
-        yield Task("large", name, 1, partial(_texts, folder, name, 0), "macro-f1" if name == "emotion" else "accuracy")
+        yield Task(
+            "large",
+            name,
+            1,
+            partial(_texts, folder, name, 0),
+            "macro-f1" if name == "emotion" else "accuracy",
+        )
     for trait in ("type", "gender"):
         yield Task("shifted", f"pan19 {trait}", 1, partial(_pan19, folder / "pan19/en", trait))
-    yield Task("shifted", "gdi2018", 1, partial(_texts, folder, "gdi2018", 0), "macro-f1", english=False)
+    yield Task(
+        "shifted", "gdi2018", 1, partial(_texts, folder, "gdi2018", 0), "macro-f1", english=False
+    )
     for source, targets in GENRES.items():
         for target in targets:
-            yield Task("shifted", f"{source} to {target}", 1, partial(genre_pair, folder, source, target))
+            yield Task(
+                "shifted", f"{source} to {target}", 1, partial(genre_pair, folder, source, target)
+            )
 
 
 def run_checks(description: str, checks: list[Callable[[Path], str]]) -> None:
     """The command line of a benchmark whose checks each give a table."""
-    named, parser = {one.__name__: one for one in checks}, argparse.ArgumentParser(description=description)
+    named, parser = (
+        {one.__name__: one for one in checks},
+        argparse.ArgumentParser(description=description),
+    )
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("--check", action="append", choices=named, help="default: all")
     options = parser.parse_args()

@@ -11,8 +11,16 @@ COMMON = {
     "es": "hoy el la mi nuevo viejo muy tan otra con en mañana noche amigo trabajo tren lluvia buen largo casa",
 }
 VARIETIES = {
-    "en": {"australia": "arvo servo brekkie", "canada": "toque loonie poutine", "ireland": "craic yoke hurling"},
-    "es": {"argentina": "che laburo bondi", "mexico": "órale chamba camión", "spain": "vale curro guay"},
+    "en": {
+        "australia": "arvo servo brekkie",
+        "canada": "toque loonie poutine",
+        "ireland": "craic yoke hurling",
+    },
+    "es": {
+        "argentina": "che laburo bondi",
+        "mexico": "órale chamba camión",
+        "spain": "vale curro guay",
+    },
 }
 # An arbitrary signal for the demo to find.
 GENDERS = {"female": "#alfa 🌵 zig", "male": "#beta 🎈 zag"}
@@ -35,7 +43,9 @@ def write_table(generator: random.Random, name: str, size: int) -> None:
             text = html.unescape(post(generator, "en", gender, variety))
             rows.append([f"{name[0]}{number:02}", f"{text} {ending}", gender, variety, age])
     with Path(__file__).with_name(name).open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([["user", "tweet", "gender", "variety", "age"], *rows])
+        csv.writer(file, lineterminator="\n").writerows(
+            [["user", "tweet", "gender", "variety", "age"], *rows]
+        )
 
 
 def main() -> None:
@@ -44,10 +54,13 @@ def main() -> None:
         folder = Path(__file__).parent / part / lang
         folder.mkdir(parents=True, exist_ok=True)
         rows = []
-        for number, (gender, variety, _) in enumerate(product(GENDERS, VARIETIES[lang], range(size))):
+        for number, (gender, variety, _) in enumerate(
+            product(GENDERS, VARIETIES[lang], range(size))
+        ):
             name = f"{part}-{lang}-{number:03}"
             posts = "".join(
-                f"<document><![CDATA[{post(generator, lang, gender, variety)}]]></document>\n" for _ in range(10)
+                f"<document><![CDATA[{post(generator, lang, gender, variety)}]]></document>\n"
+                for _ in range(10)
             )
             xml = f'<author lang="{lang}"><documents>\n{posts}</documents></author>\n'
             (folder / f"{name}.xml").write_text(xml, encoding="utf-8")

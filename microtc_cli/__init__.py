@@ -12,7 +12,17 @@ if TYPE_CHECKING:
     from microtc_cli.api.searching import search
     from microtc_cli.api.training import train
 
-__all__ = ["MicroTC", "MicroTCRegressor", "Profiler", "cross_validate", "evaluate", "load", "read", "search", "train"]
+__all__ = [
+    "MicroTC",
+    "MicroTCRegressor",
+    "Profiler",
+    "cross_validate",
+    "evaluate",
+    "load",
+    "read",
+    "search",
+    "train",
+]
 __version__ = "0.3.0"
 
 _MODULES = {"read": "inputs", "Profiler": "profiler", "search": "searching", "train": "training"}

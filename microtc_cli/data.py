@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from microtc_cli.editions import Edition
-from microtc_cli.errors import DataError, Problem, UsageError, some
+from microtc_cli.errors import DataError, Problem, UsageError, abridged
 
 Posts = Sequence[str]
 Label = str | float  # a class, or a number
@@ -37,10 +37,17 @@ def no_text(what: object) -> DataError:
     )
 
 
-def duplicates(ids: Sequence[str], langs: Sequence[str | None], files: Sequence[str]) -> dict[int, Problem]:
+def duplicates(
+    ids: Sequence[str], langs: Sequence[str | None], files: Sequence[str]
+) -> dict[int, Problem]:
     """The rows of authors who share their language and id with another."""
-    rows = (row for own in rows_by(zip(ids, langs, strict=True)).values() if len(own) > 1 for row in own)
-    return {row: Problem(files[row], f"duplicate id ({ids[row]!r})", ids[row], langs[row]) for row in rows}
+    rows = (
+        row for own in rows_by(zip(ids, langs, strict=True)).values() if len(own) > 1 for row in own
+    )
+    return {
+        row: Problem(files[row], f"duplicate id ({ids[row]!r})", ids[row], langs[row])
+        for row in rows
+    }
 
 
 def number(text: str) -> float | None:
@@ -59,12 +66,16 @@ def looks_numeric(labels: Collection[Label | None]) -> bool:
 
 def clean_label(cell: str) -> str:
     label = unicodedata.normalize("NFC", " ".join(cell.split()))
-    return label[:-2] if re.fullmatch(r"-?[0-9]+\.0", label) else label  # pandas saves 1 as 1.0 beside a blank
+    return (
+        label[:-2] if re.fullmatch(r"-?[0-9]+\.0", label) else label
+    )  # pandas saves 1 as 1.0 beside a blank
 
 
 def spellings(uses: Counter[str]) -> dict[str, str]:
     """Labels that differ only in case are one, in the commonest spelling."""
-    usual = {label.casefold(): label for label in sorted(uses, key=lambda label: (uses[label], label))}
+    usual = {
+        label.casefold(): label for label in sorted(uses, key=lambda label: (uses[label], label))
+    }
     return {label: usual[label.casefold()] for label in uses}
 
 
@@ -110,8 +121,12 @@ class Dataset:
     ids: Sequence[str]
     langs: Sequence[str]
     texts: Sequence[Posts]  # empty where only the truth was read
-    labels: Mapping[str, Sequence[Label | None]] = field(default_factory=dict)  # None for an author without one
-    columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # all else that describes them
+    labels: Mapping[str, Sequence[Label | None]] = field(
+        default_factory=dict
+    )  # None for an author without one
+    columns: Mapping[str, Sequence[Any]] = field(
+        default_factory=dict
+    )  # all else that describes them
     edition: Edition = field(default_factory=lambda: Edition.custom([]))
     layout: Layout = Layout()
     name: str = "the data"  # for messages
@@ -120,18 +135,22 @@ class Dataset:
     other_langs: Collection[str] = ()  # that the corpus has, and that were not asked for
     named: Collection[str] = ()  # the traits that were asked for
     categorical: Collection[str] = ()  # those whose numbers name classes
-    official: bool = False  # the truth has PAN's own form, so that XML answers are held to PAN's spelling
+    official: bool = (
+        False  # the truth has PAN's own form, so that XML answers are held to PAN's spelling
+    )
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __repr__(self) -> str:
-        return f"Dataset({len(self)} authors; {some(sorted(set(self.langs)))}; traits: {some(self.labels) or 'none'})"
+        return f"Dataset({len(self)} authors; {abridged(sorted(set(self.langs)))}; traits: {abridged(self.labels) or 'none'})"
 
     @property
     def lang(self) -> str:
         if len(langs := sorted(set(self.langs))) > 1:
-            raise UsageError(f"{self.name} has several languages. Choose --lang from {some(langs)}.")
+            raise UsageError(
+                f"{self.name} has several languages. Choose --lang from {abridged(langs)}."
+            )
         return langs[0]
 
     @property
@@ -143,7 +162,9 @@ class Dataset:
     def column(self, name: str, option: str) -> Sequence[Any]:
         known = {"lang": self.langs, **self.columns, **self.labels}
         if name not in known:
-            raise UsageError(f"{self.name} has no column {name!r} with one value for each author. Check {option}.")
+            raise UsageError(
+                f"{self.name} has no column {name!r} with one value for each author. Check {option}."
+            )
         return known[name]
 
     def take(self, rows: Sequence[int]) -> Self:
@@ -154,11 +175,18 @@ class Dataset:
 
         def filled(columns: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
             found = {name: picked(column) for name, column in columns.items()}
-            return {name: column for name, column in found.items() if column.count(None) < len(rows)}
+            return {
+                name: column for name, column in found.items() if column.count(None) < len(rows)
+            }
 
         ids, langs, texts = map(picked, (self.ids, self.langs, self.texts))
         return replace(
-            self, ids=ids, langs=langs, texts=texts, labels=filled(self.labels), columns=filled(self.columns)
+            self,
+            ids=ids,
+            langs=langs,
+            texts=texts,
+            labels=filled(self.labels),
+            columns=filled(self.columns),
         )
 
     def in_order(self) -> Self:
@@ -171,7 +199,9 @@ class Dataset:
         return {lang: self.take(rows) for lang, rows in sorted(rows_by(self.langs).items())}
 
 
-def stacked(tables: Sequence[Mapping[str, Sequence[Any]]], sizes: Iterable[int]) -> dict[str, list[Any]]:
+def stacked(
+    tables: Sequence[Mapping[str, Sequence[Any]]], sizes: Iterable[int]
+) -> dict[str, list[Any]]:
     """Columns one below the other, with None where a table lacks one."""
     found: dict[str, list[Any]] = {name: [] for table in tables for name in table}
     for table, size in zip(tables, sizes, strict=True):
@@ -182,7 +212,9 @@ def stacked(tables: Sequence[Mapping[str, Sequence[Any]]], sizes: Iterable[int])
 
 def concatenate(parts: Sequence[Dataset]) -> Dataset:
     lists = "ids", "langs", "texts", "files", "problems"
-    joined: dict[str, Any] = {name: [item for part in parts for item in getattr(part, name)] for name in lists}
+    joined: dict[str, Any] = {
+        name: [item for part in parts for item in getattr(part, name)] for name in lists
+    }
     for name in ("labels", "columns"):
         joined[name] = stacked([getattr(part, name) for part in parts], map(len, parts))
     return replace(parts[0], **joined)

@@ -38,7 +38,9 @@ class Trait:
         """The label as an answer has it, or None if this trait has no such label."""
         if not self.labels:
             return label
-        return next((known for known in self.labels if known.casefold() == plain_label(label)), None)
+        return next(
+            (known for known in self.labels if known.casefold() == plain_label(label)), None
+        )
 
     def answer(self, learned: str) -> str | None:
         """The label for a class that a model learned, perhaps from another edition."""
@@ -50,7 +52,9 @@ class Ranking(NamedTuple):
 
     name: str
     traits: bool = True  # whether each trait's accuracy counts
-    joint: bool = False  # whether the joint accuracy does; alone, a language's only trait stands in for it
+    joint: bool = (
+        False  # whether the joint accuracy does; alone, a language's only trait stands in for it
+    )
     rmse: bool = False  # whether half of the figure is 1 less the mean RMSE
 
 
@@ -72,10 +76,16 @@ class Edition:
                 raise UsageError(
                     f"{source} {name!r}. Give each trait a name of its own, and none of {', '.join(_RESERVED)}."
                 )
-        return cls(CUSTOM, tuple(Trait(name, re.sub(r"\W(?<!-)|^(?=[-\d]|xml)", "_", name)) for name in names))
+        return cls(
+            CUSTOM,
+            tuple(Trait(name, re.sub(r"\W(?<!-)|^(?=[-\d]|xml)", "_", name)) for name in names),
+        )
 
     def with_numbers(self, names: Collection[str]) -> Self:
-        traits = (replace(one, labels=(), numeric=True) if one.name in names else one for one in self.traits)
+        traits = (
+            replace(one, labels=(), numeric=True) if one.name in names else one
+            for one in self.traits
+        )
         return replace(self, traits=tuple(traits))
 
     @property
@@ -103,7 +113,9 @@ _SEXES = ("female", "male")
 _GENDER = Trait("gender", "gender", _SEXES)
 _AGE = Trait("age", "age_group", ("18-24", "25-34", "35-49", "50-64", "65-xx"), {"50-XX": "50-64"})
 _AGE_2013 = Trait("age", "age_group", ("10s", "20s", "30s"))
-_AGE_2015 = Trait("age", "age_group", ("18-24", "25-34", "35-49", "50-XX"), {"50-64": "50-XX", "65-xx": "50-XX"})
+_AGE_2015 = Trait(
+    "age", "age_group", ("18-24", "25-34", "35-49", "50-XX"), {"50-64": "50-XX", "65-xx": "50-XX"}
+)
 _PERSONALITY = tuple(
     Trait(name, name, numeric=True, limit=0.5)
     for name in ("extroverted", "stable", "agreeable", "conscientious", "open")
@@ -118,10 +130,21 @@ EDITIONS = {
     for edition in [
         Edition("2016", (_GENDER, _AGE), True, "twitter", _PAN_2016),
         Edition(
-            "2015", (_GENDER, _AGE_2015, *_PERSONALITY), True, "twitter", Ranking("PAN 2015", False, True, rmse=True)
+            "2015",
+            (_GENDER, _AGE_2015, *_PERSONALITY),
+            True,
+            "twitter",
+            Ranking("PAN 2015", False, True, rmse=True),
         ),
-        Edition("2014", (_GENDER, _AGE), True, "twitter", Ranking("PAN 2014", traits=False, joint=True)),
-        Edition("2013", (_GENDER, _AGE_2013), True, ranking=Ranking("PAN 2013", traits=False, joint=True)),
+        Edition(
+            "2014", (_GENDER, _AGE), True, "twitter", Ranking("PAN 2014", traits=False, joint=True)
+        ),
+        Edition(
+            "2013",
+            (_GENDER, _AGE_2013),
+            True,
+            ranking=Ranking("PAN 2013", traits=False, joint=True),
+        ),
         Edition("2017", (_GENDER, Trait("variety", "variety")), ranking=_PAN_2016),
         Edition("2018", (Trait("gender", "gender_txt", _SEXES),), ranking=Ranking("PAN 2018")),
         Edition("2019", _TYPE_2019, ranking=Ranking("PAN 2019")),
@@ -148,7 +171,9 @@ def _fit(trait: Trait, column: Sequence[str]) -> float:
         return 1
     if not trait.labels:  # any label may be a variety, but an age is none
         return 0.5 * (sum(bool(_AGE_RANGE.fullmatch(label)) for label in labels) < len(labels) / 2)
-    return sum(trait.spell(label) is not None or label.lower() == NO_AGE for label in labels) / len(labels)
+    return sum(trait.spell(label) is not None or label.lower() == NO_AGE for label in labels) / len(
+        labels
+    )
 
 
 def _columns(edition: Edition, names: Sequence[str], width: int) -> Sequence[Trait]:
@@ -168,6 +193,10 @@ def recognise(columns: Sequence[Sequence[str]], names: Sequence[str] = ()) -> Ed
         if traits := _columns(edition, names, len(columns)):
             fits[name] = list(map(_fit, traits, columns))
             least[name] = [1 if names and trait.labels else 0.5 for trait in traits]
-    possible = (name for name in fits if all(fit >= bar for fit, bar in zip(fits[name], least[name], strict=True)))
+    possible = (
+        name
+        for name in fits
+        if all(fit >= bar for fit, bar in zip(fits[name], least[name], strict=True))
+    )
     best = max(possible, key=lambda name: sum(fits[name]), default=None)
     return EDITIONS[best] if best else None

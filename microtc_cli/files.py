@@ -13,7 +13,9 @@ from typing import Any, BinaryIO, TextIO
 
 from microtc_cli.errors import DataError, UsageError
 
-Output = tuple[Path | None, Callable[[Path], bool]]  # with the test of whether a file there is of the kind to write
+Output = tuple[
+    Path | None, Callable[[Path], bool]
+]  # with the test of whether a file there is of the kind to write
 
 
 def first_bytes(path: Path | str, size: int = 4096) -> bytes:
@@ -28,9 +30,13 @@ def is_utf8(data: bytes) -> bool:
 
 def _misencoded(path: Path, encoding: str | None) -> DataError:
     if encoding:
-        return DataError(f"{path} is not {encoding} text. Check --encoding, or save it as UTF-8 and leave that out.")
+        return DataError(
+            f"{path} is not {encoding} text. Check --encoding, or save it as UTF-8 and leave that out."
+        )
     if any(map(is_utf8, first_bytes(path, 2**24).splitlines())) and path.suffix.lower() != ".gz":
-        return DataError(f"{path} is not UTF-8 text in some lines, and is in others. Save all of it as UTF-8.")
+        return DataError(
+            f"{path} is not UTF-8 text in some lines, and is in others. Save all of it as UTF-8."
+        )
     return DataError(
         f"{path} is not UTF-8 text. Save it as UTF-8, or, for posts and labels, name its encoding with --encoding, "
         "such as cp1252 or utf-16."
@@ -38,7 +44,9 @@ def _misencoded(path: Path, encoding: str | None) -> DataError:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None, newline: str | None = "") -> Iterator[TextIO]:
+def open_text(
+    path: Path, encoding: str | None = None, newline: str | None = ""
+) -> Iterator[TextIO]:
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding=encoding or "utf-8", newline=newline) as file:
@@ -95,11 +103,17 @@ def write_text(path: Path, text: str) -> None:
 
 def check_folder(folder: Path) -> None:
     """Fail unless files can be made in `folder`, which need not exist yet."""
-    existing = next(path for path in [folder.absolute(), *folder.absolute().parents] if os.path.lexists(path))
+    existing = next(
+        path for path in [folder.absolute(), *folder.absolute().parents] if os.path.lexists(path)
+    )
     if not existing.is_dir():
-        raise DataError(f"Cannot write into {folder}: {existing} is not a folder. Choose another output path.")
+        raise DataError(
+            f"Cannot write into {folder}: {existing} is not a folder. Choose another output path."
+        )
     if not os.access(existing, os.W_OK | os.X_OK):
-        raise DataError(f"Cannot write into {folder}: {existing} is read-only. Choose another output path.")
+        raise DataError(
+            f"Cannot write into {folder}: {existing} is read-only. Choose another output path."
+        )
 
 
 def _clear_drafts(folder: Path) -> None:
@@ -123,8 +137,12 @@ def check_outputs(outputs: Iterable[Output], inputs: Collection[Path | str | Non
             continue
         if not target.is_file():
             raise DataError(f"Cannot write {path}: it is a folder or a device. Name a file.")
-        if source := next((one for one in inputs if one and os.path.exists(one) and target.samefile(one)), None):
-            raise UsageError(f"Writing {path} would overwrite the input {source}. Choose another output path.")
+        if source := next(
+            (one for one in inputs if one and os.path.exists(one) and target.samefile(one)), None
+        ):
+            raise UsageError(
+                f"Writing {path} would overwrite the input {source}. Choose another output path."
+            )
         if target.stat().st_size and not is_own(path):
             raise UsageError(
                 f"{path} is another kind of file than would replace it. Choose another path, or delete it."

@@ -19,7 +19,9 @@ _helper, _imported = threading.local(), dict[str, Any]()
 
 # Held around what a forked child would wait on for ever: libc's rand(), and a library's first import.
 UNFORKED = threading.RLock()
-os.register_at_fork(before=UNFORKED.acquire, after_in_parent=UNFORKED.release, after_in_child=UNFORKED.release)
+os.register_at_fork(
+    before=UNFORKED.acquire, after_in_parent=UNFORKED.release, after_in_child=UNFORKED.release
+)
 
 
 class lazy(Generic[A, T]):
@@ -52,13 +54,17 @@ def checkpoint() -> None:
         raise CancelledError
 
 
-def in_threads(function: Callable[[A], T], items: Iterable[A], jobs: int, ahead: int = 0) -> Iterator[T]:
+def in_threads(
+    function: Callable[[A], T], items: Iterable[A], jobs: int, ahead: int = 0
+) -> Iterator[T]:
     """Results in order, with all items taken at once, or so many `ahead`. The kernel runs unlocked."""
     if jobs == 1:
         yield from map(function, items)
         return
     abandoned = threading.Event()
-    with ThreadPoolExecutor(jobs, initializer=setattr, initargs=(_helper, "abandoned", abandoned)) as pool:
+    with ThreadPoolExecutor(
+        jobs, initializer=setattr, initargs=(_helper, "abandoned", abandoned)
+    ) as pool:
         try:
             waiting: deque[Future[T]] = deque()
             for item in items:
@@ -95,7 +101,9 @@ def _follow(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
-    process_executor._USE_PSUTIL = False  # or loky takes a growing cache for a leak, and replaces the process
+    process_executor._USE_PSUTIL = (
+        False  # or loky takes a growing cache for a leak, and replaces the process
+    )
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
@@ -104,8 +112,12 @@ class Process(Executor):
     """One helper process. If it dies, its futures raise `BrokenExecutor`."""
 
     def __init__(self) -> None:
-        late_import("loky.backend.resource_tracker").ensure_running()  # starting it would lift the mask in `submit`
-        self._pool = late_import("loky").ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),))
+        late_import(
+            "loky.backend.resource_tracker"
+        ).ensure_running()  # starting it would lift the mask in `submit`
+        self._pool = late_import("loky").ProcessPoolExecutor(
+            1, initializer=_follow, initargs=(os.getpid(),)
+        )
 
     def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
         """Holds Ctrl-C back, so that a new child cannot meet it before it is ready to ignore it."""

@@ -21,14 +21,22 @@ def _bars() -> Any:
 
 
 def _visible() -> bool:
-    return shown.is_set() and threading.current_thread() is threading.main_thread() and sys.stderr.isatty()
+    return (
+        shown.is_set()
+        and threading.current_thread() is threading.main_thread()
+        and sys.stderr.isatty()
+    )
 
 
 def progress_bar(label: str, unit: str, total: float | None = None, **options: Any) -> Any:
-    return _bars()(desc=label, unit=f" {unit}", total=total, disable=not _visible(), leave=False, **options)
+    return _bars()(
+        desc=label, unit=f" {unit}", total=total, disable=not _visible(), leave=False, **options
+    )
 
 
-def progress(items: Iterable[T], label: str, unit: str = "authors", total: int | None = None) -> Iterable[T]:
+def progress(
+    items: Iterable[T], label: str, unit: str = "authors", total: int | None = None
+) -> Iterable[T]:
     return progress_bar(label, unit, total, iterable=items) if _visible() else items
 
 

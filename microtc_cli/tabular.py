@@ -16,7 +16,13 @@ def printable(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-_STEERING = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), *range(0xD800, 0xE000)]
+_STEERING = [
+    *range(0x20),
+    *range(0x7F, 0xA0),
+    *range(0x2028, 0x202F),
+    *range(0x2066, 0x206A),
+    *range(0xD800, 0xE000),
+]
 _ESCAPES = {code: ascii(chr(code))[1:-1] for code in _STEERING}
 
 
@@ -38,9 +44,18 @@ def from_spreadsheet_text(cell: str) -> str:
 
 
 _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {char: f"{{{char}}}" for char in "[]*`"}
-_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+_LATEX |= {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "≥": r"$\geq$", '"': r"\texttt{\char34}"}
-_MARKDOWN = {char: f"\\{char}" for char in "\\`*_[]|~$#!"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_MARKDOWN = {char: f"\\{char}" for char in "\\`*_[]|~$#!"} | {
+    "<": "&lt;",
+    ">": "&gt;",
+    "&": "&amp;",
+}
 _STYLES = {"text": ("plain", {}), "markdown": ("pipe", _MARKDOWN), "latex": ("latex_raw", _LATEX)}
 
 
@@ -49,7 +64,9 @@ def page(folder: str, name: str, **content: Any) -> str:
     import jinja2
 
     loader, strict = jinja2.PackageLoader("microtc_cli", folder), jinja2.StrictUndefined
-    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=strict, trim_blocks=True)
+    templates = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=strict, trim_blocks=True
+    )
     return templates.get_template(f"{name}.html.j2").render(content)
 
 
@@ -57,7 +74,9 @@ def escape(text: str, style: str = "text") -> str:
     return printable(text).translate(str.maketrans(_STYLES[style][1]))
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], style: str = "text") -> str:
+def format_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], style: str = "text"
+) -> str:
     """As text, markdown, latex or csv."""
     rows = list(rows)
     if style == "csv":
@@ -71,9 +90,19 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], style: str = 
     from tabulate import tabulate
 
     def cell(value: object) -> str:
-        return "-" if value is None else f"{value:.4f}" if isinstance(value, float) else escape(str(value), style)
+        return (
+            "-"
+            if value is None
+            else f"{value:.4f}"
+            if isinstance(value, float)
+            else escape(str(value), style)
+        )
 
-    numeric = [any(isinstance(row[column], int | float) for row in rows) for column in range(len(header))]
+    numeric = [
+        any(isinstance(row[column], int | float) for row in rows) for column in range(len(header))
+    ]
     align = ["right" if right else "left" for right in numeric] if rows else None
     cells = [list(map(cell, row)) for row in rows]
-    return tabulate(cells, list(map(cell, header)), _STYLES[style][0], disable_numparse=True, colalign=align)
+    return tabulate(
+        cells, list(map(cell, header)), _STYLES[style][0], disable_numparse=True, colalign=align
+    )

@@ -1,12 +1,19 @@
 import pytest
-from corpora import run, write_corpus
 from hypothesis import HealthCheck, settings
+from support.commands import run
+from support.corpora import write_corpus
 from threadpoolctl import threadpool_limits
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
-settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
+settings.register_profile(
+    "long", settings.get_profile("seeded"), derandomize=False, max_examples=3000
+)
 settings.load_profile("seeded")
 
 

@@ -8,18 +8,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from corpora import as_csv, invent, post_rows, read_scores, run, write_corpus
 from sklearn.base import clone, is_classifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
+from support.commands import read_scores, run
+from support.corpora import as_csv, invent, post_rows, write_corpus
 
 from microtc_cli import MicroTC, load, read
 from microtc_cli.model.config import KEYS
 
 ROOT = Path(__file__).parent.parent
 AUTHORS = invent(each=8, signal=0.8)
-TEXTS, GENDERS, VARIETIES = [own for own, _ in AUTHORS], *zip(*(own for _, own in AUTHORS), strict=True)
+TEXTS, GENDERS, VARIETIES = (
+    [own for own, _ in AUTHORS],
+    *zip(*(own for _, own in AUTHORS), strict=True),
+)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/original.md"])
@@ -27,7 +31,9 @@ def test_the_examples_in_the_docs(page):
     Path("examples").symlink_to(ROOT / "examples")
     text = (ROOT / page).read_text().replace("```", "\n")
     examples = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
-    failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(
+        examples
+    )
     assert (failed, attempted > 2) == (0, True)
 
 
@@ -36,11 +42,15 @@ def test_the_keywords_are_the_configs_keys():
 
 
 def test_the_api_and_the_command_line_agree_and_read_each_others_files():
-    rows = [[cell.replace("tea", "&amp;lt; t&eacute;") for cell in row] for row in post_rows(AUTHORS)]
+    rows = [
+        [cell.replace("tea", "&amp;lt; t&eacute;") for cell in row] for row in post_rows(AUTHORS)
+    ]
     Path("t.csv").write_text(as_csv(rows))
     run("train", "-i", "t.csv", "-o", "model.microtc", "--trait", "variety", "--trait", "gender")
     run("predict", "-i", "t.csv", "-o", "run.csv", "--scores", "scores.csv")
-    expected = [float(row["score"]) for row in read_scores(Path("scores.csv")) if row["trait"] == "variety"]
+    expected = [
+        float(row["score"]) for row in read_scores(Path("scores.csv")) if row["trait"] == "variety"
+    ]
     data = read("t.csv")
     frame = pd.read_csv("t.csv").sample(frac=1, random_state=0).groupby("user", sort=False)
     models = [
@@ -69,17 +79,25 @@ def test_read_takes_the_columns_that_describe_authors_or_none(corpus):
         _ = read(corpus.parent).lang
 
 
-@pytest.mark.parametrize("container", [list, np.array, pd.Series, lambda values: pd.Series(values, dtype="Int64")])
+@pytest.mark.parametrize(
+    "container", [list, np.array, pd.Series, lambda values: pd.Series(values, dtype="Int64")]
+)
 def test_integer_labels_stay_integers(container):
     numbers = [{"canada": 10, "great britain": 2, "ireland": -1}[name] for name in VARIETIES]
     MicroTC().fit(TEXTS, container(numbers)).save("m")
     model = load("m", lang="en", trait="anything")
     assert model.classes_.tolist() == [-1, 2, 10]
-    assert model.predict(TEXTS).tolist() == model.classes_[model.decision_function(TEXTS).argmax(1)].tolist() == numbers
+    assert (
+        model.predict(TEXTS).tolist()
+        == model.classes_[model.decision_function(TEXTS).argmax(1)].tolist()
+        == numbers
+    )
 
 
 def test_missing_labels_and_texts_in_pandas():
-    frame = pd.DataFrame({"text": [" ".join(own) for own in TEXTS], "sex": [sex == "male" for sex in GENDERS]})
+    frame = pd.DataFrame(
+        {"text": [" ".join(own) for own in TEXTS], "sex": [sex == "male" for sex in GENDERS]}
+    )
     frame = frame.astype({"sex": float}).set_axis(range(100, 148))
     frame.loc[100, "sex"] = frame.loc[101, "text"] = None
     model = MicroTC().fit(frame[["text"]], frame.sex)
@@ -97,7 +115,9 @@ def test_in_scikit_learn():
     assert list(cross_val_score(model, TEXTS, GENDERS, cv=3, n_jobs=2)) == list(alone)
     assert alone.mean() > 0.9
     assert cross_val_score(model, TEXTS, GENDERS, cv=3, scoring="roc_auc").mean() > 0.9
-    pipeline = Pipeline([("join", FunctionTransformer(lambda authors: list(map(" ".join, authors)))), ("tc", model)])
+    pipeline = Pipeline(
+        [("join", FunctionTransformer(lambda authors: list(map(" ".join, authors)))), ("tc", model)]
+    )
     grid = {"tc__tokenizers": [("char99",), ("word1",)], "tc__cost": np.array([1, 3])}
     with pytest.warns(Warning):  # char99 leaves no terms
         search = GridSearchCV(pipeline, grid, cv=2).fit(TEXTS, list(VARIETIES))
@@ -110,7 +130,11 @@ def test_threads_and_pickles_give_the_same_scores():
     posts = [[f"<p>{post}</p>" for post in own] for own in TEXTS]
 
     def scores(number):
-        return (shared if number % 2 else MicroTC().fit(posts, VARIETIES)).decision_function(posts).tolist()
+        return (
+            (shared if number % 2 else MicroTC().fit(posts, VARIETIES))
+            .decision_function(posts)
+            .tolist()
+        )
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(scores, range(8))) == [shared.decision_function(TEXTS).tolist()] * 8
@@ -146,9 +170,17 @@ assert state() == before and not {{"sklearn", "pandas"}} & set(sys.modules)
         (lambda: MicroTC().fit(TEXTS, ["a"] * 48), ValueError, "At least two"),
         (lambda: MicroTC().fit(TEXTS, [0.5, 1.5] * 24), ValueError, "all strings or all integers"),
         (lambda: MicroTC().fit(TEXTS, [1, "a"] * 24), ValueError, "all strings or all integers"),
-        (lambda: MicroTC().fit(TEXTS, GENDERS).predict("one post"), TypeError, "one item for each author"),
+        (
+            lambda: MicroTC().fit(TEXTS, GENDERS).predict("one post"),
+            TypeError,
+            "one item for each author",
+        ),
         (lambda: MicroTC().fit([b"a", b"b"], "ab"), TypeError, "holds bytes"),
-        (lambda: MicroTC().fit(pd.DataFrame({"a": ["x"], "b": ["y"]}), ["m"]), TypeError, "Pass one column"),
+        (
+            lambda: MicroTC().fit(pd.DataFrame({"a": ["x"], "b": ["y"]}), ["m"]),
+            TypeError,
+            "Pass one column",
+        ),
         (lambda: load("model.microtc"), ValueError, "trait= from gender, variety"),
         (lambda: load("model.microtc", lang="fr"), ValueError, "no language fr"),
         (lambda: load("absent"), FileNotFoundError, "absent"),

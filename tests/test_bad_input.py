@@ -10,7 +10,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from corpora import answers, author_xml, caught, invent, read_scores, run, snapshot, spawn, trap, write_corpus
+from support.commands import answers, caught, read_scores, run, snapshot, spawn, trap
+from support.corpora import author_xml, invent, write_corpus
 
 from microtc_cli.formats.pan.xmlfile import MAX_BYTES
 
@@ -26,11 +27,19 @@ FAULTS = {
     "truth.txt is empty": lambda corpus: (corpus / "truth.txt").write_text("\n"),
     "not UTF-8": lambda corpus: (corpus / "truth.txt").write_text("a:::male", "utf-16"),
     "without an author file: en04": lambda corpus: (corpus / "en04.xml").unlink(),
-    "at least two classes": lambda corpus: write_corpus(corpus, invent([("male",), ("canada",)], each=18)),
-    "line 2: duplicate id 'en00' disagrees": lambda corpus: edit(corpus / "truth.txt", "en01:::fe", "en00:::"),
-    "line 2: gender 'fenale' is none of": lambda corpus: edit(corpus / "truth.txt", "01:::fem", "01:::fen"),
+    "at least two classes": lambda corpus: write_corpus(
+        corpus, invent([("male",), ("canada",)], each=18)
+    ),
+    "line 2: duplicate id 'en00' disagrees": lambda corpus: edit(
+        corpus / "truth.txt", "en01:::fe", "en00:::"
+    ),
+    "line 2: gender 'fenale' is none of": lambda corpus: edit(
+        corpus / "truth.txt", "01:::fem", "01:::fen"
+    ),
     "line 2: 'en01:::canada'": lambda corpus: edit(corpus / "truth.txt", "01:::female", "01"),
-    "2 times duplicate id ('en00')": lambda corpus: edit(corpus / "en01.xml", "<author", '<author id="en00"'),
+    "2 times duplicate id ('en00')": lambda corpus: edit(
+        corpus / "en01.xml", "<author", '<author id="en00"'
+    ),
     "links only": lambda corpus: write_corpus(corpus, [([" "], labels) for _, labels in invent()]),
     "not in <document> elements": lambda corpus: edit(corpus / "en01.xml", "document>", "post>"),
 }
@@ -45,7 +54,10 @@ def test_bad_corpus(corpus, command, message):
 
 
 def test_all_bad_files_are_listed_at_once(corpus):
-    bad = [*sorted(corpus.glob("*.xml"))[:14], write_corpus(corpus.with_name("es"), lang="es") / "es03.xml"]
+    bad = [
+        *sorted(corpus.glob("*.xml"))[:14],
+        write_corpus(corpus.with_name("es"), lang="es") / "es03.xml",
+    ]
     for number, path in enumerate(bad):
         path.write_bytes(path.read_bytes()[: number * 12])
     message = run("train", "-i", corpus.parent, "-o", "m", code=1).stderr
@@ -89,12 +101,18 @@ def test_predict_answers_everyone_else_and_drops_the_old_answer(corpus, model, m
     errors = run("predict", "-i", corpus, "-o", "run", code=1).stderr
     assert "en05.xml: " in errors
     assert message in errors
-    assert sorted(os.listdir("run/en")) == [f"en{number:02}.xml" for number in range(18) if number != 5]
+    assert sorted(os.listdir("run/en")) == [
+        f"en{number:02}.xml" for number in range(18) if number != 5
+    ]
 
 
 def test_an_external_dtd_is_not_loaded(corpus, model):
     Path("x.dtd").write_text("this would not parse")
-    edit(corpus / "en00.xml", "<author", f'<!DOCTYPE author SYSTEM "{Path("x.dtd").absolute()}"><author')
+    edit(
+        corpus / "en00.xml",
+        "<author",
+        f'<!DOCTYPE author SYSTEM "{Path("x.dtd").absolute()}"><author',
+    )
     assert "18 answers" in run("predict", "-i", corpus, "-o", "run").stdout
 
 
@@ -144,7 +162,12 @@ def test_no_command_overwrites_its_input(corpus, model, tmp_path, line):
 
 @pytest.mark.parametrize(
     "content",
-    [author_xml(["text"]), '<author id="en07" lang="en"/>', '<author id="en07" type="blog" gender="xx"/>', "<cut"],
+    [
+        author_xml(["text"]),
+        '<author id="en07" lang="en"/>',
+        '<author id="en07" type="blog" gender="xx"/>',
+        "<cut",
+    ],
 )
 def test_predict_replaces_nothing_but_answers(corpus, model, content):
     Path("other/en").mkdir(parents=True)
@@ -154,23 +177,39 @@ def test_predict_replaces_nothing_but_answers(corpus, model, content):
 
 
 def test_an_id_is_text(corpus, model, tmp_path):
-    ids = ["../../up", str(tmp_path / "absolute"), ".hidden", 'a"<&>', "=1+1", "@x", "ü" * 300, "a\\b"]
+    ids = [
+        "../../up",
+        str(tmp_path / "absolute"),
+        ".hidden",
+        'a"<&>',
+        "=1+1",
+        "@x",
+        "ü" * 300,
+        "a\\b",
+    ]
     for number, name in enumerate(ids):
         escaped = name.replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
         edit(corpus / f"en{number:02}.xml", "<author", f'<author id="{escaped}"')
     before = snapshot(tmp_path)
     run("predict", "-i", corpus, "-o", "run", "--scores", "s.csv")
     made = snapshot(tmp_path).keys() - before.keys() - {tmp_path / "s.csv"}
-    assert [path.parent for path in made if not path.name.startswith(".")] == [tmp_path / "run/en"] * 18
+    assert [path.parent for path in made if not path.name.startswith(".")] == [
+        tmp_path / "run/en"
+    ] * 18
     assert {answer["id"] for answer in answers(Path("run")).values()} >= set(ids)
     cells = {row["id"] for row in read_scores(Path("s.csv"))}
     assert cells >= {"'=1+1", "'@x"}
 
 
 def rezip(data, name, change):
-    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(buffer := io.BytesIO(), "w") as new:
+    with (
+        zipfile.ZipFile(io.BytesIO(data)) as old,
+        zipfile.ZipFile(buffer := io.BytesIO(), "w") as new,
+    ):
         for member in old.namelist():
-            new.writestr(member, change(old.read(member)) if member.endswith(name) else old.read(member))
+            new.writestr(
+                member, change(old.read(member)) if member.endswith(name) else old.read(member)
+            )
     return buffer.getvalue()
 
 
@@ -182,9 +221,20 @@ def rezip(data, name, change):
         ("is truncated", lambda data: data[: len(data) // 2]),
         ("is truncated", lambda data: data[:-1]),
         ("was altered", lambda data: data[:400] + bytes([data[400] ^ 1]) + data[401:]),
-        ("was altered", lambda data: rezip(data, "manifest.json", lambda text: text.replace(b"canada", b"cuba"))),
-        ("was altered", lambda data: rezip(data, "weights.npy", lambda array: array[:-4] + bytes(4))),
-        ("newer", lambda data: rezip(data, "microtc.json", lambda _: json.dumps({"format_version": 99}))),
+        (
+            "was altered",
+            lambda data: rezip(
+                data, "manifest.json", lambda text: text.replace(b"canada", b"cuba")
+            ),
+        ),
+        (
+            "was altered",
+            lambda data: rezip(data, "weights.npy", lambda array: array[:-4] + bytes(4)),
+        ),
+        (
+            "newer",
+            lambda data: rezip(data, "microtc.json", lambda _: json.dumps({"format_version": 99})),
+        ),
     ],
 )
 def test_bad_model(corpus, model, message, damage):
@@ -200,7 +250,10 @@ def full_disk(size):
 def test_a_full_disk_loses_nothing(corpus, model, tmp_path):
     run("predict", "-i", corpus, "-o", "run")
     before = snapshot(tmp_path)
-    for line, room in [("train -i corpus -o model.microtc --seed 1", 2000), ("predict -i corpus -o run", 20)]:
+    for line, room in [
+        ("train -i corpus -o model.microtc --seed 1", 2000),
+        ("predict -i corpus -o run", 20),
+    ]:
         process = spawn(*line.split(), preexec_fn=full_disk(room))
         errors = process.communicate()[1]
         assert process.returncode == 1
@@ -213,7 +266,12 @@ def test_a_full_disk_loses_nothing(corpus, model, tmp_path):
 def test_a_kill_leaves_the_old_model_and_only_whole_answers(corpus, model, tmp_path, kill):
     before = model.read_bytes()
     process = spawn(
-        "train", "-i", corpus, "-o", model, env=trap("microtc_cli.formats.modelfile:_Writer._array", call=3)
+        "train",
+        "-i",
+        corpus,
+        "-o",
+        model,
+        env=trap("microtc_cli.model.modelfile:_Writer._array", call=3),
     )
     caught().send_signal(kill)
     process.communicate()
@@ -229,9 +287,28 @@ def test_a_kill_leaves_the_old_model_and_only_whole_answers(corpus, model, tmp_p
 def test_pathological_text_is_answered(corpus):
     """Quadratic time on any of these would take hours."""
     size = 400_000
-    texts = ["http://a.example/" + "!" * size, "http://" + "." * size, "7" * size, "1." * size, ":" + ")" * size + "a"]
-    texts += ["a" + "\u0301\u0316" * size, "<a " * size, "<!--" * size, "&#" * size, "www." * size, "@" * size]
-    texts += ["🇪" * size, "👨‍" * size, "<b>" * size + "</b>", "x" + "d" * size + "a", "<3" + "3" * size + "4"]
+    texts = [
+        "http://a.example/" + "!" * size,
+        "http://" + "." * size,
+        "7" * size,
+        "1." * size,
+        ":" + ")" * size + "a",
+    ]
+    texts += [
+        "a" + "\u0301\u0316" * size,
+        "<a " * size,
+        "<!--" * size,
+        "&#" * size,
+        "www." * size,
+        "@" * size,
+    ]
+    texts += [
+        "🇪" * size,
+        "👨‍" * size,
+        "<b>" * size + "</b>",
+        "x" + "d" * size + "a",
+        "<3" + "3" * size + "4",
+    ]
     texts += ["a." * size + " t.co/a", "</p>" + "<a b='" * size + "<!--" * size + "&#55357;" * size]
     Path("c.toml").write_text('numbers = "group"\nsqueeze_repeats = true\nstrip_punctuation = true')
     run("train", "-i", corpus, "-o", "model.microtc", "-c", "c.toml")

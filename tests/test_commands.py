@@ -7,11 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from corpora import COMMAND, answers, author_xml, invent, read_scores, run, write_corpus
+from support.commands import COMMAND, answers, read_scores, run
+from support.corpora import author_xml, invent, write_corpus
 
 from microtc_cli import __version__
-from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.model.config import Config
+from microtc_cli.model.configfile import ConfigFile
 
 
 def test_four_commands_as_processes(tmp_path):
@@ -36,7 +37,9 @@ def test_four_commands_as_processes(tmp_path):
 
 
 def test_help_is_light_and_has_examples():
-    done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True
+    )
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "click" in loaded
     assert not loaded & {"numpy", "scipy", "lxml"}
@@ -50,7 +53,9 @@ def test_predict_reads_tiras_variables(corpus, model):
     model.rename("other")
     Path("out").mkdir()
     Path("out/.tracking-results.yml").write_text("x")
-    result = run("predict", env={"inputDataset": str(corpus), "outputDir": "out", "MICROTC_MODEL": "other"})
+    result = run(
+        "predict", env={"inputDataset": str(corpus), "outputDir": "out", "MICROTC_MODEL": "other"}
+    )
     assert (len(answers(Path("out"))), result.stderr) == (18, "")
 
 
@@ -108,13 +113,27 @@ def test_lang_trait_and_truth_choose_what_is_trained(corpus):
     spanish = write_corpus(corpus.with_name("es"), lang="es")
     (corpus / "en00.xml").write_text("<author lang='en'><cut")
     (spanish / "truth.txt").rename("labels")
-    run("train", "-i", corpus.parent, "-o", "model.microtc", "--lang", "ES", "--trait", "variety", "--truth", "labels")
+    run(
+        "train",
+        "-i",
+        corpus.parent,
+        "-o",
+        "model.microtc",
+        "--lang",
+        "ES",
+        "--trait",
+        "variety",
+        "--truth",
+        "labels",
+    )
     run("predict", "-i", spanish, "-o", "run")
     assert answers(Path("run"))["es/es00.xml"] == {"id": "es00", "lang": "es", "variety": "canada"}
 
 
 def test_a_table_overrides_the_top_which_overrides_the_default(corpus):
-    Path("c.toml").write_bytes(b'\xef\xbb\xbfcost = 1\r\nurls = "keep"\r\n[en.variety]\r\ncost = 2\r\n')
+    Path("c.toml").write_bytes(
+        b'\xef\xbb\xbfcost = 1\r\nurls = "keep"\r\n[en.variety]\r\ncost = 2\r\n'
+    )
     file = ConfigFile.read(Path("c.toml"))
     assert file.config(("en", "variety")) == Config().updated({"urls": "keep", "cost": 2}, "")
     assert file.config(("en", "gender")) == Config().updated({"urls": "keep", "cost": 1}, "")

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from corpora import answers, author_xml, invent, run, write_corpus
+from support.commands import answers, run
+from support.corpora import author_xml, invent, write_corpus
 
 from microtc_cli import read
 from microtc_cli.editions import EDITIONS
 from microtc_cli.formats.markup import visible_text
-from microtc_cli.predictions import Scores, choose_labels
+from microtc_cli.run_table import ClassifierScores, choose_labels
 
 PAN16 = [("MALE", "FEMALE"), ("65-xx", "18-24")]
 PAN15 = [("F", "M"), ("50-XX", "25-34"), *[("0.1",)] * 5]
@@ -28,7 +29,12 @@ def first_answer(corpus, *options):
         (PAN16, "2014/2016", "en00.xml", {"type": "blog", "gender": "male", "age_group": "65-xx"}),
         ([PAN16[0], ("XX-XX",)], "2014/2016", "en00.xml", {"type": "blog", "gender": "male"}),
         (PAN15, "2015", "en00.xml", {"type": "twitter", "gender": "female", "age_group": "50-XX"}),
-        ([PAN16[0], ("New Zealand", "x")], "2017", "en/en00.xml", {"gender": "male", "variety": "new zealand"}),
+        (
+            [PAN16[0], ("New Zealand", "x")],
+            "2017",
+            "en/en00.xml",
+            {"gender": "male", "variety": "new zealand"},
+        ),
         ([("female", "male")], "2018", "en/en00.xml", {"gender_txt": "female"}),
         ([("1", "0")], "2020/2021", "en/en00.xml", {"type": "1"}),
         ([("NI", "I")], "2022", "en/en00.xml", {"type": "NI"}),
@@ -39,7 +45,12 @@ def test_edition_from_truth_to_answers(tmp_path, columns, title, name, attribute
     trained = run("train", "-i", corpus, "-o", "model.microtc")
     assert f"PAN {title}\n" in trained.stdout
     assert first_answer(corpus) == (name, attributes)
-    assert json.loads(run("evaluate", "-i", "run", "-t", corpus, "--json").stdout)["runs"][0]["ranking"] == 1
+    assert (
+        json.loads(run("evaluate", "-i", "run", "-t", corpus, "--json").stdout)["runs"][0][
+            "ranking"
+        ]
+        == 1
+    )
 
 
 def test_2018_layout(tmp_path):
@@ -53,7 +64,10 @@ def test_2018_layout(tmp_path):
 
 
 def chosen(edition, scores):
-    parts = [Scores(trait, list(own), np.arange(1), np.array([[*own.values()]]), None) for trait, own in scores.items()]
+    parts = [
+        ClassifierScores(trait, list(own), np.arange(1), np.array([[*own.values()]]), None)
+        for trait, own in scores.items()
+    ]
     return {trait: label for trait, [label] in choose_labels(edition, parts, 1)[0].items()}
 
 
@@ -81,22 +95,35 @@ def test_answering_in_another_years_format(tmp_path, year, expected):
     run("train", "-i", corpus, "-o", "model.microtc")
     assert first_answer(corpus, "--edition", year) == expected
     assert (
-        "no en labels that PAN 2022 uses" in run("predict", "-i", corpus, "-o", "x", "--edition", "2022", code=2).stderr
+        "no en labels that PAN 2022 uses"
+        in run("predict", "-i", corpus, "-o", "x", "--edition", "2022", code=2).stderr
     )
 
 
 def test_own_columns(tmp_path):
     corpus = write_corpus(tmp_path / "en", invent([('R&B "<x>"', "Jazz"), ("cat", "dog")]))
     assert "--columns" in run("train", "-i", corpus, "-o", "m", code=1).stderr
-    assert "has 2 labels a row" in run("train", "-i", corpus, "-o", "m", "--columns", "music", code=1).stderr
+    assert (
+        "has 2 labels a row"
+        in run("train", "-i", corpus, "-o", "m", "--columns", "music", code=1).stderr
+    )
     for names in ("id,pet", "a,a", "a b,c", "../a,b", ""):
-        assert "--columns cannot have" in run("train", "-i", corpus, "-o", "m", "--columns", names, code=2).stderr
+        assert (
+            "--columns cannot have"
+            in run("train", "-i", corpus, "-o", "m", "--columns", names, code=2).stderr
+        )
     (corpus / "truth.txt").write_text("id:::music:::pet\n" + (corpus / "truth.txt").read_text())
-    assert "another order" in run("train", "-i", corpus, "-o", "m", "--columns", "pet,music", code=1).stderr
+    assert (
+        "another order"
+        in run("train", "-i", corpus, "-o", "m", "--columns", "pet,music", code=1).stderr
+    )
     run("train", "-i", corpus, "-o", "model.microtc", "--columns", "music,pet")
     for _ in range(2):
         assert first_answer(corpus) == ("en/en00.xml", {"music": 'R&B "<x>"', "pet": "cat"})
-    assert "(mean accuracy): 1.0000" in run("evaluate", "-i", "run", "-t", corpus, "--columns", "music,pet").stdout
+    assert (
+        "(mean accuracy): 1.0000"
+        in run("evaluate", "-i", "run", "-t", corpus, "--columns", "music,pet").stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -113,7 +140,10 @@ def test_own_columns(tmp_path):
         ("if a<b then c>d<br>e <f", "if a<b then c>d e <f"),
         ("<p>List<String> <me@a.example> <!-- open</p>", "List<String> <me@a.example> <!-- open"),
         ("<i>a</i> the <script> tag and <title> stay", "a the <script> tag and <title> stay"),
-        ('<st1:city w="x>y">a</st1:city><input checked type=radio><g:plus/> <hr noshade>b</p>', "a b"),
+        (
+            '<st1:city w="x>y">a</st1:city><input checked type=radio><g:plus/> <hr noshade>b</p>',
+            "a b",
+        ),
         ("<content>a &amp; b</content>", "a & b"),
         ("a &#55357;&#56834; &#xD83D;&#xde02; &#55357;b &#55000;", "a 😂 😂 \ufffdb \ud6d8"),
         ("<p>&#55357;&#xDE02;</p>", "😂"),
@@ -150,15 +180,27 @@ def test_what_lies_in_a_document(content, seen):
 def test_file_names_hold_the_language_and_the_truth(ages, element, title):
     for folder in ("train", "test", "misnamed"):
         Path(folder).mkdir()
-        for number, (texts, (gender, age)) in enumerate(invent([("female", "male"), ages], seed=folder != "train")):
-            labels = {"train": f"{age}_{gender}", "test": "XXX_xxx", "misnamed": f"{ages[0]}_male"}[folder]
-            Path(f"{folder}/u_{number}_es_{labels}.xml").write_text(author_xml(texts, "").replace("document", element))
-    assert f"PAN {title}\nes gender: 12 authors" in run("train", "-i", "train", "-o", "model.microtc").stdout
+        for number, (texts, (gender, age)) in enumerate(
+            invent([("female", "male"), ages], seed=folder != "train")
+        ):
+            labels = {"train": f"{age}_{gender}", "test": "XXX_xxx", "misnamed": f"{ages[0]}_male"}[
+                folder
+            ]
+            Path(f"{folder}/u_{number}_es_{labels}.xml").write_text(
+                author_xml(texts, "").replace("document", element)
+            )
+    assert (
+        f"PAN {title}\nes gender: 12 authors"
+        in run("train", "-i", "train", "-o", "model.microtc").stdout
+    )
     for folder in ("test", "misnamed"):
         run("predict", "-i", folder, "-o", f"{folder}-run")
     found = answers(Path("test-run"))
     assert found == answers(Path("misnamed-run"))
-    assert found["u_0.xml"].items() >= {"id": "u_0", "lang": "es", "gender": "female", "age_group": ages[0]}.items()
+    assert (
+        found["u_0.xml"].items()
+        >= {"id": "u_0", "lang": "es", "gender": "female", "age_group": ages[0]}.items()
+    )
     assert "formula): 1.0000" in run("evaluate", "-i", "test-run", "-t", "train").stdout
     assert "no truth for test" in run("train", "-i", "test", "-o", "m", code=1).stderr
 

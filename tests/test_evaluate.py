@@ -9,11 +9,11 @@ import lxml.etree
 import lxml.html
 import numpy as np
 import pytest
-from corpora import read_scores, run
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics as sklearn
+from support.commands import read_scores, run
 
 from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.significance import p_value, symbol
@@ -23,7 +23,9 @@ AGES = ["18-24", "25-34", "35-49", "50-64", "65-xx"]
 
 def write_truth(lang, rows):
     Path("truth", lang).mkdir(parents=True)
-    Path("truth", lang, "truth.txt").write_text("".join(f"{lang}{n}:::{row}\n" for n, row in enumerate(rows)))
+    Path("truth", lang, "truth.txt").write_text(
+        "".join(f"{lang}{n}:::{row}\n" for n, row in enumerate(rows))
+    )
 
 
 def write_answer(path, **attributes):
@@ -39,7 +41,10 @@ def write_row(folder, lang, total, gender, age=0, joint=0):
     """A run with so many authors right, for the truth of `pan16`."""
     for n in range(total):
         age_right = n < joint or gender <= n < gender + age - joint
-        labels = {"gender": ["male", "female"][(n + (n >= gender)) % 2], "age_group": AGES[(n + (not age_right)) % 5]}
+        labels = {
+            "gender": ["male", "female"][(n + (n >= gender)) % 2],
+            "age_group": AGES[(n + (not age_right)) % 5],
+        }
         write_answer(f"{folder}/{lang}{n}.xml", id=f"{lang}{n}", lang=lang, **labels)
 
 
@@ -48,7 +53,11 @@ def pan16():
     """Two rows of the PAN 2016 overview's Table 13."""
     for lang, total in [("en", 78), ("es", 56), ("nl", 500)]:
         write_truth(
-            lang, [f"{['MALE', 'FEMALE'][n % 2]}:::{'XX-XX' if lang == 'nl' else AGES[n % 5]}" for n in range(total)]
+            lang,
+            [
+                f"{['MALE', 'FEMALE'][n % 2]}:::{'XX-XX' if lang == 'nl' else AGES[n % 5]}"
+                for n in range(total)
+            ],
         )
     write_row("best", "en", 78, 50, 46, 30)
     write_row("best", "es", 56, 40, 29, 24)
@@ -59,7 +68,11 @@ def pan16():
 def test_the_overviews_rankings(pan16):
     result = evaluate("-i", "english", "-i", "best", "-o", "out")
     low, high = (one["ranking"] for one in result["runs"])
-    assert (round(high, 4), round(low, 4), result["leaderboard"]) == (0.5258, 0.1688, ["best", "english"])
+    assert (round(high, 4), round(low, 4), result["leaderboard"]) == (
+        0.5258,
+        0.1688,
+        ["best", "english"],
+    )
     middle, gap = (low + high) / 2, high - low
     expected = [low, low + gap / 4, middle, middle, gap / 2**0.5, high - gap / 4, high]
     assert list(result["statistics"]["ranking"].values()) == pytest.approx(expected)
@@ -68,13 +81,27 @@ def test_the_overviews_rankings(pan16):
         ("es", True),
         ("nl", True),
     }
-    assert result["baselines"]["random"]["languages"]["en"] == {"gender": 0.5, "age": 0.2, "joint": 0.1}
-    assert result["baselines"]["majority"]["languages"]["en"] == {"gender": 0.5, "age": 16 / 78, "joint": 8 / 78}
+    assert result["baselines"]["random"]["languages"]["en"] == {
+        "gender": 0.5,
+        "age": 0.2,
+        "joint": 0.1,
+    }
+    assert result["baselines"]["majority"]["languages"]["en"] == {
+        "gender": 0.5,
+        "age": 16 / 78,
+        "joint": 8 / 78,
+    }
     assert re.findall(
-        r'measure\{\n  key: "(\w+)"\n  value: "([\d.]+)"\n\}\n', Path("out/best/evaluation.prototext").read_text()
+        r'measure\{\n  key: "(\w+)"\n  value: "([\d.]+)"\n\}\n',
+        Path("out/best/evaluation.prototext").read_text(),
     ) == [
         *[("en_gender", "0.6410"), ("en_age", "0.5897"), ("en_joint", "0.3846")],
-        *[("es_gender", "0.7143"), ("es_age", "0.5179"), ("es_joint", "0.4286"), ("nl_gender", "0.4960")],
+        *[
+            ("es_gender", "0.7143"),
+            ("es_age", "0.5179"),
+            ("es_joint", "0.4286"),
+            ("nl_gender", "0.4960"),
+        ],
         *[("gender", "0.6171"), ("age", "0.5538"), ("joint", "0.4066"), ("ranking", "0.5258")],
     ]
 
@@ -84,7 +111,9 @@ def test_tables(pan16):
     assert "ranking (PAN 2016 formula): 0.5258" in short
     assert "precision" not in short
     assert "precision" in run("evaluate", "-i", "best", "-t", "truth", "--per-class").stdout
-    assert re.search(r"2 +english +0.1688", run("evaluate", "-i", "best", "-i", "english", "-t", "truth").stdout)
+    assert re.search(
+        r"2 +english +0.1688", run("evaluate", "-i", "best", "-i", "english", "-t", "truth").stdout
+    )
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(-1, 3)), min_size=1))
@@ -109,9 +138,13 @@ def test_metrics_equal_scikit_learns(pairs):
 
 @pytest.mark.parametrize(("first", "second"), [(1, 0), (5, 5), (9, 2), (3, 14), (120, 90), (40, 5)])
 def test_randomisation_agrees_with_the_exact_test(first, second):
-    ours, theirs = np.repeat([[1, 0, 1, 0], [0, 1, 1, 0]], [first, second, 50, 20], axis=1).astype(bool)
+    ours, theirs = np.repeat([[1, 0, 1, 0], [0, 1, 1, 0]], [first, second, 50, 20], axis=1).astype(
+        bool
+    )
     exact = binomtest(first, first + second).pvalue
-    assert p_value(ours, theirs, 0) == pytest.approx(exact, abs=4 * (exact * (1 - exact) / 1e5) ** 0.5 + 2e-5)
+    assert p_value(ours, theirs, 0) == pytest.approx(
+        exact, abs=4 * (exact * (1 - exact) / 1e5) ** 0.5 + 2e-5
+    )
     assert p_value(ours, ours, 0) == 1
 
 
@@ -151,8 +184,17 @@ def test_faulty_answers_are_named_and_earn_nothing():
     [scored] = json.loads(result.stdout)["runs"]
     assert scored["means"] == pytest.approx(dict.fromkeys(["gender", "variety", "joint"], 1 / 7))
     counts = {kind: found["count"] for kind, found in scored["problems"].items()}
-    assert counts == {"missing": 4, "duplicate": 2, "unreadable": 1, "unknown": 1, "unknown_label": 2, "no_number": 0}
-    assert all(name in result.stderr for name in ("en3", "en1", "en5.xml", "stranger", "great_britain"))
+    assert counts == {
+        "missing": 4,
+        "duplicate": 2,
+        "unreadable": 1,
+        "unknown": 1,
+        "unknown_label": 2,
+        "no_number": 0,
+    }
+    assert all(
+        name in result.stderr for name in ("en3", "en1", "en5.xml", "stranger", "great_britain")
+    )
 
 
 def test_namesakes_in_two_languages():
@@ -190,22 +232,31 @@ def test_the_report_stands_alone_and_keeps_text_as_text(names):
     assert not page.xpath("//script | //link | //*[@href]")
     assert all(text in page.text_content() for text in [*names, "<img src=x>"])
     [source] = page.xpath("//@src")
-    chart = lxml.etree.fromstring(base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")))
+    chart = lxml.etree.fromstring(
+        base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"))
+    )
     assert names[0] in "".join(chart.itertext())
 
 
 def test_without_the_report_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "jinja2", None)
     monkeypatch.delitem(sys.modules, "microtc_cli.evaluation.report", raising=False)
-    assert 'pip install ".[report]"' in run("evaluate", "-i", "a", "-t", "b", "--report", "r.html", code=1).stderr
+    assert (
+        'pip install ".[report]"'
+        in run("evaluate", "-i", "a", "-t", "b", "--report", "r.html", code=1).stderr
+    )
 
 
 @pytest.fixture
 def sure():
     """Twenty authors. The run is right for 9 of 10 at probability 0.8, and for 5 of 10 at 0.6."""
     labels = ["R&D_1", "[a]|b"]
-    Path("truth.csv").write_text("id,field\n" + "".join(f"a{n:02},{labels[n % 2]}\n" for n in range(20)))
-    rows = [f"a{n:02},{labels[(n + (9 <= n < 15)) % 2]},{0.8 if n < 10 else 0.6}\n" for n in range(20)]
+    Path("truth.csv").write_text(
+        "id,field\n" + "".join(f"a{n:02},{labels[n % 2]}\n" for n in range(20))
+    )
+    rows = [
+        f"a{n:02},{labels[(n + (9 <= n < 15)) % 2]},{0.8 if n < 10 else 0.6}\n" for n in range(20)
+    ]
     for name in ("sure.csv", "=twin_100%.csv"):
         Path(name).write_text("id,field,field_probability\n" + "".join(rows))
     Path("right.csv").write_text(Path("truth.csv").read_text())
@@ -213,9 +264,9 @@ def sure():
 
 
 def test_calibration_worked_by_hand(sure):
-    found = json.loads(run(*sure, "--json", "--report", "r.html").stdout)["runs"][0]["languages"]["all"]["field"][
-        "calibration"
-    ]
+    found = json.loads(run(*sure, "--json", "--report", "r.html").stdout)["runs"][0]["languages"][
+        "all"
+    ]["field"]["calibration"]
     assert found["error"] == pytest.approx(0.1)
     assert [list(one.values()) for one in found["thresholds"]] == [[0.6, 1, 0.7], [0.8, 0.5, 0.9]]
     assert len(lxml.html.parse("r.html").xpath("//figure/img")) == 1
@@ -238,7 +289,9 @@ def test_comparisons_and_ties(sure):
     result = json.loads(run(*runs, "--json").stdout)
     assert result["ranks"] == {"right": 1, "sure": 2, "=twin_100%": 2}
     # Six authors of 20 differ. With two imagined ones: -6/22, and 1.96 times the root of (7/22 - (6/22)²) / 22.
-    assert result["significance"][0]["interval"] == pytest.approx([-0.2727 - 0.2063, -0.2727 + 0.2063], abs=1e-3)
+    assert result["significance"][0]["interval"] == pytest.approx(
+        [-0.2727 - 0.2063, -0.2727 + 0.2063], abs=1e-3
+    )
     assert re.search(r"sure +right +-0.3000 +-0.4791 to -0.0664 +0.03\d\d +\*\n", run(*runs).stdout)
 
 
@@ -246,7 +299,8 @@ def test_a_tiny_p_value_is_not_printed_as_zero():
     Path("truth.csv").write_text("id,side\n" + "".join(f"{n},{'ab'[n % 2]}\n" for n in range(40)))
     Path("wrong.csv").write_text("id,side\n" + "".join(f"{n},{'ba'[n % 2]}\n" for n in range(40)))
     assert re.search(
-        r" <0.0001 +\*{3}\n", run("evaluate", "-i", "truth.csv", "-i", "wrong.csv", "-t", "truth.csv").stdout
+        r" <0.0001 +\*{3}\n",
+        run("evaluate", "-i", "truth.csv", "-i", "wrong.csv", "-t", "truth.csv").stdout,
     )
 
 
@@ -257,9 +311,15 @@ def test_paper_tables_keep_text_as_text(sure):
         ("'=twin_100%", "1", "0.7"),
         ("sure", "1", "0.7"),
     ]
-    assert all(text in run(*runs, "markdown").stdout for text in (r"| R&amp;D\_1 ", r"| \[a\]\|b ", r"=twin\_100%"))
+    assert all(
+        text in run(*runs, "markdown").stdout
+        for text in (r"| R&amp;D\_1 ", r"| \[a\]\|b ", r"=twin\_100%")
+    )
     latex = run(*runs, "latex").stdout
-    assert all(text in latex for text in (r" R\&D\_1 ", r" {[}a{]}\textbar{}b ", r"=twin\_100\%", r"\begin{tabular}"))
+    assert all(
+        text in latex
+        for text in (r" R\&D\_1 ", r" {[}a{]}\textbar{}b ", r"=twin\_100\%", r"\begin{tabular}")
+    )
     run(*runs, "csv", "--json", code=2)
 
 
@@ -270,18 +330,31 @@ def test_paper_tables_keep_text_as_text(sure):
         (["male:::18-24", "female:::65-xx"], ["--edition", 2014], "PAN 2014", 0.25),
         (["male:::10s", "female:::30s"], [], "PAN 2013", 0.25),
         (["human:::male", "bot:::bot"], [], "PAN 2019", (0.75 + 0.5) / 2),
-        (["cat:::jazz", "dog:::folk"], ["--columns", "pet,music"], "mean accuracy", (0.75 + 0.5) / 2),
+        (
+            ["cat:::jazz", "dog:::folk"],
+            ["--columns", "pet,music"],
+            "mean accuracy",
+            (0.75 + 0.5) / 2,
+        ),
     ],
 )
 def test_each_year_has_its_own_ranking(rows, options, formula, ranking):
     """The first trait is right for three of four authors, the second for two, and both for one."""
     write_truth("en", rows * 2)
-    names = {"h": ("type", "gender"), "c": ("pet", "music"), "m": ("gender", "age_group")}[rows[0][0]]
+    names = {"h": ("type", "gender"), "c": ("pet", "music"), "m": ("gender", "age_group")}[
+        rows[0][0]
+    ]
     for n, wrong in enumerate([(0, 0), (0, 1), (0, 1), (1, 0)]):
-        labels = {name: rows[(n + wrong[column]) % 2].split(":::")[column] for column, name in enumerate(names)}
+        labels = {
+            name: rows[(n + wrong[column]) % 2].split(":::")[column]
+            for column, name in enumerate(names)
+        }
         write_answer(f"run/{n}.xml", id=f"en{n}", **labels)
     result = evaluate("-i", "run", *options)
-    assert (result["ranking_formula"], result["runs"][0]["ranking"]) == (formula, pytest.approx(ranking))
+    assert (result["ranking_formula"], result["runs"][0]["ranking"]) == (
+        formula,
+        pytest.approx(ranking),
+    )
     printed = run("evaluate", "-i", "run", "-t", "truth", *options).stdout
     assert (f"ranking ({formula}" in printed, "PAN" in printed) == (True, "PAN" in formula)
 
@@ -295,4 +368,7 @@ def test_the_ranking_of_2015_worked_by_hand():
         write_answer(f"run/en/{n}.xml", id=f"en{n}", gender=gender, age_group="18-24")
         write_answer(f"run/nl/{n}.xml", id=f"nl{n}", gender=gender, **numbers)
     [scored] = evaluate("-i", "run")["runs"]
-    assert (scored["ranking"], scored["problems"]["no_number"]["count"]) == (pytest.approx(0.775), 10)
+    assert (scored["ranking"], scored["problems"]["no_number"]["count"]) == (
+        pytest.approx(0.775),
+        10,
+    )

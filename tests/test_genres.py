@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from corpora import as_csv, read_scores, run
-from test_committee import talkers, write_table
+from support.commands import read_scores, run
+from support.corpora import as_csv, talkers, write_table
 
 from microtc_cli import MicroTC, Profiler, load, read, train
 
@@ -18,21 +18,35 @@ def in_another_genre(texts):
     """Everyone now uses some words of class b, and many of a few others."""
     generator = random.Random(0)
     return [
-        [f"{post} w0 " + " ".join(f"w{generator.randrange(1, 300, 2)}" for _ in range(2)) for post in posts]
+        [
+            f"{post} w0 " + " ".join(f"w{generator.randrange(1, 300, 2)}" for _ in range(2))
+            for post in posts
+        ]
         for posts in texts
     ]
 
 
 @pytest.fixture
 def blogs():
-    run("train", "-i", write_table("t.csv", *talkers({"a": 100, "b": 100}, signal=0.15)), "-o", "model.microtc")
+    run(
+        "train",
+        "-i",
+        write_table("t.csv", *talkers({"a": 100, "b": 100}, signal=0.15)),
+        "-o",
+        "model.microtc",
+    )
     texts, labels = talkers({"a": 500, "b": 500}, signal=0.15, seed=1)
     return read(write_table("blogs.csv", in_another_genre(texts), labels))
 
 
 def accuracy(answers, data):
     truth = dict(zip(data.ids, data.labels["gender"], strict=True))
-    return np.mean([truth[name] == label for name, label in zip(answers.ids, answers.labels["gender"], strict=True)])
+    return np.mean(
+        [
+            truth[name] == label
+            for name, label in zip(answers.ids, answers.labels["gender"], strict=True)
+        ]
+    )
 
 
 def test_a_shift_is_told_once_and_lowers_probabilities_but_changes_no_answer(blogs):
@@ -59,20 +73,38 @@ def test_other_shares_or_less_text_are_no_shift(blogs, sizes, posts):
 
 def test_adapting_mends_the_answers_and_says_what_it_assumes(blogs):
     profiler = Profiler.load("model.microtc")
-    assert accuracy(profiler.predict(blogs), blogs) + 0.1 < accuracy(profiler.predict(blogs, adapt=True), blogs)
-    told = run("predict", "-i", "blogs.csv", "-o", "run.csv", "--adapt", "--prior", "A=0.2", "--scores", "s.csv").stderr
-    assert "the new authors are a 20%, b 80%" in told
-    assert np.mean([float(row["probability"]) for row in read_scores(Path("s.csv"))[::2]]) == pytest.approx(
-        0.2, abs=1e-3
+    assert accuracy(profiler.predict(blogs), blogs) + 0.1 < accuracy(
+        profiler.predict(blogs, adapt=True), blogs
     )
+    told = run(
+        "predict",
+        "-i",
+        "blogs.csv",
+        "-o",
+        "run.csv",
+        "--adapt",
+        "--prior",
+        "A=0.2",
+        "--scores",
+        "s.csv",
+    ).stderr
+    assert "the new authors are a 20%, b 80%" in told
+    assert np.mean(
+        [float(row["probability"]) for row in read_scores(Path("s.csv"))[::2]]
+    ) == pytest.approx(0.2, abs=1e-3)
     for prior in ("c=0.5", "a=x", "a=1", "estimate"):
         assert (
-            "--prior" in run("predict", "-i", "blogs.csv", "-o", "run.csv", "--adapt", "--prior", prior, code=2).stderr
+            "--prior"
+            in run(
+                "predict", "-i", "blogs.csv", "-o", "run.csv", "--adapt", "--prior", prior, code=2
+            ).stderr
         )
 
 
 def test_training_adapts_to_text_and_never_reads_its_labels(blogs):
-    rows = [[name, post] for name, posts in zip(blogs.ids, blogs.texts, strict=True) for post in posts]
+    rows = [
+        [name, post] for name, posts in zip(blogs.ids, blogs.texts, strict=True) for post in posts
+    ]
     Path("bare").mkdir()
     Path("bare/posts.csv").write_text(as_csv([["user", "text"], *rows]))
     Path("bare/truth.txt").write_bytes(b"\xff no truth at all")
@@ -93,7 +125,9 @@ def test_an_author_in_another_language_gets_the_training_shares():
     [own] = talkers({"a": 0, "b": 1}, signal=0.9, seed=1)[0]
     [foreign] = talkers({"a": 0, "b": 1}, signal=0.9, seed=2)[0]
     foreign = [post.replace("w", "ww") for post in foreign]
-    assert model.predict_proba([own, foreign]) == pytest.approx(np.array([[0, 1], [0.75, 0.25]]), abs=0.06)
+    assert model.predict_proba([own, foreign]) == pytest.approx(
+        np.array([[0, 1], [0.75, 0.25]]), abs=0.06
+    )
     model.save("model.microtc")
     assert (
         "1 author(s) seem to write in another language"
@@ -131,7 +165,9 @@ def test_a_share_of_authors_keeps_only_common_words():
 
 def test_a_model_with_training_authors_in_another_language_is_saved_whole():
     texts, labels = talkers({"a": 100, "b": 100}, signal=0.15)
-    texts[::20] = [[post.replace("w", f"w{row}x") for post in posts] for row, posts in enumerate(texts[::20])]
+    texts[::20] = [
+        [post.replace("w", f"w{row}x") for post in posts] for row, posts in enumerate(texts[::20])
+    ]
     model = MicroTC().fit(texts, labels)
     model.save("m")
     assert load("m").predict_proba(texts) == pytest.approx(model.predict_proba(texts), abs=1e-9)

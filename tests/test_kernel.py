@@ -16,17 +16,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from corpora import counted, invent, learned, run, write_corpus
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
-from test_committee import talkers
+from support.commands import run
+from support.corpora import invent, talkers, write_corpus
+from support.counting import counted, learned
 from test_text import NAMES, OPTIONS, PIECES
 
 from microtc_cli import kernel
 from microtc_cli.cli import main
-from microtc_cli.features.sources import look_up
-from microtc_cli.features.terms import Terms
+from microtc_cli.features.specs import transform_in_batches
+from microtc_cli.features.terms import TermSpec
 from microtc_cli.model import svm
 from microtc_cli.model.config import Config
 from microtc_cli.model.members import Purpose, weigh
@@ -34,8 +35,10 @@ from microtc_cli.model.target import Target
 from microtc_cli.text.normalise import Normalisation, normaliser
 from microtc_cli.text.tokens import Batch, Tokenizer
 
-WORDS = Terms(Normalisation(), Tokenizer.parse("word1"), 1)
-ANY_TEXT = st.lists(st.characters(exclude_categories=[]) | st.sampled_from(PIECES), max_size=60).map("".join)
+WORDS = TermSpec(Normalisation(), Tokenizer.parse("word1"), 1)
+ANY_TEXT = st.lists(
+    st.characters(exclude_categories=[]) | st.sampled_from(PIECES), max_size=60
+).map("".join)
 
 
 def entries(counts, row):
@@ -50,20 +53,24 @@ def entries(counts, row):
     st.integers(1, 3),
 )
 def test_counting_and_looking_up_equal_a_dict_of_the_hashes(authors, options, name, least):
-    source = Terms(options, Tokenizer.parse(name), least)
+    source = TermSpec(options, Tokenizer.parse(name), least)
     tokens = [Batch([posts], traced=True).tokens(options) for posts in authors]
     bags = [Counter(one.windows(source.tokenizer.window)[0].tolist()) for one in tokens]
     counts, vocabulary = learned(authors, source)
     column = dict(zip(vocabulary.terms.tolist(), vocabulary.columns.tolist(), strict=True))
-    assert column.keys() == {term for bag in bags for term in bag if sum(term in other for other in bags) >= least}
+    assert column.keys() == {
+        term for bag in bags for term in bag if sum(term in other for other in bags) >= least
+    }
     found = [
         sorted(entries(own[source], row))
-        for _, own in look_up(authors, {source: vocabulary})
+        for _, own in transform_in_batches(authors, {source: vocabulary})
         for row in range(len(bags))
     ]
     expected = [sorted((column[term], bag[term]) for term in bag if term in column) for bag in bags]
     assert found == expected
-    assert [sorted(entries(counts, row)) for row in range(len(bags))] == [sorted(set(own)) for own in expected]
+    assert [sorted(entries(counts, row)) for row in range(len(bags))] == [
+        sorted(set(own)) for own in expected
+    ]
 
 
 def test_many_terms_and_large_counts_stay_exact():
@@ -85,19 +92,26 @@ def test_a_token_knows_its_span_in_the_text():
     marked = batch.marked(options)
     origins = batch.tokens(options).origins()
     (starts, ends) = batch.tokens(options).word_spans()
-    spans = [marked.text[origins[start] : origins[end]] for start, end in zip(starts, ends, strict=True)]
+    spans = [
+        marked.text[origins[start] : origins[end]] for start, end in zip(starts, ends, strict=True)
+    ]
     assert spans[1:] == ["Sooo\u200f", "good", ":", "http://t.co/x", "👍🏽👍🏽"]
 
 
 @pytest.mark.parametrize("classes", [2, 3, 7, 11, 19, 26])
 @pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
 def test_the_solver_agrees_with_liblinear(weighting, classes):
-    texts, labels = zip(*invent(["abcdefghijklmnopqrstuvwxyz"[:classes]], each=12, signal=0.4), strict=True)
+    texts, labels = zip(
+        *invent(["abcdefghijklmnopqrstuvwxyz"[:classes]], each=12, signal=0.4), strict=True
+    )
     recipe = Config().updated({"weighting": weighting, "min_authors": 1}, "").lead
     target = Target.of([own for [own] in labels])
     parts = weigh(recipe, counted(texts, recipe.sources), target)
     theirs = svm.liblinear(parts, target.values, classes, recipe.cost, 0, 0.1)
-    usual, exact = (svm.descend(parts, target.values, classes, recipe.cost, 0, tolerance) for tolerance in (0.01, 1e-5))
+    usual, exact = (
+        svm.descend(parts, target.values, classes, recipe.cost, 0, tolerance)
+        for tolerance in (0.01, 1e-5)
+    )
     assert np.linalg.norm(theirs - exact) < 0.04 * np.linalg.norm(exact)
     assert np.linalg.norm(usual - exact) < 0.04 * np.linalg.norm(exact)
 
@@ -108,13 +122,18 @@ def test_stopping_early_on_many_authors_keeps_the_scores(purpose):
     recipe, target, rows = Config().lead, Target.of(labels), np.arange(0, 2200, 10)
     counts = counted(texts, recipe.sources)
     training = target[target.rows % 10 > 0]
-    hasty, exact = (recipe.fit(counts, training, 0, own).score(counts, rows).scores for own in (purpose, Purpose.ALONE))
+    hasty, exact = (
+        recipe.fit(counts, training, 0, own).score(counts, rows).scores
+        for own in (purpose, Purpose.ALONE)
+    )
     assert abs((hasty - exact).mean(0)).max() < 0.08 * exact.std(0).mean()
     assert (hasty - exact).std() < 0.08 * exact.std(0).mean()
 
 
 SMALL = arrays.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=4)
-INDICES = arrays.arrays(np.int64, SMALL, elements=st.integers(0, 2) | st.integers(-(2**63), 2**63 - 1))
+INDICES = arrays.arrays(
+    np.int64, SMALL, elements=st.integers(0, 2) | st.integers(-(2**63), 2**63 - 1)
+)
 FLOATS = arrays.arrays(np.float32, SMALL)
 
 
@@ -126,16 +145,26 @@ def test_any_arrays_give_a_result_or_an_error(rows, labels, local, weights, tabl
             Batch([["a b"]]).tokens(WORDS.text), WORDS.tokenizer.window
         )
         assert all(column < classes for column in found.row(0)[0])
-    for own_rows, own_local in [(rows, local), (np.arange(3), local), (np.arange(3), counts.levels())]:
+    for own_rows, own_local in [
+        (rows, local),
+        (np.arange(3), local),
+        (np.arange(3), counts.levels()),
+    ]:
         calls = [
             lambda view: view.usage(),
             lambda view: view.column_sums(weights),
             lambda view: view.class_sums(labels, classes),
             lambda view: view.entropy_weights(labels, classes, 1.0),
-            lambda _: kernel.score([(counts, local, weights, table)], rows, classes, np.zeros(classes)),
-            lambda _: kernel.score([(counts, counts.levels(), weights, table)], np.arange(3), -classes, local),
+            lambda _: kernel.score(
+                [(counts, local, weights, table)], rows, classes, np.zeros(classes)
+            ),
+            lambda _: kernel.score(
+                [(counts, counts.levels(), weights, table)], np.arange(3), -classes, local
+            ),
             lambda _: counts.first_columns(rows, classes),
-            lambda view: kernel.Descent(kernel.Problem([(view, weights, local)], 1), table, 1, False, 0).sweep(0.1),
+            lambda view: kernel.Descent(
+                kernel.Problem([(view, weights, local)], 1), table, 1, False, 0
+            ).sweep(0.1),
         ]
         for call in calls:
             with suppress(ValueError):
@@ -159,7 +188,9 @@ def sound(tmp_path_factory):
     run("train", "-i", write_corpus(folder / "en", invent(each=5)), "-o", folder / "m")
     write_corpus(folder / "few/en", invent(each=1))
     with zipfile.ZipFile(folder / "m") as archive:
-        return folder / "few", {name: archive.read(name) for name in archive.namelist() if name != "checksums.json"}
+        return folder / "few", {
+            name: archive.read(name) for name in archive.namelist() if name != "checksums.json"
+        }
 
 
 def predict_with(sound, name, change):
@@ -174,9 +205,12 @@ def predict_with(sound, name, change):
         for member, content in members.items():
             archive.writestr(member, content)
         archive.writestr(
-            "checksums.json", json.dumps({key: hashlib.sha256(own).hexdigest() for key, own in members.items()})
+            "checksums.json",
+            json.dumps({key: hashlib.sha256(own).hexdigest() for key, own in members.items()}),
         )
-    return CliRunner().invoke(main, ["predict", "-i", str(corpus), "-o", "run.csv"], catch_exceptions=False)
+    return CliRunner().invoke(
+        main, ["predict", "-i", str(corpus), "-o", "run.csv"], catch_exceptions=False
+    )
 
 
 @pytest.mark.parametrize(
@@ -203,7 +237,10 @@ def test_a_wrong_model_with_matching_checksums_is_an_error(sound, kind, change):
     [
         *(("layout", key) for key in ("id", "text", "folders")),
         *(("edition", key) for key in ("name", "genre")),
-        *(("edition", "traits", 0, key) for key in ("name", "attribute", "labels", "nearest", "limit")),
+        *(
+            ("edition", "traits", 0, key)
+            for key in ("name", "attribute", "labels", "nearest", "limit")
+        ),
     ],
 )
 def test_a_manifest_with_a_wrong_type_is_an_error(sound, place):
@@ -220,17 +257,23 @@ def test_any_damage_gives_answers_or_an_error(sound, data):
     def damage(part):
         if isinstance(part, np.ndarray):
             if part.size and data.draw(st.booleans()):
-                part.flat[data.draw(st.integers(0, part.size - 1))] = data.draw(arrays.from_dtype(part.dtype))
+                part.flat[data.draw(st.integers(0, part.size - 1))] = data.draw(
+                    arrays.from_dtype(part.dtype)
+                )
                 return part
             return data.draw(arrays.arrays(st.sampled_from([part.dtype, np.int8]), SMALL))
         if isinstance(part, dict | list) and part and data.draw(st.integers(0, 5)):
-            key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
+            key = data.draw(
+                st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))
+            )
             part[key] = damage(part[key])
             return part
         return data.draw(st.sampled_from([None, -1, 1e300, "", "x", [], {}, [[]], True]))
 
     with np.errstate(all="ignore"):
-        result = predict_with(sound, data.draw(st.sampled_from(sorted(sound[1])) | st.just("manifest.json")), damage)
+        result = predict_with(
+            sound, data.draw(st.sampled_from(sorted(sound[1])) | st.just("manifest.json")), damage
+        )
     assert result.exit_code == 0 or "Error: " in result.stderr
 
 
@@ -251,7 +294,10 @@ try:
 except MemoryError:
     print("caught")
 """
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "caught\n"
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+        == "caught\n"
+    )
 
 
 def test_ctrl_c_does_not_wait_for_a_foreign_call():
@@ -263,7 +309,9 @@ def never_ends():
     ctypes.CDLL(None).sleep(10**6)
 in_background(never_ends).result()
 """
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from corpora import run
+from support.commands import run
 
 
 def retrain(corpus, model):
@@ -20,7 +20,9 @@ TRUTH = {
     "cr": lambda text: text.replace("\n", "\r"),
     "blank lines": lambda text: "\n" + text.replace("\n", "\n \n"),
     "no final newline": str.rstrip,
-    "spaces": lambda text: text.replace(":::", " :::\t").replace("\n", " \n ").replace("t b", "t\u00a0 b"),
+    "spaces": lambda text: (
+        text.replace(":::", " :::\t").replace("\n", " \n ").replace("t b", "t\u00a0 b")
+    ),
     "case": lambda text: text.replace("female", "Female", 3).replace("canada", "CANADA", 4),
     "semicolons": lambda text: text.replace(":::", ";"),
     "some semicolons": lambda text: text.replace(":::", ";", 6),
@@ -44,7 +46,10 @@ def declared(encoding):
 
 
 AUTHOR = {
-    **{name: declared(name) for name in ("UTF-16", "UTF-32", "ISO-8859-1", "windows-1252", "GB18030")},
+    **{
+        name: declared(name)
+        for name in ("UTF-16", "UTF-32", "ISO-8859-1", "windows-1252", "GB18030")
+    },
     "bom": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "decomposed": lambda text: unicodedata.normalize("NFD", text).encode(),
@@ -52,11 +57,17 @@ AUTHOR = {
     "no lang": lambda text: text.replace(' lang="en"', "").encode(),
     "no wrapper": lambda text: re.sub("</?documents>", "", text).encode(),
     "no cdata": lambda text: text.replace("<![CDATA[", "").replace("]]>", "").encode(),
-    "comment and markup": lambda text: text.replace("<![CDATA[", "<!-- c --><p>").replace("]]>", "</p>").encode(),
+    "comment and markup": lambda text: (
+        text.replace("<![CDATA[", "<!-- c --><p>").replace("]]>", "</p>").encode()
+    ),
     "namespace": lambda text: text.replace("<author", '<author xmlns="urn:x"').encode(),
     "entities": lambda text: text.replace("é", "&eacute;").encode(),
-    "empty documents": lambda text: text.replace("<documents>", '<documents count="1"><document/>').encode(),
-    "leaked label": lambda text: text.replace("<author", '<author class="1" gender="male"').encode(),
+    "empty documents": lambda text: text.replace(
+        "<documents>", '<documents count="1"><document/>'
+    ).encode(),
+    "leaked label": lambda text: text.replace(
+        "<author", '<author class="1" gender="male"'
+    ).encode(),
 }
 
 
@@ -78,7 +89,14 @@ def test_a_control_character_costs_no_text(corpus, model, encoding, control):
 
 def test_stray_files(corpus, model):
     for folder in (corpus, corpus.parent):
-        for name in (".DS_Store", "._en00.xml", "__MACOSX/._en00.xml", "notes.txt", "truth-dev.txt", "en00.xml~"):
+        for name in (
+            ".DS_Store",
+            "._en00.xml",
+            "__MACOSX/._en00.xml",
+            "notes.txt",
+            "truth-dev.txt",
+            "en00.xml~",
+        ):
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(b"\0\5junk")
         (folder / "pom.xml").write_text("<project/>")
@@ -87,7 +105,9 @@ def test_stray_files(corpus, model):
 
 def test_files_renamed_so_that_only_the_id_matches(corpus, model):
     for number, path in enumerate(sorted(corpus.glob("*.xml"), reverse=True)):
-        path.write_text(path.read_text("utf-8").replace("<author", f'<author id="{path.stem}"'), "utf-8")
+        path.write_text(
+            path.read_text("utf-8").replace("<author", f'<author id="{path.stem}"'), "utf-8"
+        )
         path.rename(corpus / f"{number}.XML")
     retrain(corpus, model)
 

@@ -3,14 +3,14 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import plain
 import pytest
-from corpora import counted, invent
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
-from test_committee import talkers, write_table
+from support import plain
+from support.corpora import invent, talkers, write_table
+from support.counting import counted
 
 from microtc_cli import MicroTC, load, read, train
 from microtc_cli.features.weighting import column_sizes
@@ -33,7 +33,9 @@ def trained(texts, labels, chosen, seed=0):
 def weighted(authors, labels, chosen):
     counts = counted(authors, chosen.lead.sources)
     blocks = []
-    for own, (_, weights, scales) in zip(counts.values(), weigh(chosen.lead, counts, Target.of(labels)), strict=True):
+    for own, (_, weights, scales) in zip(
+        counts.values(), weigh(chosen.lead, counts, Target.of(labels)), strict=True
+    ):
         block = np.zeros((len(authors), own.width))
         for row, (columns, levels) in enumerate(map(own.row, range(len(authors)))):
             block[row, columns] = chosen.weighting.local(own.levels())[levels]
@@ -73,25 +75,38 @@ def test_blend_without_any_skewed_term_is_idf_alone():
 @pytest.mark.parametrize("min_authors", [1, 2, 4])
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_classifier_equals_plain_vectors_and_scikit_learn(weighting, min_authors):
-    chosen = config(tokenizers=["word1", "word2", "char5", "skip2-1"], weighting=weighting, min_authors=min_authors)
-    texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=4, signal=0.5)), strict=True)
+    chosen = config(
+        tokenizers=["word1", "word2", "char5", "skip2-1"],
+        weighting=weighting,
+        min_authors=min_authors,
+    )
+    texts, labels = zip(
+        *((texts, own[1]) for texts, own in invent(each=4, signal=0.5)), strict=True
+    )
     others = [texts for texts, _ in invent(each=1, seed=1)] + [texts[0][:2], ["wholly unknown"], []]
     slow = DictVectorizer(sparse=False).fit_transform(
-        {repr(term): value for term, value in vector.items()} for vector in plain.vectors(texts, labels, others, chosen)
+        {repr(term): value for term, value in vector.items()}
+        for vector in plain.vectors(texts, labels, others, chosen)
     )
     known = slow[: len(texts)]
     fast = weighted(texts, np.unique(labels, return_inverse=True)[1], chosen)
     assert fast @ fast.T == pytest.approx(known @ known.T, rel=1e-4, abs=1e-6)
 
-    reference = LinearSVC(C=chosen.cost, intercept_scaling=0.5, tol=1e-8, dual=False).fit(known, labels)
+    reference = LinearSVC(C=chosen.cost, intercept_scaling=0.5, tol=1e-8, dual=False).fit(
+        known, labels
+    )
     expected = reference.decision_function(slow[len(texts) :])
-    assert trained(texts, labels, chosen.plain).decide(others).scores == pytest.approx(expected, abs=0.06)
+    assert trained(texts, labels, chosen.plain).decide(others).scores == pytest.approx(
+        expected, abs=0.06
+    )
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_an_authors_scores_do_not_depend_on_the_rest_of_the_batch(monkeypatch, weighting):
     texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=6)), strict=True)
-    classifier = trained(texts, labels, config(weighting=weighting, committee=Config().table()["committee"]))
+    classifier = trained(
+        texts, labels, config(weighting=weighting, committee=Config().table()["committee"])
+    )
     others = [[], *texts, ["wholly unknown"]]
     alone = [classifier.decide([author]).scores[0].tolist() for author in others]
     for characters in (5_000, 10**9):
@@ -110,7 +125,9 @@ def test_scores_stay_with_their_class_in_any_label_order(names, classes, generat
 
 
 def test_threads_do_not_share_the_solvers_random_state():
-    texts, labels = zip(*((texts, own[1]) for texts, own in invent(each=40, signal=0.2)), strict=True)
+    texts, labels = zip(
+        *((texts, own[1]) for texts, own in invent(each=40, signal=0.2)), strict=True
+    )
 
     def bias(seed):
         return trained(texts, labels, config(cost=100).plain, seed).members[0].bias.tolist()
@@ -122,13 +139,19 @@ def test_threads_do_not_share_the_solvers_random_state():
 
 
 def test_a_byte_for_each_number_keeps_the_scores_and_the_file_gives_them_exactly(monkeypatch):
-    (texts, labels), others = talkers({"a": 300, "b": 300, "c": 300}), talkers({"a": 50, "b": 50}, seed=1)[0]
+    (texts, labels), others = (
+        talkers({"a": 300, "b": 300, "c": 300}),
+        talkers({"a": 50, "b": 50}, seed=1)[0],
+    )
     (coarse := MicroTC().fit(texts, labels)).save("coarse")
     monkeypatch.setattr("microtc_cli.model.members._FEWEST_COARSE", 10**9)
     (exact := MicroTC().fit(texts, labels)).save("exact")
     scores = exact.decision_function(others)
     assert 0 < (coarse.decision_function(others) - scores).std() < 0.02 * scores.std()
-    assert load("coarse").decision_function(others).tolist() == coarse.decision_function(others).tolist()
+    assert (
+        load("coarse").decision_function(others).tolist()
+        == coarse.decision_function(others).tolist()
+    )
     assert os.path.getsize("coarse") < 0.6 * os.path.getsize("exact")
 
 
@@ -142,5 +165,10 @@ def test_with_very_many_authors_one_fold_and_the_kernel_do(monkeypatch, most, te
     monkeypatch.setattr("microtc_cli.model.members._MOST_FOR_LIBLINEAR", 1200)
     (profiler := train(data)).save("m")
     estimate = profiler.info["languages"]["und"]["gender"]["estimate"]
-    assert (estimate["authors"], load("m").score(*test)) == (tested, pytest.approx(usual, abs=0.015))
-    assert estimate["accuracy"] == pytest.approx(usual, abs=3 * (usual * (1 - usual) / tested) ** 0.5)
+    assert (estimate["authors"], load("m").score(*test)) == (
+        tested,
+        pytest.approx(usual, abs=0.015),
+    )
+    assert estimate["accuracy"] == pytest.approx(
+        usual, abs=3 * (usual * (1 - usual) / tested) ** 0.5
+    )

@@ -6,37 +6,17 @@ import re
 from pathlib import Path
 
 import numpy as np
-import plain
 import pytest
-from corpora import answers, as_csv, read_scores, run, write_corpus
 from sklearn.base import is_regressor
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_val_score
+from support import plain
+from support.commands import answers, read_scores, run
+from support.corpora import aged, write_ages, write_corpus
 
 from microtc_cli import MicroTCRegressor, load, read
 from microtc_cli.model.config import for_numbers
-
-
-def aged(size, seed=0):
-    """The older the author, the more of their words are `tea` and the fewer `lol`."""
-    generator = random.Random(seed)
-    ages = [round(generator.uniform(15, 75), 1) for _ in range(size)]
-    words = ["tea", "lol", *(f"w{number}" for number in range(20))]
-    return [
-        [" ".join(generator.choices(words, [age / 9, 10 - age / 9, *[0.5] * 20], k=30)) for _ in range(6)]
-        for age in ages
-    ], ages
-
-
-def write(name, texts, ages, spell=str, **dialect):
-    rows = (
-        [f"u{number:02}", post, spell(age)]
-        for number, (own, age) in enumerate(zip(texts, ages, strict=True))
-        for post in own
-    )
-    Path(name).write_text(as_csv([["user", "text", "Age"], *rows], **dialect))
-    return name
 
 
 def test_the_regressor_equals_plain_vectors_and_scikit_learn():
@@ -47,17 +27,21 @@ def test_the_regressor_equals_plain_vectors_and_scikit_learn():
         {repr(key): value for key, value in own.items()} for own in vectors
     )
     matrix = np.hstack([matrix, np.full((45, 1), 0.5)])
-    reference = Ridge(0.5 / config.cost, fit_intercept=False).fit(matrix[:40], np.subtract(ages, np.mean(ages)))
+    reference = Ridge(0.5 / config.cost, fit_intercept=False).fit(
+        matrix[:40], np.subtract(ages, np.mean(ages))
+    )
     assert MicroTCRegressor().fit(texts, ages).predict(others) == pytest.approx(
         reference.predict(matrix[40:]) + np.mean(ages), abs=0.25
     )
 
 
 def test_from_a_table_to_its_scores():
-    write("t.csv", *aged(60)), write("new.csv", *(test := aged(30, seed=1)))
+    write_ages("t.csv", *aged(60)), write_ages("new.csv", *(test := aged(30, seed=1)))
     printed = run("train", "-i", "t.csv", "-o", "model.microtc", "--numeric", "age").stdout
     assert re.search(
-        r"und age: 60 authors, numbers from 1\d.* to 7\d.*RMSE.*und +age +60 +\d\.\d+ +0\.9", printed, re.DOTALL
+        r"und age: 60 authors, numbers from 1\d.* to 7\d.*RMSE.*und +age +60 +\d\.\d+ +0\.9",
+        printed,
+        re.DOTALL,
     )
     run("predict", "-i", "new.csv", "-o", "run.csv", "--scores", "s.csv", "--prior", "equal")
     rows = read_scores(Path("run.csv"))
@@ -65,9 +49,9 @@ def test_from_a_table_to_its_scores():
     found = [float(row["age"]) for row in rows]
     assert load("model.microtc").predict(test[0]) == pytest.approx(found, abs=1e-4)
     options = "evaluate", "-i", "run.csv", "-t", "new.csv", "--numeric", "age"
-    assert json.loads(run(*options, "--json", "--report", "r.html").stdout)["runs"][0]["languages"]["und"][
-        "age"
-    ] == pytest.approx(
+    assert json.loads(run(*options, "--json", "--report", "r.html").stdout)["runs"][0]["languages"][
+        "und"
+    ]["age"] == pytest.approx(
         {
             "authors": 30,
             "rmse": np.sqrt(np.mean(np.subtract(found, test[1]) ** 2)),
@@ -75,34 +59,51 @@ def test_from_a_table_to_its_scores():
             "baseline_rmse": np.std(test[1]),
         }
     )
-    assert re.search(r"the mean's RMSE.*ranking \(mean R²\): 0\.[89]", run(*options).stdout, re.DOTALL)
-    terms = json.loads(run("explain", "-i", "t.csv", "--json", "--author", "u00").stdout)["terms"]["und"]["age"]
+    assert re.search(
+        r"the mean's RMSE.*ranking \(mean R²\): 0\.[89]", run(*options).stdout, re.DOTALL
+    )
+    terms = json.loads(run("explain", "-i", "t.csv", "--json", "--author", "u00").stdout)["terms"][
+        "und"
+    ]["age"]
     assert (terms["higher"][0]["term"][:3], terms["lower"][0]["term"][:3]) == ("tea", "lol")
 
 
 def test_cv_and_search():
     texts, ages = aged(60)
-    write("t.csv", texts, ages)
-    assert json.loads(run("cv", "-i", "t.csv", "--numeric", "age", "--json").stdout)["runs"][0]["ranking"] > 0.8
-    assert "default, no char2" in run("cv", "-i", "t.csv", "--numeric", "age", "--ablate", "--folds", 2).stdout
+    write_ages("t.csv", texts, ages)
+    assert (
+        json.loads(run("cv", "-i", "t.csv", "--numeric", "age", "--json").stdout)["runs"][0][
+            "ranking"
+        ]
+        > 0.8
+    )
+    assert (
+        "default, no char2"
+        in run("cv", "-i", "t.csv", "--numeric", "age", "--ablate", "--folds", 2).stdout
+    )
     assert (
         "leaves numeric traits at their default: age"
         in run("search", "-i", "t.csv", "-o", "c.toml", "--numeric", "age").stderr
     )
-    write("t.csv", texts, random.Random(0).sample(ages, 60))
-    assert json.loads(run("cv", "-i", "t.csv", "--numeric", "age", "--json").stdout)["runs"][0]["ranking"] < 0.1
+    write_ages("t.csv", texts, random.Random(0).sample(ages, 60))
+    assert (
+        json.loads(run("cv", "-i", "t.csv", "--numeric", "age", "--json").stdout)["runs"][0][
+            "ranking"
+        ]
+        < 0.1
+    )
 
 
 def test_a_decimal_comma_is_read_and_anything_else_names_its_line():
     texts, ages = aged(10)
-    write("t.csv", texts, ages, lambda age: str(age).replace(".", ","), delimiter=";")
+    write_ages("t.csv", texts, ages, lambda age: str(age).replace(".", ","), delimiter=";")
     assert read("t.csv", numeric="age").labels["age"] == ages
     for wrong, cause in [
         ("old", "is no number"),
         ("inf", "is no number"),
         ("1,234", "may have a decimal or a thousands"),
     ]:
-        write("t.csv", texts, [ages[0], wrong, "NA", *ages[3:]])
+        write_ages("t.csv", texts, [ages[0], wrong, "NA", *ages[3:]])
         assert (
             f"t.csv, line 8: age {wrong!r} {cause}"
             in run("train", "-i", "t.csv", "-o", "m", "--numeric", "age", code=1).stderr
@@ -115,18 +116,30 @@ def test_in_the_api():
     assert cross_val_score(MicroTCRegressor(), texts, ages, cv=3).mean() > 0.7
     model = MicroTCRegressor().fit(texts, [None, *map(round, ages[1:])])
     model.save("m", trait="age")
-    run("predict", "-i", write("t.csv", texts, ages), "-o", "run.csv", "-m", "m")
-    assert [float(row["age"]) for row in read_scores(Path("run.csv"))] == pytest.approx(model.predict(texts), abs=1e-4)
+    run("predict", "-i", write_ages("t.csv", texts, ages), "-o", "run.csv", "-m", "m")
+    assert [float(row["age"]) for row in read_scores(Path("run.csv"))] == pytest.approx(
+        model.predict(texts), abs=1e-4
+    )
     with pytest.raises(ValueError, match="author 1 is 'old'"):
         model.fit(texts[:2], [1, "old"])
 
 
 def test_pan_2015_has_five_numbers_within_their_limits(tmp_path):
     texts, ages = aged(40)
-    labels = [["MF"[number % 2], "XX-XX", *[f"{0.5 if age > 45 else -0.5:.1f}"] * 5] for number, age in enumerate(ages)]
+    labels = [
+        ["MF"[number % 2], "XX-XX", *[f"{0.5 if age > 45 else -0.5:.1f}"] * 5]
+        for number, age in enumerate(ages)
+    ]
     corpus = write_corpus(tmp_path / "nl", list(zip(texts, labels, strict=True)), "nl")
     run("train", "-i", corpus, "-o", "model.microtc")
     run("predict", "-i", corpus, "-o", "run")
     found = list(answers(Path("run")).values())
-    assert list(found[0])[3:] == ["gender", "extroverted", "stable", "agreeable", "conscientious", "open"]
+    assert list(found[0])[3:] == [
+        "gender",
+        "extroverted",
+        "stable",
+        "agreeable",
+        "conscientious",
+        "open",
+    ]
     assert max(abs(float(one["open"])) for one in found) == 0.5

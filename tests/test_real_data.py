@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
-from corpora import run
+from support.commands import run
 
 CORPORA = Path(given).absolute() if (given := os.environ.get("MICROTC_CORPORA")) else None
 ENTROPY = Path(__file__).parent.parent / "configs" / "paper-entropy.toml"
@@ -17,7 +17,9 @@ def accuracies(train, test, *options):
         pytest.skip(f"no corpus {train}")
     run("train", "-i", CORPORA / train, "-o", "model.microtc", *options)
     run("predict", "-i", CORPORA / test, "-o", "run")
-    return json.loads(run("evaluate", "-i", "run", "-t", CORPORA / test, "--json").stdout)["runs"][0]["means"]
+    return json.loads(run("evaluate", "-i", "run", "-t", CORPORA / test, "--json").stdout)["runs"][
+        0
+    ]["means"]
 
 
 def test_the_default_on_pan17():

@@ -14,18 +14,43 @@ import pandas as pd
 import polars as pl
 import pytest
 import sklearn
-from corpora import as_csv, author_xml, invent, post_rows, read_scores, run, write_corpus
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import f1_score, r2_score
 from sklearn.pipeline import Pipeline
 from sklearn.utils import estimator_checks
-from test_committee import talkers
+from support.commands import read_scores, run
+from support.corpora import as_csv, author_xml, invent, post_rows, talkers, write_corpus
 
-from microtc_cli import MicroTC, MicroTCRegressor, Profiler, cross_validate, evaluate, read, search, train
+from microtc_cli import (
+    MicroTC,
+    MicroTCRegressor,
+    Profiler,
+    cross_validate,
+    evaluate,
+    read,
+    search,
+    train,
+)
 
-IDS = ["jo", "truth_seeker", "NA", "Ann", "ann", "007", "7", "=1+1", "a b", "مصر", "en-1", "readme_fan"]
+IDS = [
+    "jo",
+    "truth_seeker",
+    "NA",
+    "Ann",
+    "ann",
+    "007",
+    "7",
+    "=1+1",
+    "a b",
+    "مصر",
+    "en-1",
+    "readme_fan",
+]
 IDS += [f"u{number}" for number in range(24)]
-AUTHORS = [(name, *own) for name, own in zip(IDS, invent([("NA", "=x", "Ñu")], each=12, signal=0.6), strict=True)]
+AUTHORS = [
+    (name, *own)
+    for name, own in zip(IDS, invent([("NA", "=x", "Ñu")], each=12, signal=0.6), strict=True)
+]
 
 
 def write(path, text):
@@ -43,7 +68,9 @@ def files(place, truth=None):
         path = place.format(id=author, label=label, lang=["en", "es"][number % 2])
         write(path, author_xml(posts, "") if path.endswith("xml") else "\n".join(posts))
     if truth:
-        write(truth, as_csv([["id", "region"], *([author, label] for author, _, [label] in AUTHORS)]))
+        write(
+            truth, as_csv([["id", "region"], *([author, label] for author, _, [label] in AUTHORS)])
+        )
 
 
 LAYOUTS = {
@@ -79,7 +106,10 @@ def test_every_author_goes_all_the_way(layout, output):
         by_cv = scored("cv", "-i", corpus, "-o", "runs", *options)
         again = scored("evaluate", "-i", "runs/default.csv", "-t", corpus, *options)
         for other in (again, cross_validate(data).to_dict()):
-            assert (other["authors"], other["runs"][0]["means"]) == (by_cv["authors"], by_cv["runs"][0]["means"])
+            assert (other["authors"], other["runs"][0]["means"]) == (
+                by_cv["authors"],
+                by_cv["runs"][0]["means"],
+            )
 
 
 @pytest.fixture
@@ -104,7 +134,9 @@ def test_every_job_from_a_frame(frame):
     assert result.to_dict() == scored("evaluate", "-i", "run.csv", "-t", "t.csv", "--by", "variety")
     assert (len(result.to_pandas()), list(result.figures())) == (4, ["und", "run: und gender"])
     assert "canada" in str(result)
-    names = cross_validate(data, {"mine": config, "plain": {"calibrate": False}}, folds=2).leaderboard
+    names = cross_validate(
+        data, {"mine": config, "plain": {"calibrate": False}}, folds=2
+    ).leaderboard
     assert sorted(names) == ["mine", "plain"]
 
 
@@ -123,13 +155,19 @@ def test_corpora_are_pooled_and_left_out_in_turn():
     printed = run("train", *pooled, "-o", "model.microtc", "--group", "corpus").stdout
     assert "female 24, male 24" in printed
     assert "25-34 18, 50-XX 18" in printed
-    result = scored("cv", *pooled, "--group", "corpus", "--by", "corpus", "-o", "runs", "--trait", "gender")
+    result = scored(
+        "cv", *pooled, "--group", "corpus", "--by", "corpus", "-o", "runs", "--trait", "gender"
+    )
     groups = [(one["value"], one["authors"], one["score"]) for one in result["runs"][0]["groups"]]
     assert [group[:2] for group in groups] == [("a", 20), ("b", 16), ("c", 12)]
     assert np.mean([score for *_, score in groups]) < 0.9  # each corpus has its own cue words
     run("predict", *pooled, "-o", "run.csv")
-    assert {"a/en00", "b/en00", "c/en00", "en19"} < {row["id"] for row in read_scores(Path("run.csv"))}
-    assert scored("evaluate", "-i", "run.csv", "-t", "a", "-t", "b", "-t", "c.csv")["authors"] == {"en": 48}
+    assert {"a/en00", "b/en00", "c/en00", "en19"} < {
+        row["id"] for row in read_scores(Path("run.csv"))
+    }
+    assert scored("evaluate", "-i", "run.csv", "-t", "a", "-t", "b", "-t", "c.csv")["authors"] == {
+        "en": 48
+    }
 
 
 def test_no_repeated_option_is_dropped(corpus):
@@ -141,14 +179,22 @@ def test_no_repeated_option_is_dropped(corpus):
 def test_a_group_never_tests_itself(families):
     texts = talkers({"a": 240}, posts=3, signal=0)[0]
     rows = [
-        [number, f"{' '.join(posts)} {f'fam{number % families}x ' * 3}", "ab"[number % families % 2], number % families]
+        [
+            number,
+            f"{' '.join(posts)} {f'fam{number % families}x ' * 3}",
+            "ab"[number % families % 2],
+            number % families,
+        ]
         for number, posts in enumerate(texts)
     ]
     write("t.csv", as_csv([["user", "text", "label", "family"], *rows]))
     data, words = read("t.csv", id="user", trait="label"), {"tokenizers": ["word1"]}
     assert cross_validate(data, words).runs[0].ranking > 0.9
     assert cross_validate(data, words, group="family").runs[0].ranking < 0.65
-    assert train(data, words, group="family").info["languages"]["und"]["label"]["estimate"]["accuracy"] < 0.65
+    assert (
+        train(data, words, group="family").info["languages"]["und"]["label"]["estimate"]["accuracy"]
+        < 0.65
+    )
     [found] = search(data, words, group="family", max_trials=1, jobs=1).findings
     assert found.validation.score < 0.75
 
@@ -168,22 +214,37 @@ def test_a_macro_score_ranks_and_tests():
     )
     generator, both, leads = np.random.default_rng(0), np.array(list(runs.values())), []
     for swapped in generator.random((300, 100)) < 0.5:
-        first, second = (f1_score(truth, own, average="macro") for own in np.where(swapped, both[::-1], both))
+        first, second = (
+            f1_score(truth, own, average="macro") for own in np.where(swapped, both[::-1], both)
+        )
         leads.append(abs(first - second))
     [test] = result["significance"]
     assert test["difference"] == pytest.approx(expected[0] - expected[1])
-    assert test["p"] == pytest.approx(np.mean(np.array(leads) >= abs(test["difference"]) - 1e-9), abs=0.02)
+    assert test["p"] == pytest.approx(
+        np.mean(np.array(leads) >= abs(test["difference"]) - 1e-9), abs=0.02
+    )
     assert result["baselines"]["majority"]["ranking"] == pytest.approx(expected[0])
-    assert "Differences in macro-F1" in run(*options, "--score", "macro-f1", "--report", "r.html").stdout
+    assert (
+        "Differences in macro-F1"
+        in run(*options, "--score", "macro-f1", "--report", "r.html").stdout
+    )
 
 
 def test_a_submission_keeps_the_inputs_ids_and_order(model):
     ids = ["=z", " b ", "@a", "007"]
-    write("in/test.csv", as_csv([["Tweet ID", "text"], *([name, "tea"] for name in ids)], quoting=csv.QUOTE_ALL))
+    write(
+        "in/test.csv",
+        as_csv([["Tweet ID", "text"], *([name, "tea"] for name in ids)], quoting=csv.QUOTE_ALL),
+    )
     run("predict", "-i", "in", "-o", "out", "--submission", "--id", "tweet id")
     rows = read_scores(Path("out/predictions.csv"))
-    assert (list(rows[0]), [row["Tweet ID"] for row in rows]) == (["Tweet ID", "gender", "variety"], ids)
-    Profiler.load(model).predict(read("in/test.csv", id="tweet id")).write("own.csv", submission=True)
+    assert (list(rows[0]), [row["Tweet ID"] for row in rows]) == (
+        ["Tweet ID", "gender", "variety"],
+        ids,
+    )
+    Profiler.load(model).predict(read("in/test.csv", id="tweet id")).write(
+        "own.csv", submission=True
+    )
     assert Path("own.csv").read_bytes() == Path("out/predictions.csv").read_bytes()
 
 
@@ -191,10 +252,17 @@ def test_info_has_what_train_printed_and_no_path_or_id(corpus):
     printed = run("train", "-i", corpus, "-o", "model.microtc", "--seed", 3).stdout
     assert printed.partition("Expected")[2] in run("info").stdout
     info = scored("info")
-    assert (info["seed"], info["languages"]["en"]["gender"]["classes"]) == (3, {"female": 9, "male": 9})
+    assert (info["seed"], info["languages"]["en"]["gender"]["classes"]) == (
+        3,
+        {"female": 9, "male": 9},
+    )
     assert not any(word in Path("model.microtc").read_bytes() for word in (b"en00", b"corpus"))
     old = scored("info", "-m", Path(__file__).parent / "formats/1/model.microtc")
-    assert (old["format"], old["seed"], old["languages"]["es"]["gender"]["classes"]["male"]) == (1, None, None)
+    assert (old["format"], old["seed"], old["languages"]["es"]["gender"]["classes"]["male"]) == (
+        1,
+        None,
+        None,
+    )
 
 
 @pytest.mark.parametrize("kind", [MicroTC, MicroTCRegressor])

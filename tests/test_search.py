@@ -8,21 +8,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from corpora import invent, run, write_corpus
-from test_committee import talkers, write_table
+from support.commands import run
+from support.corpora import invent, talkers, write_corpus, write_table
 
 from microtc_cli import MicroTC, read
 from microtc_cli.data import Dataset
-from microtc_cli.formats.configfile import ConfigFile, read_toml
 from microtc_cli.model.config import Config
+from microtc_cli.model.configfile import ConfigFile, read_toml
 from microtc_cli.model.fit import Training
 from microtc_cli.model.members import Purpose, TermRecipe, by_class
 from microtc_cli.tuning.committee import MOST_WORK, choose_committee, work
 from microtc_cli.tuning.contest import Contest
+from microtc_cli.tuning.jobs import Job, Outcome, Stage
 from microtc_cli.tuning.sample import Sample
 from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE, Space
 from microtc_cli.tuning.strategy import Strategy
-from microtc_cli.tuning.trial import Job, Outcome, Scorer, Stage
+from microtc_cli.tuning.trial import Scorer
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 SEARCH = ["search", "-i", "corpus", "-o", "c.toml", "--jobs", "1"]
@@ -33,9 +34,17 @@ def config(**table):
 
 
 def sample_of(authors, fraction=1):
-    labels = {trait: [own[column] for _, own in authors] for column, trait in enumerate(["gender", "variety"])}
+    labels = {
+        trait: [own[column] for _, own in authors]
+        for column, trait in enumerate(["gender", "variety"])
+    }
     return Sample.split(
-        Dataset([""] * len(authors), ["en"] * len(authors), [tuple(texts) for texts, _ in authors], labels),
+        Dataset(
+            [""] * len(authors),
+            ["en"] * len(authors),
+            [tuple(texts) for texts, _ in authors],
+            labels,
+        ),
         list(labels),
         fraction,
         3,
@@ -64,7 +73,12 @@ def climb(strategy, score):
 
 
 def test_the_shipped_space_is_the_papers():
-    assert replace(Space({}, {}).updated(read_toml(CONFIGS / "paper-space.toml"), ""), named=frozenset()) == PAPER_SPACE
+    assert (
+        replace(
+            Space({}, {}).updated(read_toml(CONFIGS / "paper-space.toml"), ""), named=frozenset()
+        )
+        == PAPER_SPACE
+    )
     assert PAPER_SPACE.size == 3**5 * 2**4 * (2**11 - 1) * 7
     entropy = ConfigFile.read(CONFIGS / "paper-entropy.toml").config(("en", "gender"))
     assert PAPER_SPACE.nearest(entropy) == entropy
@@ -93,7 +107,11 @@ def test_splits_are_stratified():
     assert (len(sample.texts), len(sample.held_out_texts)) == (36, 84)
     assert not set(sample.texts) & set(sample.held_out_texts)
     for folds in sample.folds:
-        assert set(Counter(zip(folds, *(own.values for own in sample.targets.values()), strict=True)).values()) == {2}
+        assert set(
+            Counter(
+                zip(folds, *(own.values for own in sample.targets.values()), strict=True)
+            ).values()
+        ) == {2}
     assert len({tuple(folds) for folds in sample.folds}) == len(sample.folds) > 2
 
 
@@ -101,27 +119,41 @@ def test_splits_are_stratified():
 @pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
 def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting, min_authors):
     fit = TermRecipe.fit
-    monkeypatch.setattr(TermRecipe, "fit", lambda *given: fit(*given[:4], Purpose.FOLD))  # one solver
+    monkeypatch.setattr(
+        TermRecipe, "fit", lambda *given: fit(*given[:4], Purpose.FOLD)
+    )  # one solver
     authors = invent(each=30, signal=0.3)
     authors[:3] = [([], authors[0][1]), authors[3], (["word " * 300], authors[0][1])]
     sample = sample_of(sorted(authors, key=lambda author: sorted(author[0])))
-    chosen = config(tokenizers=["word1", "word3", "char4"], weighting=weighting, min_authors=min_authors, cost=1).plain
+    chosen = config(
+        tokenizers=["word1", "word3", "char4"], weighting=weighting, min_authors=min_authors, cost=1
+    ).plain
     scorer = Scorer(sample, 10**8)
     for trait in sample.targets:
         fast = by_class(scorer.trainer(trait, 0).held_out(chosen.lead, (1,))[0].scores)
         train, test = np.flatnonzero(sample.folds[0] != 1), np.flatnonzero(sample.folds[0] == 1)
         labels = {trait: sample.targets[trait].values[train].astype(str).tolist()}
-        classifier = Training([sample.texts[row] for row in train], labels).fit({trait: chosen})[trait].classifier
+        classifier = (
+            Training([sample.texts[row] for row in train], labels)
+            .fit({trait: chosen})[trait]
+            .classifier
+        )
         slow = classifier.decide(sample.texts[row] for row in test).scores
         assert fast == pytest.approx(slow, abs=1e-3)
 
 
 def test_the_cache_never_changes_a_score():
     sample = sample_of(invent(each=8, signal=0.3))
-    jobs = [Job(trait, one) for one in DEFAULT_SPACE.neighbours(Config().plain) for trait in sample.targets]
+    jobs = [
+        Job(trait, one)
+        for one in DEFAULT_SPACE.neighbours(Config().plain)
+        for trait in sample.targets
+    ]
     jobs += [Job("gender", Config(), Stage.FINAL), Job("gender", Config(), Stage.COMMITTEE)]
     scorers = [Scorer(sample, size) for size in (0, 200_000, 10**9)]
-    none, small, large = ([replace(scorer.score(job), seconds=0) for job in jobs] for scorer in scorers)
+    none, small, large = (
+        [replace(scorer.score(job), seconds=0) for job in jobs] for scorer in scorers
+    )
     assert none == small == large
     assert len({outcome.score for outcome in none} - {None}) > 5
 
@@ -129,7 +161,10 @@ def test_the_cache_never_changes_a_score():
 @pytest.mark.parametrize("weighting", ["entropy+0", "entropy+10", "blend+2"])
 def test_shuffled_labels_score_at_chance(weighting):
     texts, labels = zip(*invent(each=60), strict=True)
-    job = Job("gender", config(weighting=weighting, min_authors=1, tokenizers=["word2", "word3", "char7"]).plain)
+    job = Job(
+        "gender",
+        config(weighting=weighting, min_authors=1, tokenizers=["word2", "word3", "char7"]).plain,
+    )
     assert Scorer(sample_of(list(zip(texts, labels, strict=True))), 0).score(job).score > 0.95
     shuffled = list(zip(texts, random.Random(0).sample(labels, len(labels)), strict=True))
     assert Scorer(sample_of(shuffled), 0).score(job).score == pytest.approx(0.5, abs=0.08)
@@ -142,11 +177,18 @@ def final_between(each, incumbent, challenger, written=None):
     truth = sample.targets["gender"].values
     contest = Contest(sample, "gender", space, Strategy(space, 1, 0, 1, Config().plain), written)
     contest.record(*contest.next_round(), Outcome(0.7, first_fold=0.7))
-    for seed, (job, (misses, scale)) in enumerate(zip(contest.finals(), [incumbent, challenger], strict=True)):
+    for seed, (job, (misses, scale)) in enumerate(
+        zip(contest.finals(), [incumbent, challenger], strict=True)
+    ):
         predicted = truth ^ np.isin(np.arange(len(truth)), misses)
         losses = scale * np.random.default_rng(seed).permutation(len(truth)) / len(truth)
         contest.record(
-            job, Outcome(1 - len(misses) / len(truth), predictions=[predicted.tolist()], losses=losses.tolist())
+            job,
+            Outcome(
+                1 - len(misses) / len(truth),
+                predictions=[predicted.tolist()],
+                losses=losses.tolist(),
+            ),
         )
     return contest.verdict().config != written
 
@@ -167,15 +209,20 @@ def test_the_committee_gets_the_member_that_helps_within_its_limit():
     generator = random.Random(0)
     for own, label in zip(texts, labels, strict=True):  # only the order of two words tells
         own.append("x y" if (label == "male") == (generator.random() < 0.9) else "y x")
-    trainer = Scorer(sample_of([(own, [label, label]) for own, label in zip(texts, labels, strict=True)]), 0).trainer(
-        "gender", 0
+    trainer = Scorer(
+        sample_of([(own, [label, label]) for own, label in zip(texts, labels, strict=True)]), 0
+    ).trainer("gender", 0)
+    pool = config(
+        tokenizers=["word1"], committee=["svm char1", "svm char2", "votes word2", "bayes word1"]
     )
-    pool = config(tokenizers=["word1"], committee=["svm char1", "svm char2", "votes word2", "bayes word1"])
     assert "votes word2" in choose_committee(trainer, pool, MOST_WORK).table()["committee"]
     lead = replace(pool, committee=())
     assert choose_committee(trainer, pool, work(lead)) == lead
     assert (
-        work(Config()) == 1 < MOST_WORK < work(config(tokenizers=list(map(str, PAPER_SPACE.tokenizers)), min_authors=1))
+        work(Config())
+        == 1
+        < MOST_WORK
+        < work(config(tokenizers=list(map(str, PAPER_SPACE.tokenizers)), min_authors=1))
     )
 
 
@@ -188,8 +235,12 @@ def test_the_papers_protocol_has_nothing_of_ours(noisy):
     printed = run(*SEARCH, "--protocol", "paper", "--max-trials", 45, "--trait", "variety").stdout
     trials = journal()
     assert len(trials) == 45
-    assert not any(one.get("pruned") for one in trials) and not journal("final") + journal("committee")
-    assert all(PAPER_SPACE.nearest(config(**one["config"])) == config(**one["config"]) for one in trials)
+    assert not any(one.get("pruned") for one in trials) and not journal("final") + journal(
+        "committee"
+    )
+    assert all(
+        PAPER_SPACE.nearest(config(**one["config"])) == config(**one["config"]) for one in trials
+    )
     best = max(one["score"] for one in trials)
     winner = tomllib.loads(Path("c.toml").read_text())["en"]["variety"]
     assert winner in [one["config"] for one in trials if one["score"] == best]
@@ -207,11 +258,19 @@ def test_the_default_goes_first_and_extras_are_marked(noisy):
     assert len({len(one["config"]["committee"]) for one in journal("final")}) > 1
 
 
-@pytest.mark.parametrize("tokenizers", ['["word1", "char2"]', '[["word1"], ["char2"], ["char2", "word1"]]'])
+@pytest.mark.parametrize(
+    "tokenizers", ['["word1", "char2"]', '[["word1"], ["char2"], ["char2", "word1"]]']
+)
 def test_nothing_outside_the_space_is_tried(noisy, tokenizers):
-    pinned = {key: value for key, value in Config().table().items() if key not in ("tokenizers", "cost", "committee")}
+    pinned = {
+        key: value
+        for key, value in Config().table().items()
+        if key not in ("tokenizers", "cost", "committee")
+    }
     lines = [f"{key} = {json.dumps(value)}" for key, value in pinned.items()]
-    Path("s.toml").write_text("\n".join([*lines, f"tokenizers = {tokenizers}", "cost = [0.01, 50]"]))
+    Path("s.toml").write_text(
+        "\n".join([*lines, f"tokenizers = {tokenizers}", "cost = [0.01, 50]"])
+    )
     run(*SEARCH, "--space", "s.toml", "--trait", "gender")
     tried = [(*one["config"]["tokenizers"], one["config"]["cost"]) for one in journal()]
     sets = [("word1",), ("char2",), ("word1", "char2")]
@@ -221,10 +280,15 @@ def test_nothing_outside_the_space_is_tried(noisy, tokenizers):
 
 
 def test_only_the_searched_tables_are_replaced(corpus):
-    Path("c.toml").write_text('# mine\nurls = "keep"\n[en.gender]\ncost = 7 # tuned\n[es.gender]\ncost = 8\n')
+    Path("c.toml").write_text(
+        '# mine\nurls = "keep"\n[en.gender]\ncost = 7 # tuned\n[es.gender]\ncost = 8\n'
+    )
     run(*SEARCH, "--max-trials", 1, "--trait", "variety")
     tables = written()
-    kept = {("en", "gender"): config(urls="keep", cost=7), ("es", "gender"): config(urls="keep", cost=8)}
+    kept = {
+        ("en", "gender"): config(urls="keep", cost=7),
+        ("es", "gender"): config(urls="keep", cost=8),
+    }
     assert tables == kept | {("en", "variety"): config(urls="keep")}
     assert "cost = 7 # tuned" in Path("c.toml").read_text()
 
@@ -258,7 +322,9 @@ def test_trials_of_another_setup_are_not_used(corpus, cause, options):
     if cause == "other data":
         write_corpus(corpus, invent(seed=1))
     if cause == "another format":
-        Path("c.trials.jsonl").write_text("".join(json.dumps(one | {"format": 99}) + "\n" for one in journal()))
+        Path("c.trials.jsonl").write_text(
+            "".join(json.dumps(one | {"format": 99}) + "\n" for one in journal())
+        )
     assert f"2 en trial(s) made with {cause}" in run(*SEARCH, "--max-trials", 1, *options).stderr
     assert len(journal()) == 4
 
@@ -270,7 +336,10 @@ def test_failed_trials_are_recorded_and_the_search_goes_on(corpus):
     assert {one["config"]["min_authors"] for one in journal() if one["score"] is None} == {500}
     assert {one.min_authors for one in written().values()} == {1}
     Path("s.toml").write_text("min_authors = 500")
-    assert "all 3 trials failed. No terms" in run(*SEARCH, "--space", "s.toml", "--max-trials", 3, code=1).stderr
+    assert (
+        "all 3 trials failed. No terms"
+        in run(*SEARCH, "--space", "s.toml", "--max-trials", 3, code=1).stderr
+    )
 
 
 def test_a_rare_class_gets_a_warning(tmp_path):
@@ -281,7 +350,10 @@ def test_a_rare_class_gets_a_warning(tmp_path):
 
 def test_a_class_too_rare_to_be_drawn_still_takes_part(tmp_path):
     write_corpus(tmp_path / "corpus/en", [*invent([("male",)], each=20), (["text"], ["female"])])
-    assert "class 'female' has 1 author(s)" in run(*SEARCH, "--max-trials", 1, "--fraction", 0.1).stderr
+    assert (
+        "class 'female' has 1 author(s)"
+        in run(*SEARCH, "--max-trials", 1, "--fraction", 0.1).stderr
+    )
 
 
 def test_a_trial_that_the_machine_failed_runs_again(corpus):
@@ -295,7 +367,8 @@ MINE = '# mine\nurls = "remove"\nusers = "remove"  # privacy\n\n[en.gender]\ncos
 
 
 @pytest.mark.parametrize(
-    ("trials", "reason"), [(1, "no challenger was compared with"), (6, "no challenger clearly beat")]
+    ("trials", "reason"),
+    [(1, "no challenger was compared with"), (6, "no challenger clearly beat")],
 )
 def test_what_the_file_says_stands(tmp_path, trials, reason):
     write_corpus(tmp_path / "corpus/en", invent(each=15, signal=0.9))
@@ -330,11 +403,15 @@ def test_the_summary_has_only_the_validation_which_is_the_models_own(noisy):
         MicroTC(**one.table()).fit(sample.texts, known).score(sample.held_out_texts, unseen)
         for one in (written()["en", "gender"], Config())
     )
-    assert re.search(rf"en +gender +12 +36 +{winner:.4f} +0.\d+-[.\d]+ +{default:.4f} +0.5000\n", printed)
+    assert re.search(
+        rf"en +gender +12 +36 +{winner:.4f} +0.\d+-[.\d]+ +{default:.4f} +0.5000\n", printed
+    )
     assert len(re.findall(r"[01]\.\d{4}", printed)) == 5
     assert "Best trials" in printed
     before = Path("c.trials.jsonl").read_bytes()
-    assert run(*SEARCH, "--max-trials", 12, "--trait", "gender", "--fraction", 0.6).stdout == printed
+    assert (
+        run(*SEARCH, "--max-trials", 12, "--trait", "gender", "--fraction", 0.6).stdout == printed
+    )
     assert Path("c.trials.jsonl").read_bytes() == before
 
 
@@ -342,7 +419,21 @@ def test_the_summary_has_only_the_validation_which_is_the_models_own(noisy):
 def test_a_macro_score_chooses_the_prior(metric):
     write_table("t.csv", *talkers({"female": 60, "male": 540}, signal=0.08))
     Path("s.toml").write_text('committee = []\ntokenizers = ["word1"]\ncost = [1, 3]')
-    run("search", "-i", "t.csv", "-o", "c.toml", "--score", metric, "--max-trials", 2, "--space", "s.toml", "--jobs", 1)
+    run(
+        "search",
+        "-i",
+        "t.csv",
+        "-o",
+        "c.toml",
+        "--score",
+        metric,
+        "--max-trials",
+        2,
+        "--space",
+        "s.toml",
+        "--jobs",
+        1,
+    )
     assert journal()[0]["score"] > 0.5
     assert {one["config"]["prior"] for one in journal("final")} == {"training", "equal"}
     assert metric == "macro-f1" or written()["und", "gender"].prior == "equal"
@@ -351,7 +442,10 @@ def test_a_macro_score_chooses_the_prior(metric):
 @pytest.mark.parametrize(
     ("space", "allowed"),
     [
-        ('committee = ["svm char2", "votes word2"]', lambda one: set(one["committee"]) <= {"svm char2", "votes word2"}),
+        (
+            'committee = ["svm char2", "votes word2"]',
+            lambda one: set(one["committee"]) <= {"svm char2", "votes word2"},
+        ),
         (
             'committee = [["svm char2"], ["bayes word1"]]',
             lambda one: one["committee"] in (["svm char2"], ["bayes word1"]),
@@ -363,18 +457,30 @@ def test_a_macro_score_chooses_the_prior(metric):
 def test_a_space_also_pins_the_whole_model(noisy, space, allowed):
     Path("s.toml").write_text(space)
     run(*SEARCH, "--space", "s.toml", "--max-trials", 8, "--trait", "variety")
-    assert all(map(allowed, [written()["en", "variety"].table(), *(one["config"] for one in journal("final"))]))
+    assert all(
+        map(
+            allowed,
+            [written()["en", "variety"].table(), *(one["config"] for one in journal("final"))],
+        )
+    )
 
 
 def test_a_config_given_as_a_space_points_to_cv(corpus):
-    assert "microtc cv -c" in run(*SEARCH, "--max-trials", 1, "--space", CONFIGS / "paper-entropy.toml").stderr
-    assert "microtc cv -c" not in run(*SEARCH, "--max-trials", 1, "--space", CONFIGS / "paper-space.toml").stderr
+    assert (
+        "microtc cv -c"
+        in run(*SEARCH, "--max-trials", 1, "--space", CONFIGS / "paper-entropy.toml").stderr
+    )
+    assert (
+        "microtc cv -c"
+        not in run(*SEARCH, "--max-trials", 1, "--space", CONFIGS / "paper-space.toml").stderr
+    )
     Path("s.toml").write_text(MINE)
     assert "microtc cv -c s.toml" in run(*SEARCH, "--space", "s.toml", code=1).stderr
 
 
 @pytest.mark.parametrize(
-    "option", ["--time-budget=soon", "--time-budget=0", "--fraction=nan", "--fraction=0", "--folds=1"]
+    "option",
+    ["--time-budget=soon", "--time-budget=0", "--fraction=nan", "--fraction=0", "--folds=1"],
 )
 def test_bad_usage(corpus, option):
     assert option.split("=")[0] in run(*SEARCH, option, code=2).stderr

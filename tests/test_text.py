@@ -2,19 +2,30 @@ import hashlib
 import unicodedata
 from collections import Counter
 
-import plain
 import pytest
-from corpora import learned
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import plain
+from support.counting import learned
 
-from microtc_cli.features.terms import Terms
+from microtc_cli.features.terms import TermSpec
 from microtc_cli.model.config import Config
 from microtc_cli.text.normalise import Handling, Normalisation
 from microtc_cli.text.tokens import Batch, Tokenizer
 
 AS_IS = {"urls": "keep", "lowercase": False}
-NAMES = ["word1", "word2", "word3", "char1", "char3", "char4", "char9", "skip2-1", "skip2-2", "skip3-1"]
+NAMES = [
+    "word1",
+    "word2",
+    "word3",
+    "char1",
+    "char3",
+    "char4",
+    "char9",
+    "skip2-1",
+    "skip2-2",
+    "skip3-1",
+]
 
 
 def options(**chosen):
@@ -35,10 +46,18 @@ def normal(text, **chosen):
 
 def bag(texts, name, chosen=None):
     chosen = chosen or options()
-    counts, vocabulary = learned([texts], Terms(chosen, Tokenizer.parse(name), 1))
+    counts, vocabulary = learned([texts], TermSpec(chosen, Tokenizer.parse(name), 1))
     columns, levels = counts.row(0)
     by_column = dict(zip(columns.tolist(), counts.levels()[levels].tolist(), strict=True))
-    return dict(sorted(zip(vocabulary.terms.tolist(), map(by_column.get, vocabulary.columns.tolist()), strict=True)))
+    return dict(
+        sorted(
+            zip(
+                vocabulary.terms.tolist(),
+                map(by_column.get, vocabulary.columns.tolist()),
+                strict=True,
+            )
+        )
+    )
 
 
 @pytest.mark.parametrize(
@@ -63,10 +82,18 @@ def bag(texts, name, chosen=None):
             {"urls": "group", "users": "group", "hashtags": "group"},
             "<url> <user>今日は <user> <hashtag>",
         ),
-        ("http://a.example/@me/#tag/12", {"users": "group", "hashtags": "group", "numbers": "group"}, None),
+        (
+            "http://a.example/@me/#tag/12",
+            {"users": "group", "hashtags": "group", "numbers": "group"},
+            None,
+        ),
         ("@ana_1 me@example.org #USER#", {"users": "group"}, "<user> me@example.org <user>"),
         ("#año #مصر_اليوم #भारत # x", {"hashtags": "group"}, "<hashtag> <hashtag> <hashtag> # x"),
-        ("1,000.5 ٢٠١٧ २०१७ b4 @u2", {"numbers": "group"}, "<number> <number> <number> b<number> @u2"),
+        (
+            "1,000.5 ٢٠١٧ २०१७ b4 @u2",
+            {"numbers": "group"},
+            "<number> <number> <number> b<number> @u2",
+        ),
         ("a1b", {"numbers": "remove"}, "a b"),
         (
             ":) :-D xD 😀 :( 😢 <3 ❤️ -_- 🤔",
@@ -82,7 +109,11 @@ def bag(texts, name, chosen=None):
         ("hooola!!! ههههه 👍🏽👍🏽 ❤️❤️ 🇪🇪🇪🇪", {"squeeze_repeats": True}, "hola! ه 👍🏽 ❤️ 🇪🇪"),
         ("¿qué,tal? نعم، لا؟ 好。 don’t", {"strip_punctuation": True}, "qué tal نعم لا 好 dont"),
         ("#a, @b! :) 3.5", {"strip_punctuation": True}, "#a @b :) 3.5"),
-        ("@a, 12", {"strip_punctuation": True, "users": "group", "numbers": "group"}, "<user> <number>"),
+        (
+            "@a, 12",
+            {"strip_punctuation": True, "users": "group", "numbers": "group"},
+            "<user> <number>",
+        ),
         ("a\r\n\t\u00a0b\u200f\x1ec\x00d", {}, "a b c d"),
     ],
 )
@@ -110,7 +141,20 @@ def test_what_a_word_is(text, words):
 
 PIECES = [
     *"aabAé ñÑ  ß,.!'’_@#1٢¿؟،好が\n\t\u200f",
-    *["e\u0301", "q\u0303", "ΟΣ ", "مَـ", "कि", "न्", "www.", "http://t.co/", " :) ", " :-( ", "ooo", "3.14"],
+    *[
+        "e\u0301",
+        "q\u0303",
+        "ΟΣ ",
+        "مَـ",
+        "कि",
+        "न्",
+        "www.",
+        "http://t.co/",
+        " :) ",
+        " :-( ",
+        "ooo",
+        "3.14",
+    ],
     *["😀", "😢", "❤️", "👍🏽", "👨‍👩‍👧", "🇪🇸", "🇪🇪", "2️⃣", "🌵"],
 ]
 TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), max_size=4)
@@ -125,19 +169,24 @@ def test_counts_equal_the_plain_version(authors, chosen):
         fast = [bag(texts, name, chosen) for texts in authors]
         slow = [plain.count(texts, chosen, Tokenizer.parse(name)) for texts in authors]
         columns = [
-            Counter(tuple(one.get(term, 0) for one in bags) for term in set().union(*bags)) for bags in (fast, slow)
+            Counter(tuple(one.get(term, 0) for one in bags) for term in set().union(*bags))
+            for bags in (fast, slow)
         ]
         assert columns[0] == columns[1], name
 
 
 @given(st.lists(st.text(max_size=30), max_size=4), OPTIONS, st.sampled_from(NAMES))
 def test_no_token_spans_two_texts(texts, chosen, name):
-    assert bag(texts, name, chosen) == sum((Counter(bag([text], name, chosen)) for text in texts), Counter())
+    assert bag(texts, name, chosen) == sum(
+        (Counter(bag([text], name, chosen)) for text in texts), Counter()
+    )
 
 
 @given(TEXTS, OPTIONS, st.sampled_from(NAMES))
 def test_composed_and_decomposed_give_the_same_tokens(texts, chosen, name):
-    assert bag([unicodedata.normalize("NFD", text) for text in texts], name, chosen) == bag(texts, name, chosen)
+    assert bag([unicodedata.normalize("NFD", text) for text in texts], name, chosen) == bag(
+        texts, name, chosen
+    )
 
 
 @given(TEXTS, st.sampled_from(Handling), st.booleans())
@@ -159,8 +208,16 @@ def test_patterns_that_defeat_polynomial_hashes_do_not_collide():
 
 def test_normalising_and_hashing_are_pinned():
     """If this fails, saved models would silently misread text: raise TEXT_VERSION and migrate, or undo the change."""
-    texts = ["".join(PIECES), " ".join(PIECES), "xD <3 ^_^ :/ -_- @a #b 1,5 pic.twitter.com/a #URL# İ"]
-    switched = dict.fromkeys(["lowercase", "strip_diacritics", "squeeze_repeats", "strip_punctuation"], True)
+    texts = [
+        "".join(PIECES),
+        " ".join(PIECES),
+        "xD <3 ^_^ :/ -_- @a #b 1,5 pic.twitter.com/a #URL# İ",
+    ]
+    switched = dict.fromkeys(
+        ["lowercase", "strip_diacritics", "squeeze_repeats", "strip_punctuation"], True
+    )
     grouped = dict.fromkeys(["hashtags", "numbers", "urls", "users", "emoticons"], "group")
-    bags = [bag(texts, name, options(**chosen)) for name in NAMES for chosen in ({}, switched, grouped)]
+    bags = [
+        bag(texts, name, options(**chosen)) for name in NAMES for chosen in ({}, switched, grouped)
+    ]
     assert hashlib.sha256(repr(bags).encode()).hexdigest()[:16] == "257d32db380b9147"

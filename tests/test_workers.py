@@ -14,9 +14,10 @@ from types import SimpleNamespace
 import distributed
 import psutil
 import pytest
-from corpora import caught, invent, run, spawn, trap, wait_for, write_corpus
+from support.commands import caught, run, spawn, trap, wait_for
+from support.corpora import invent, write_corpus
 
-from microtc_cli.formats.configfile import ConfigFile
+from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.tuning.cluster import fitted_cache
 from microtc_cli.tuning.trial import Scorer
 from microtc_cli.tuning.workers import Workers
@@ -77,11 +78,24 @@ def test_interrupted_and_resumed(reference, tmp_path, kill):
 
 
 @pytest.mark.parametrize(
-    ("action", "cause"), [("os._exit(9)", "3 workers died on it"), ("raise MemoryError", "Out of memory")]
+    ("action", "cause"),
+    [("os._exit(9)", "3 workers died on it"), ("raise MemoryError", "Out of memory")],
 )
 def test_trials_that_the_machine_fails_leave_the_search_part_done(corpus, tmp_path, action, cause):
     Path("s.toml").write_text("cost = [3, 7, 8]")
-    command = "search", "-i", corpus, "-o", "c.toml", "--space", "s.toml", "--max-trials", 4, "--trait", "gender"
+    command = (
+        "search",
+        "-i",
+        corpus,
+        "-o",
+        "c.toml",
+        "--space",
+        "s.toml",
+        "--max-trials",
+        4,
+        "--trait",
+        "gender",
+    )
     process = spawn(
         *command,
         "--jobs",
@@ -113,7 +127,14 @@ def test_a_failed_validation_is_told(reference):
 def test_a_budget_stops_running_trials_and_leaves_the_rest_as_it_was(corpus):
     Path("c.toml").write_text(mine := "[en.gender]\ncost = 30\n")
     process = spawn(
-        "search", "-i", corpus, "-o", "c.toml", "--time-budget", "0.1s", env=trap(JOBS, "time.sleep(10**6)", "True")
+        "search",
+        "-i",
+        corpus,
+        "-o",
+        "c.toml",
+        "--time-budget",
+        "0.1s",
+        env=trap(JOBS, "time.sleep(10**6)", "True"),
     )
     assert "en gender: no trial has finished" in process.communicate(timeout=120)[1]
     assert (process.returncode, Path("c.toml").read_text()) == (1, mine)
@@ -150,8 +171,19 @@ def test_a_budget_leaves_time_to_validate(monkeypatch, budget):
     monkeypatch.setattr("microtc_cli.api.searching.Workers", lambda *_: pool)
     monkeypatch.setattr("microtc_cli.tuning.dispatch.wait", pool.wait)
     for module in ("api.searching", "tuning.schedule", "tuning.dispatch"):
-        monkeypatch.setattr(f"microtc_cli.{module}.time", SimpleNamespace(monotonic=lambda: pool.now))
-    options = "--trait", "gender", "--fraction", 0.8, "--samples", 200, "--time-budget", f"{budget}s"
+        monkeypatch.setattr(
+            f"microtc_cli.{module}.time", SimpleNamespace(monotonic=lambda: pool.now)
+        )
+    options = (
+        "--trait",
+        "gender",
+        "--fraction",
+        0.8,
+        "--samples",
+        200,
+        "--time-budget",
+        f"{budget}s",
+    )
     assert "did not finish" not in run("search", "-i", corpus, "-o", "c.toml", *options).stdout
     assert budget / 2 < pool.now < budget * 1.1
 
@@ -173,7 +205,10 @@ def cluster(folder, env=None):
         contact = dask("scheduler", "--port", "0", "--scheduler-file", "contact") / "contact"
         wait_for(lambda: contact.exists() and contact.read_text().strip().endswith("}"))
         address = json.loads(contact.read_text())["address"]
-        homes = [dask("worker", address, "--nthreads", "2", "--no-nanny", "--memory-limit", "0") for _ in range(2)]
+        homes = [
+            dask("worker", address, "--nthreads", "2", "--no-nanny", "--memory-limit", "0")
+            for _ in range(2)
+        ]
         wait_for(lambda: all("Registered to" in (home / "log").read_text() for home in homes))
         yield address
     finally:
@@ -201,17 +236,30 @@ def test_a_paused_dask_worker_counts_as_absent(reference, tmp_path):
     with cluster(tmp_path, trap(JOBS, call=5)) as address, distributed.Client(address) as client:
         process = spawn(*command, "--scheduler", address)
         busy = caught().pid
-        client.run(pause, workers=[worker for worker, pid in client.run(os.getpid).items() if pid == busy])
+        client.run(
+            pause, workers=[worker for worker, pid in client.run(os.getpid).items() if pid == busy]
+        )
         assert "paused for memory" in process.communicate(timeout=300)[1]
         assert (process.returncode, outcome(tmp_path)) == (0, expected)
         client.run(pause)
-        wait_for(lambda: {own["status"] for own in client.scheduler_info()["workers"].values()} == {"paused"})
-        process = spawn(*command[:-1], "other.toml", "--scheduler", address, "--time-budget", "0.1s")
+        wait_for(
+            lambda: (
+                {own["status"] for own in client.scheduler_info()["workers"].values()} == {"paused"}
+            )
+        )
+        process = spawn(
+            *command[:-1], "other.toml", "--scheduler", address, "--time-budget", "0.1s"
+        )
         assert "no trial has finished" in process.communicate(timeout=300)[1]
 
 
 def test_the_cache_fits_a_workers_limit():
-    assert [fitted_cache(2**30, limit) >> 20 for limit in (None, 300 << 20, 1 << 30, 16 << 30)] == [1024, 0, 128, 1024]
+    assert [fitted_cache(2**30, limit) >> 20 for limit in (None, 300 << 20, 1 << 30, 16 << 30)] == [
+        1024,
+        0,
+        128,
+        1024,
+    ]
 
 
 def test_without_the_cluster_extra(corpus, monkeypatch):

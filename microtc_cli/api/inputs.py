@@ -8,10 +8,10 @@ from typing import Any
 
 from microtc_cli.data import Dataset, Label
 from microtc_cli.errors import UsageError
-from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.formats.corpus import Corpus
+from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pooling import pool, short_names
-from microtc_cli.formats.selection import Selection
+from microtc_cli.model.configfile import ConfigFile
 
 PathLike = str | os.PathLike[str]
 Names = str | Sequence[str]
@@ -51,13 +51,16 @@ def check_whole(name: str, value: object, least: int) -> None:
 
 
 def corpus_names(sources: Sequence[Path | Any]) -> list[str]:
-    paths = [one if isinstance(one, Path) else Path(f"frame-{number}") for number, one in enumerate(sources, 1)]
+    paths = [
+        one if isinstance(one, Path) else Path(f"frame-{number}")
+        for number, one in enumerate(sources, 1)
+    ]
     if len({path.resolve() for path in paths}) < len(paths):
         raise UsageError("One corpus is named twice. Name each once.")
     return short_names(paths)
 
 
-def read_corpora(sources: Sequence[Path | Any], selection: Selection) -> Dataset:
+def read_corpora(sources: Sequence[Path | Any], selection: ReadOptions) -> Dataset:
     names = corpus_names(sources)
     return pool([Corpus(source, selection).read() for source in sources], names)
 
@@ -81,9 +84,23 @@ def read(
     encoding: str | None = None,
 ) -> Dataset:
     """A table, a folder or a data frame, or a list of them pooled. The keywords are the command line's options."""
-    truth_path, year = None if truth is None else Path(truth), None if edition is None else str(edition)
-    chosen = Selection(
-        lang or (), trait, numeric, categorical, truth_path, year, columns, id, no_id, text, split, keep_na
+    truth_path, year = (
+        None if truth is None else Path(truth),
+        None if edition is None else str(edition),
+    )
+    chosen = ReadOptions(
+        lang or (),
+        trait,
+        numeric,
+        categorical,
+        truth_path,
+        year,
+        columns,
+        id,
+        no_id,
+        text,
+        split,
+        keep_na,
     )
     selection = replace(chosen, folders=folders, encoding=encoding, kept=None)
     if not (sources := list(map(as_source, path if isinstance(path, list | tuple) else [path]))):

@@ -9,19 +9,26 @@ from typing import Any
 
 from microtc_cli import __version__
 from microtc_cli.api.answering import served, sole
-from microtc_cli.api.inputs import AnyConfig, PathLike, as_config, as_dataset, as_source, check_whole
+from microtc_cli.api.inputs import (
+    AnyConfig,
+    PathLike,
+    as_config,
+    as_dataset,
+    as_source,
+    check_whole,
+)
 from microtc_cli.api.profiler import Profiler, parse_prior
 from microtc_cli.data import Dataset, Posts, Task, concatenate, has_text, looks_numeric, rows_by
 from microtc_cli.editions import NO_AGE, TRAIT_NAMES
-from microtc_cli.errors import DataError, UsageError, by_cause, itemise, log, some, warn
+from microtc_cli.errors import DataError, UsageError, abridged, group_by_cause, itemise, log, warn
 from microtc_cli.evaluation.estimates import estimate_classes, number_scores
-from microtc_cli.formats.configfile import ConfigFile
 from microtc_cli.formats.corpus import Corpus
 from microtc_cli.formats.headings import trait_name
-from microtc_cli.formats.modelfile import Entry, Languages, Manifest
-from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.options import ReadOptions
 from microtc_cli.model.config import Config
+from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.model.fit import Fitted, Training
+from microtc_cli.model.modelfile import Entry, Languages, Manifest
 from microtc_cli.model.run import Asked
 from microtc_cli.processes import usable_cores
 from microtc_cli.tabular import printable
@@ -44,10 +51,12 @@ def learnable(data: Dataset) -> dict[Task, Counter[Any]]:
             elif sizes:
                 note = f"{lang} {trait} has a single class, {next(iter(sizes))!r}, so it is not learned."
                 log.log(logging.INFO if NO_AGE in sizes else logging.WARNING, note)
-    if (barren := sorted(set(data.langs) - {lang for lang, _ in found})) and not (data.named and found):
-        raise DataError(f"Nothing can be learned for {some(barren)}: {remedy}")
+    if (barren := sorted(set(data.langs) - {lang for lang, _ in found})) and not (
+        data.named and found
+    ):
+        raise DataError(f"Nothing can be learned for {abridged(barren)}: {remedy}")
     if barren := [trait for trait in data.named if trait not in {trait for _, trait in found}]:
-        raise DataError(f"{some(barren)} cannot be learned: {remedy}")
+        raise DataError(f"{abridged(barren)} cannot be learned: {remedy}")
     return found
 
 
@@ -76,7 +85,12 @@ def groups_of(data: Dataset, group: str | None) -> Sequence[Any] | None:
 
 @contextmanager
 def training(
-    lang: str, data: Dataset, group: str | None, seed: int, jobs: int | None, unlabelled: Sequence[Posts] = ()
+    lang: str,
+    data: Dataset,
+    group: str | None,
+    seed: int,
+    jobs: int | None,
+    unlabelled: Sequence[Posts] = (),
 ) -> Iterator[Training]:
     """Of one language, which its notes and errors then name."""
     check_whole("seed", seed, 0)
@@ -85,7 +99,7 @@ def training(
     try:
         yield begun
     except DataError as error:
-        raise DataError(f"{lang} {error.text}") from None
+        raise DataError(f"{lang} ", error.message) from None
     for trait, note in dict.fromkeys(begun.notes):
         warn(f"{lang} {trait}".strip() + f": {note}")
 
@@ -103,17 +117,25 @@ def _entry(fitted: Fitted) -> Entry:
         entry.number_estimate = found and number_scores(fitted.tested.values, found.scores[:, 0])
     else:
         entry.sizes = tuple(target.sizes.tolist())
-        entry.estimate = found and estimate_classes(target.classes, fitted.tested.values, found.scores.argmax(1))
+        entry.estimate = found and estimate_classes(
+            target.classes, fitted.tested.values, found.scores.argmax(1)
+        )
     return entry
 
 
 def _unlabelled(source: Any, known: Dataset, languages: Languages) -> dict[str, list[Posts]]:
     if not isinstance(source, Dataset | Corpus):
-        source = Corpus(as_source(source), Selection().like(known.layout, known.edition))
-    whole = source if isinstance(source, Dataset) else concatenate(list(source.stream(sole(languages))))
+        source = Corpus(as_source(source), ReadOptions().like(known.layout, known.edition))
+    whole = (
+        source if isinstance(source, Dataset) else concatenate(list(source.stream(sole(languages))))
+    )
     data, rows = served(whole, languages)
     if data.problems or not any(map(has_text, data.texts)):
-        raise DataError(itemise(f"Cannot adapt to {data.name}:", by_cause(data.problems) or ["it has no text"]))
+        raise DataError(
+            itemise(
+                f"Cannot adapt to {data.name}:", group_by_cause(data.problems) or ["it has no text"]
+            )
+        )
     return {lang: [data.texts[row] for row in own] for lang, own in rows.items()}
 
 
@@ -137,12 +159,20 @@ def train(
         raise UsageError(
             "--prior gives the shares of the authors to adapt to. Add --adapt, or set prior in the config."
         )
-    prior = prior and parse_prior(prior, {str(label) for column in data.labels.values() for label in set(column)}, True)
+    prior = prior and parse_prior(
+        prior, {str(label) for column in data.labels.values() for label in set(column)}, True
+    )
     others = {} if adapt is None else _unlabelled(adapt, data, {lang: {} for lang, _ in configs})
     for lang, own in data.by_language().items():
         if wanted := of_language(configs, lang):
             with training(lang, own, group, seed, jobs, others.get(lang, ())) as begun:
                 fitted[lang] = begun.fit(wanted, estimate, prior)
-    entries = {lang: {trait: _entry(one) for trait, one in own.items()} for lang, own in fitted.items()}
-    classifiers = {lang: {trait: one.classifier for trait, one in own.items()} for lang, own in fitted.items()}
-    return Profiler(Manifest(data.edition, entries, data.layout, int(seed), __version__), classifiers)
+    entries = {
+        lang: {trait: _entry(one) for trait, one in own.items()} for lang, own in fitted.items()
+    }
+    classifiers = {
+        lang: {trait: one.classifier for trait, one in own.items()} for lang, own in fitted.items()
+    }
+    return Profiler(
+        Manifest(data.edition, entries, data.layout, int(seed), __version__), classifiers
+    )

@@ -18,14 +18,14 @@ from microtc_cli.cli.info import info
 from microtc_cli.cli.predict import predict
 from microtc_cli.cli.search import search
 from microtc_cli.cli.train import train
-from microtc_cli.errors import DataError, UsageError, as_options
+from microtc_cli.errors import DataError, Message, UsageError
 from microtc_cli.tabular import printable
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 
 def _shown(message: str) -> str:
-    return "\n".join(map(printable, as_options(message).split("\n")))
+    return "\n".join(map(printable, Message(message).for_command_line().split("\n")))
 
 
 class _Messages(logging.Handler):
@@ -38,11 +38,15 @@ class _Messages(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         start = "Warning: " if record.levelno >= logging.WARNING else ""
-        text = start + _shown(getattr(record, "text", record.getMessage()))
+        text = start + _shown(record.msg)
         if text in self._seen:
             return
         self._seen.add(text)
-        alike = self._alike.setdefault((record.pathname, record.lineno), []) if getattr(record, "alike", False) else []
+        alike = (
+            self._alike.setdefault((record.pathname, record.lineno), [])
+            if getattr(record, "per_file", False)
+            else []
+        )
         alike.append(text)
         if len(alike) == 1:
             progress.say(text)
@@ -61,9 +65,9 @@ class _Group(click.Group):
         try:
             return super().invoke(ctx)
         except UsageError as error:
-            raise click.UsageError(_shown(error.text)) from None
+            raise click.UsageError(_shown(error.message)) from None
         except DataError as error:
-            raise click.ClickException(_shown(error.text)) from None
+            raise click.ClickException(_shown(error.message)) from None
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -97,10 +101,15 @@ def main() -> None:
     """
     progress.shown.set()
     # Set before numpy loads. TIRA shows every core but grants one, and we start our own threads.
-    os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
+    os.environ.update(
+        dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+    )
     gc.set_threshold(50_000)  # reading makes many objects, and no cycles
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_TRIM_THRESHOLD, 2**25), mallopt(_MMAP_THRESHOLD, 2**24)  # or each batch gets its memory anew
+        (
+            mallopt(_TRIM_THRESHOLD, 2**25),
+            mallopt(_MMAP_THRESHOLD, 2**24),
+        )  # or each batch gets its memory anew
     sys.setswitchinterval(0.0002)  # a thread has little to do between two calls of the kernel
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     logger = logging.getLogger("microtc_cli")

@@ -6,7 +6,7 @@ import click
 
 from microtc_cli.cli import options, results
 from microtc_cli.errors import log
-from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.options import ReadOptions
 
 
 @options.command("Cross-validate configs on the same folds.")
@@ -20,17 +20,29 @@ from microtc_cli.formats.selection import Selection
     metavar="CONFIG.toml",
     help="Repeat it to compare configs.",
 )
-@click.option("--folds", type=click.IntRange(2), metavar="N", help="Default: 5, or with --group corpus one for each.")
+@click.option(
+    "--folds",
+    type=click.IntRange(2),
+    metavar="N",
+    help="Default: 5, or with --group corpus one for each.",
+)
 @options.count("--repeats", 1, "Sets of folds.")
 @options.group
-@click.option("--ablate", is_flag=True, help="Add the config with each setting or member changed in turn.")
+@click.option(
+    "--ablate", is_flag=True, help="Add the config with each setting or member changed in turn."
+)
 @options.jobs
 @options.output("FOLDER", "Keep the out-of-fold answers here, as runs.", required=False)
 @results.showing
 @options.selecting()
 @options.seed
 def cv(
-    inputs: list[Path], configs: tuple[Path, ...], output: Path | None, selection: Selection, check: Any, **chosen: Any
+    inputs: list[Path],
+    configs: tuple[Path, ...],
+    output: Path | None,
+    selection: ReadOptions,
+    check: Any,
+    **chosen: Any,
 ) -> object:
     """Cross-validate one config or several, with everything fitted inside each fold, and score them as runs.
 
@@ -43,10 +55,17 @@ def cv(
     from microtc_cli.formats.runs import is_own_table
 
     data = read_corpora(inputs, selection)
-    ends = [f"-{repeat}" for repeat in range(1, chosen["repeats"] + 1)] if chosen["repeats"] > 1 else [""]
+    ends = (
+        [f"-{repeat}" for repeat in range(1, chosen["repeats"] + 1)]
+        if chosen["repeats"] > 1
+        else [""]
+    )
     names = scoring.plan_runs(data, configs, chosen["ablate"])
     tables = {name: [output / f"{name}{end}.csv" for end in ends] for name in names if output}
-    check([(path, is_own_table([])) for paths in tables.values() for path in paths], [*configs, *data.files])
+    check(
+        [(path, is_own_table([])) for paths in tables.values() for path in paths],
+        [*configs, *data.files],
+    )
     if data.layout.text:
         log.info(str(data.layout))
     result = scoring.cross_validate(data, configs, **chosen)

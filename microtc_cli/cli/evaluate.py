@@ -6,7 +6,7 @@ import click
 
 from microtc_cli.cli import options, results
 from microtc_cli.files import begins_with, write_text
-from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.options import ReadOptions
 
 
 @options.command("Score and compare runs, as PAN does.")
@@ -26,7 +26,12 @@ from microtc_cli.formats.selection import Selection
 @options.selecting("lang", "categorical", "truth", "split")
 @options.seed
 def evaluate(
-    inputs: list[Path], truths: list[Path], output: Path | None, selection: Selection, check: Any, **chosen: Any
+    inputs: list[Path],
+    truths: list[Path],
+    output: Path | None,
+    selection: ReadOptions,
+    check: Any,
+    **chosen: Any,
 ) -> object:
     """Score runs against the truth, rank them as their edition of PAN did, and test their differences.
 
@@ -41,17 +46,27 @@ def evaluate(
     from microtc_cli.formats.pooling import pool, short_names
     from microtc_cli.formats.runs import read_run
 
-    runs = {name: read_run(path, selection) for name, path in zip(short_names(inputs), inputs, strict=True)}
+    runs = {
+        name: read_run(path, selection)
+        for name, path in zip(short_names(inputs), inputs, strict=True)
+    }
     traits = [trait for run in runs.values() for trait in run.labels]
     ids = {name for run in runs.values() for name in run.ids}
     for_xml, layout = any(run.exact for run in runs.values()), next(iter(runs.values())).layout
     known = replace(selection, answered=traits, for_xml=for_xml, remembered=layout)
     truth = pool([Corpus(path, known).read_truth(ids) for path in truths], corpus_names(truths))
-    paths = {name: output / (name if len(runs) > 1 else "") / "evaluation.prototext" for name in runs if output}
+    paths = {
+        name: output / (name if len(runs) > 1 else "") / "evaluation.prototext"
+        for name in runs
+        if output
+    }
     files = [*truth.files, *(file for run in inputs for file in input_files(run))]
     check([(path, begins_with(b"measure")) for path in paths.values()], files)
     result = scoring.evaluate(runs, truth, **chosen)
     for run in result.runs if output else []:
-        measures = (f'measure{{\n  key: "{key}"\n  value: "{value:.4f}"\n}}\n' for key, value in run.measures.items())
+        measures = (
+            f'measure{{\n  key: "{key}"\n  value: "{value:.4f}"\n}}\n'
+            for key, value in run.measures.items()
+        )
         write_text(paths[run.name], "".join(measures))
     return result

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from microtc_cli.editions import EDITIONS
-from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.options import ReadOptions
 
 Function = Callable[..., Any]
 
@@ -23,8 +23,14 @@ class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         given = self.make_parser(ctx).parse_args(list(args))[2]
         for option in given:
-            if given.count(option) > 1 and not option.multiple and not getattr(option, "is_flag", False):
-                raise click.UsageError(f"{' / '.join(option.opts)} takes one value, and is given several.", ctx)
+            if (
+                given.count(option) > 1
+                and not option.multiple
+                and not getattr(option, "is_flag", False)
+            ):
+                raise click.UsageError(
+                    f"{' / '.join(option.opts)} takes one value, and is given several.", ctx
+                )
         return super().parse_args(ctx, args)
 
 
@@ -34,25 +40,46 @@ def command(summary: str) -> Callable[[Function], click.Command]:
 
 def inputs(text: str, metavar: str = "CORPUS", **more: Any) -> Callable[[Function], Function]:
     return click.option(
-        "-i", "--input", "inputs", type=PATH, required=True, multiple=True, metavar=metavar, help=text, **more
+        "-i",
+        "--input",
+        "inputs",
+        type=PATH,
+        required=True,
+        multiple=True,
+        metavar=metavar,
+        help=text,
+        **more,
     )
 
 
-def output(metavar: str, text: str, required: bool = True, **more: Any) -> Callable[[Function], Function]:
-    return click.option("-o", "--output", type=PATH, required=required, metavar=metavar, help=text, **more)
+def output(
+    metavar: str, text: str, required: bool = True, **more: Any
+) -> Callable[[Function], Function]:
+    return click.option(
+        "-o", "--output", type=PATH, required=required, metavar=metavar, help=text, **more
+    )
 
 
 def count(name: str, default: int, text: str, least: int = 1) -> Callable[[Function], Function]:
     return click.option(
-        name, type=click.IntRange(least, 2**31 - 1), default=default, show_default=True, metavar="N", help=text
+        name,
+        type=click.IntRange(least, 2**31 - 1),
+        default=default,
+        show_default=True,
+        metavar="N",
+        help=text,
     )
 
 
 labelled_corpora = inputs("Labelled folder or table. Repeat it to pool several.")
 seed = count("--seed", 0, "Random seed.", least=0)
-jobs = click.option("--jobs", type=COUNT, metavar="N", help="Cores to use. Default: all usable ones.")
+jobs = click.option(
+    "--jobs", type=COUNT, metavar="N", help="Cores to use. Default: all usable ones."
+)
 group = click.option(
-    "--group", metavar="COLUMN", help="Authors with one value share a fold. `corpus` keeps corpora apart."
+    "--group",
+    metavar="COLUMN",
+    help="Authors with one value share a fold. `corpus` keeps corpora apart.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
 report = click.option("--report", type=PATH, metavar="FILE.html", help="Write a page to look at.")
@@ -69,12 +96,31 @@ model = click.option(
 )
 
 _SELECTING: dict[str, dict[str, Any]] = {
-    "lang": {"multiple": True, "metavar": "CODE", "help": "Only this language, or a table's language."},
+    "lang": {
+        "multiple": True,
+        "metavar": "CODE",
+        "help": "Only this language, or a table's language.",
+    },
     "trait": {"multiple": True, "metavar": "NAME", "help": "A trait, or its column. Repeatable."},
-    "numeric": {"multiple": True, "metavar": "NAME", "help": "A trait that is a number. Repeatable."},
-    "categorical": {"multiple": True, "metavar": "NAME", "help": "A trait whose numbers name classes."},
-    "keep_na": {"is_flag": True, "help": "NA, null and the like are classes, and no missing labels."},
-    "truth": {"type": PATH, "metavar": "FILE", "help": "The labels, if they are not with the authors."},
+    "numeric": {
+        "multiple": True,
+        "metavar": "NAME",
+        "help": "A trait that is a number. Repeatable.",
+    },
+    "categorical": {
+        "multiple": True,
+        "metavar": "NAME",
+        "help": "A trait whose numbers name classes.",
+    },
+    "keep_na": {
+        "is_flag": True,
+        "help": "NA, null and the like are classes, and no missing labels.",
+    },
+    "truth": {
+        "type": PATH,
+        "metavar": "FILE",
+        "help": "The labels, if they are not with the authors.",
+    },
     "edition": {"type": click.Choice(sorted(EDITIONS)), "metavar": "YEAR", "help": "PAN edition."},
     "id": {"metavar": "COLUMN", "help": "A table's column of author ids, or a.dotted.path."},
     "no_id": {"is_flag": True, "help": "Each row is an author."},
@@ -84,7 +130,10 @@ _SELECTING: dict[str, dict[str, Any]] = {
         "metavar": "NAME,...",
         "help": "The headings of a table, or the traits of a truth, that has no header.",
     },
-    "folders": {"metavar": "TRAIT", "help": "The corpus has a folder for each class of this trait."},
+    "folders": {
+        "metavar": "TRAIT",
+        "help": "The corpus has a folder for each class of this trait.",
+    },
     "encoding": {"metavar": "NAME", "help": "Of tables, text files and truth. Default: UTF-8."},
 }
 
@@ -97,7 +146,10 @@ def selecting(*left_out: str) -> Callable[[Function], Function]:
         @functools.wraps(function)
         def with_selection(**given: Any) -> Any:
             kept = list(filter(None, [given.get("group"), *given.get("by", ())]))
-            return function(selection=Selection(**{name: given.pop(name) for name in names}, kept=kept), **given)
+            return function(
+                selection=ReadOptions(**{name: given.pop(name) for name in names}, kept=kept),
+                **given,
+            )
 
         for name in reversed(names):
             click.option(f"--{name.replace('_', '-')}", **_SELECTING[name])(with_selection)

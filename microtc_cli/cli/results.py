@@ -9,18 +9,37 @@ from typing import Any
 import click
 
 from microtc_cli.cli import options
-from microtc_cli.errors import optional
+from microtc_cli.errors import import_extra
 from microtc_cli.files import Output, begins_with, check_outputs, write_text
 
 _OPTIONS = [
-    click.option("--score", type=options.SCORES, help="What ranks and compares runs. Default: the edition's ranking."),
     click.option(
-        "--by", multiple=True, metavar="COLUMN", help="Also score each value of this trait or column, or of `corpus`."
+        "--score",
+        type=options.SCORES,
+        help="What ranks and compares runs. Default: the edition's ranking.",
+    ),
+    click.option(
+        "--by",
+        multiple=True,
+        metavar="COLUMN",
+        help="Also score each value of this trait or column, or of `corpus`.",
     ),
     options.as_json,
-    click.option("--format", "style", type=click.Choice(["text", "csv", "markdown", "latex"]), help="Of the tables."),
-    click.option("--errors", type=options.PATH, metavar="FILE.csv", help="List the wrong answers, the surest first."),
-    click.option("--per-class", is_flag=True, help="Also print each class's scores and confusions."),
+    click.option(
+        "--format",
+        "style",
+        type=click.Choice(["text", "csv", "markdown", "latex"]),
+        help="Of the tables.",
+    ),
+    click.option(
+        "--errors",
+        type=options.PATH,
+        metavar="FILE.csv",
+        help="List the wrong answers, the surest first.",
+    ),
+    click.option(
+        "--per-class", is_flag=True, help="Also print each class's scores and confusions."
+    ),
     options.report,
 ]
 
@@ -30,26 +49,40 @@ def showing(command: options.Function) -> options.Function:
 
     @functools.wraps(command)
     def show(
-        as_json: bool, style: str | None, errors: Path | None, per_class: bool, report: Path | None, **given: Any
+        as_json: bool,
+        style: str | None,
+        errors: Path | None,
+        per_class: bool,
+        report: Path | None,
+        **given: Any,
     ) -> None:
         from microtc_cli.evaluation.confidence import Mistake
         from microtc_cli.evaluation.summary import summarise
         from microtc_cli.formats.runs import check_table_name, is_own_table, write_table
 
         def check(others: Iterable[Output], inputs: Collection[Path | str]) -> None:
-            own = (report, begins_with(b"<title>Author profiling")), (errors, is_own_table(Mistake._fields))
+            own = (
+                (report, begins_with(b"<title>Author profiling")),
+                (errors, is_own_table(Mistake._fields)),
+            )
             check_outputs([*others, *own], inputs)
 
         if as_json and style:
-            raise click.UsageError("--json and --format both say how to print the result. Give one of them.")
+            raise click.UsageError(
+                "--json and --format both say how to print the result. Give one of them."
+            )
         check_table_name(errors)
-        page = report and optional("microtc_cli.evaluation.report", "--report", "report")
+        page = report and import_extra("microtc_cli.evaluation.report", "--report", "report")
         result = command(check=check, **given)
         if errors:
             write_table(errors, Mistake._fields, result.mistakes())
         if report and page:
             write_text(report, page.render(result))
-        click.echo(json.dumps(result.to_dict(), indent=2) if as_json else summarise(result, per_class, style or "text"))
+        click.echo(
+            json.dumps(result.to_dict(), indent=2)
+            if as_json
+            else summarise(result, per_class, style or "text")
+        )
 
     for option in reversed(_OPTIONS):
         option(show)

@@ -4,16 +4,33 @@ from typing import Any
 import click
 
 from microtc_cli.cli import options
-from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.options import ReadOptions
 
 
 @options.command("Train one model for every language and trait.")
 @options.labelled_corpora
 @options.output("MODEL", "Model file to write, or a folder to put model.microtc in.")
-@click.option("-c", "--config", type=options.PATH, metavar="CONFIG.toml", help="Config. Without it: the default.")
-@click.option("--no-estimate", is_flag=True, help="Save time by leaving out the cross-validated estimate.")
-@click.option("--adapt", type=options.PATH, metavar="CORPUS", help="Also learn from these posts, without their labels.")
-@click.option("--prior", metavar="training|equal|CLASS=SHARE,...", help="The class shares of the authors to adapt to.")
+@click.option(
+    "-c",
+    "--config",
+    type=options.PATH,
+    metavar="CONFIG.toml",
+    help="Config. Without it: the default.",
+)
+@click.option(
+    "--no-estimate", is_flag=True, help="Save time by leaving out the cross-validated estimate."
+)
+@click.option(
+    "--adapt",
+    type=options.PATH,
+    metavar="CORPUS",
+    help="Also learn from these posts, without their labels.",
+)
+@click.option(
+    "--prior",
+    metavar="training|equal|CLASS=SHARE,...",
+    help="The class shares of the authors to adapt to.",
+)
 @options.group
 @options.jobs
 @options.selecting()
@@ -24,7 +41,7 @@ def train(
     config: Path | None,
     adapt: Path | None,
     no_estimate: bool,
-    selection: Selection,
+    selection: ReadOptions,
     **chosen: Any,
 ) -> None:
     """Train a classifier for every language and trait, into one model file.
@@ -37,12 +54,16 @@ def train(
     from microtc_cli.api.inputs import as_config, read_corpora
     from microtc_cli.files import check_outputs
     from microtc_cli.formats.corpus import Corpus
-    from microtc_cli.formats.modelfile import is_model, model_file
+    from microtc_cli.model.modelfile import is_model, model_file
 
     file, data = as_config(config), read_corpora(inputs, selection)
-    plain = Selection(selection.lang, columns=selection.headings or None, encoding=selection.encoding)
+    plain = ReadOptions(
+        selection.lang, columns=selection.headings or None, encoding=selection.encoding
+    )
     others = Corpus(adapt, plain.like(data.layout, data.edition)) if adapt else None
-    check_outputs([(model_file(output), is_model)], [config, *data.files, *(others.files if others else ())])
+    check_outputs(
+        [(model_file(output), is_model)], [config, *data.files, *(others.files if others else ())]
+    )
     click.echo(training.describe_training(data, file))
     profiler = training.train(data, file, adapt=others, estimate=not no_estimate, **chosen)
     profiler.save(output)

@@ -20,7 +20,9 @@ _DRAWS = 1000
 def confusion(truth: Ints, predicted: Ints, classes: int) -> Ints:
     """True classes by predicted classes. One more column counts the authors without a valid answer."""
     cells = truth * (classes + 1) + predicted % (classes + 1)
-    return np.bincount(cells.ravel(), minlength=classes * (classes + 1)).reshape(classes, classes + 1)
+    return np.bincount(cells.ravel(), minlength=classes * (classes + 1)).reshape(
+        classes, classes + 1
+    )
 
 
 def tallies(matrix: Ints) -> Ints:
@@ -48,12 +50,17 @@ def scores(name: str, found: NDArray[Any]) -> Floats:
     """A macro mean is over the classes that have authors."""
     if name == ACCURACY:
         return _ratio(found[..., 0, :].sum(-1), found[..., 2, :].sum(-1))
-    return _ratio({"macro-f1": f1, "macro-recall": recall}[name](found).sum(-1), (found[..., 2, :] > 0).sum(-1))
+    return _ratio(
+        {"macro-f1": f1, "macro-recall": recall}[name](found).sum(-1),
+        (found[..., 2, :] > 0).sum(-1),
+    )
 
 
 def score(name: str, truth: Ints, answers: Ints) -> float:
     """`answers` may have a row for each repeat."""
-    return float(scores(name, tallies(confusion(truth, answers, 1 + max(truth.max(), answers.max())))))
+    return float(
+        scores(name, tallies(confusion(truth, answers, 1 + max(truth.max(), answers.max()))))
+    )
 
 
 def kinds_of_author(truth: Ints, *runs: Ints) -> tuple[Ints, list[Floats]]:
@@ -61,7 +68,9 @@ def kinds_of_author(truth: Ints, *runs: Ints) -> tuple[Ints, list[Floats]]:
     classes, rows = 1 + max(truth.max(), *(run.max() for run in runs)), np.vstack([truth, *runs])
     codes = np.zeros(len(truth), np.intp)
     for row in rows:
-        _, first, codes = np.unique(codes * (classes + 1) + row + 1, return_index=True, return_inverse=True)
+        _, first, codes = np.unique(
+            codes * (classes + 1) + row + 1, return_index=True, return_inverse=True
+        )
     found = []
     for run in runs:
         own, kinds = np.zeros((len(first), 3, classes + 1)), np.arange(len(first))
@@ -83,7 +92,9 @@ def bootstrap(name: str, truth: Ints, runs: Sequence[Ints], seed: int) -> list[F
 def interval(name: str, truth: Ints, answers: Ints, seed: int) -> tuple[float, float]:
     """At 95%. Repeats answer for the same authors, so they do not narrow it."""
     if name == ACCURACY:
-        return wilson_interval(float((answers == truth).sum() / len(np.atleast_2d(answers))), len(truth))
+        return wilson_interval(
+            float((answers == truth).sum() / len(np.atleast_2d(answers))), len(truth)
+        )
     low, high = np.quantile(bootstrap(name, truth, [answers], seed)[0], [0.025, 0.975]).tolist()
     return low, high
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
-from microtc_cli.errors import optional
+from microtc_cli.errors import import_extra
 
 JOINT, RMSE = "joint", "rmse"
 
@@ -98,7 +98,11 @@ class GroupScore:
 def headline(scores: Accuracy | NumberScores) -> tuple[float, Interval]:
     if isinstance(scores, TraitScores) and scores.score is not None and scores.score_interval:
         return scores.score, scores.score_interval
-    return (scores.accuracy, scores.interval) if isinstance(scores, Accuracy) else (scores.rmse, (scores.rmse,) * 2)
+    return (
+        (scores.accuracy, scores.interval)
+        if isinstance(scores, Accuracy)
+        else (scores.rmse, (scores.rmse,) * 2)
+    )
 
 
 @dataclass(frozen=True)
@@ -112,20 +116,30 @@ class RunScores:
     groups: list[GroupScore] | None = None
 
     def accuracies(self, lang: str) -> dict[str, Accuracy]:
-        return {name: one for name, one in self.languages[lang].items() if isinstance(one, Accuracy)}
+        return {
+            name: one for name, one in self.languages[lang].items() if isinstance(one, Accuracy)
+        }
 
     def numbers(self) -> dict[tuple[str, str], NumberScores]:
-        pairs = (((lang, name), one) for lang, own in self.languages.items() for name, one in own.items())
+        pairs = (
+            ((lang, name), one) for lang, own in self.languages.items() for name, one in own.items()
+        )
         return {task: one for task, one in pairs if isinstance(one, NumberScores)}
 
     def traits(self) -> Iterator[tuple[str, TraitScores]]:
         for lang, own in self.languages.items():
-            yield from ((f"{lang} {name}", one) for name, one in own.items() if isinstance(one, TraitScores))
+            yield from (
+                (f"{lang} {name}", one) for name, one in own.items() if isinstance(one, TraitScores)
+            )
 
     @property
     def measures(self) -> dict[str, float]:
         """Under the keys of evaluation.prototext."""
-        flat = {f"{lang}_{name}": headline(one)[0] for lang, own in self.languages.items() for name, one in own.items()}
+        flat = {
+            f"{lang}_{name}": headline(one)[0]
+            for lang, own in self.languages.items()
+            for name, one in own.items()
+        }
         return {**flat, **self.means, "ranking": self.ranking}
 
 
@@ -162,8 +176,12 @@ class Evaluation:
     ranks: Mapping[str, int]  # tied runs share one
     statistics: Mapping[str, Mapping[str, float]]
     significance: list[Comparison]
-    mistakes: Callable[[], list[Any]] = field(repr=False, compare=False)  # the wrong answers, the surest first
-    answers: Mapping[str, Sequence[Any]] = field(repr=False, compare=False)  # by run: its Predictions in each repeat
+    mistakes: Callable[[], list[Any]] = field(
+        repr=False, compare=False
+    )  # the wrong answers, the surest first
+    answers: Mapping[str, Sequence[Any]] = field(
+        repr=False, compare=False
+    )  # by run: its Predictions in each repeat
 
     @property
     def ranked(self) -> list[RunScores]:
@@ -187,14 +205,18 @@ class Evaluation:
 
     def figures(self) -> dict[str, Any]:
         """The report's charts, as matplotlib's figures by their titles."""
-        return dict(optional("microtc_cli.evaluation.report", "figures()", "report").figures(self))
+        return dict(
+            import_extra("microtc_cli.evaluation.report", "figures()", "report").figures(self)
+        )
 
 
 def plain(result: Any) -> Any:
     """A result as JSON's types. An optional field that does not apply is left out."""
     if is_dataclass(result):
         values = ((one, getattr(result, one.name)) for one in fields(result) if one.repr)
-        return {one.name: plain(value) for one, value in values if not (value is one.default is None)}
+        return {
+            one.name: plain(value) for one, value in values if not (value is one.default is None)
+        }
     if isinstance(result, Mapping):
         return {key: plain(value) for key, value in result.items()}
     return list(map(plain, result)) if isinstance(result, list | tuple) else result

@@ -25,7 +25,11 @@ def _shuffles_reaching(disagreements: tuple[int, ...], seed: int) -> Ints:
     `disagreements` counts those where it leads by one answer, by two, and so on. So a shuffle is one binomial draw
     for each size, and pairs with equally many such authors share the draws.
     """
-    generator, leads, most = np.random.default_rng([seed, *disagreements]), np.zeros(SHUFFLES, np.intp), 0
+    generator, leads, most = (
+        np.random.default_rng([seed, *disagreements]),
+        np.zeros(SHUFFLES, np.intp),
+        0,
+    )
     for size, authors in enumerate(disagreements, 1):
         leads += size * (2 * generator.binomial(authors, 0.5, SHUFFLES) - authors)
         most += size * authors
@@ -60,29 +64,49 @@ def shuffles(metric: str) -> int:
     return SHUFFLES if metric == ACCURACY else SHUFFLES // 10
 
 
-def macro_test(metric: str, truth: Ints, first: Ints, second: Ints, seed: int) -> tuple[float, Interval, float]:
+def macro_test(
+    metric: str, truth: Ints, first: Ints, second: Ints, seed: int
+) -> tuple[float, Interval, float]:
     """The difference in a macro score, its paired bootstrap interval, and the p-value."""
     sizes, (ours, theirs) = metrics.kinds_of_author(truth, first, second)
-    totals, generator = [np.tensordot(sizes, own, 1) for own in (ours, theirs)], np.random.default_rng(seed)
+    totals, generator = (
+        [np.tensordot(sizes, own, 1) for own in (ours, theirs)],
+        np.random.default_rng(seed),
+    )
     lead, reaching = float(metrics.scores(metric, totals[0]) - metrics.scores(metric, totals[1])), 1
     for _ in range(100):
-        swapped = np.tensordot(generator.binomial(sizes, 0.5, (shuffles(metric) // 100, len(sizes))), theirs - ours, 1)
-        leads = metrics.scores(metric, totals[0] + swapped) - metrics.scores(metric, totals[1] - swapped)
+        swapped = np.tensordot(
+            generator.binomial(sizes, 0.5, (shuffles(metric) // 100, len(sizes))), theirs - ours, 1
+        )
+        leads = metrics.scores(metric, totals[0] + swapped) - metrics.scores(
+            metric, totals[1] - swapped
+        )
         reaching += int((abs(leads) >= abs(lead) - 1e-12).sum())
-    low, high = np.quantile(np.subtract(*metrics.bootstrap(metric, truth, [first, second], seed)), [0.025, 0.975])
+    low, high = np.quantile(
+        np.subtract(*metrics.bootstrap(metric, truth, [first, second], seed)), [0.025, 0.975]
+    )
     return lead, (float(low), float(high)), reaching / (shuffles(metric) + 1)
 
 
-def _test(ours: Matched, theirs: Matched, metric: str, seed: int) -> tuple[float, Interval, float | None, str]:
+def _test(
+    ours: Matched, theirs: Matched, metric: str, seed: int
+) -> tuple[float, Interval, float | None, str]:
     if metric == ACCURACY or not ours.column.trait:
-        lead, interval, p = *difference(ours.right, theirs.right), p_value(ours.right, theirs.right, seed)
+        lead, interval, p = (
+            *difference(ours.right, theirs.right),
+            p_value(ours.right, theirs.right, seed),
+        )
     else:
-        lead, interval, p = macro_test(metric, ours.column.truth, ours.answers, theirs.answers, seed)
+        lead, interval, p = macro_test(
+            metric, ours.column.truth, ours.answers, theirs.answers, seed
+        )
     found = p if ours.attempted and theirs.attempted else None
     return lead, interval, found, symbol(found)
 
 
-def compare(runs: Mapping[str, Mapping[str, Mapping[str, Matched]]], metric: str, seed: int) -> list[Comparison]:
+def compare(
+    runs: Mapping[str, Mapping[str, Mapping[str, Matched]]], metric: str, seed: int
+) -> list[Comparison]:
     return [
         Comparison(lang, measure, (first, second), *_test(own, theirs[lang][measure], metric, seed))
         for (first, ours), (second, theirs) in combinations(runs.items(), 2)

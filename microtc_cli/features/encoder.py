@@ -12,16 +12,20 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from microtc_cli.arrays import Values
 from microtc_cli.data import Posts
-from microtc_cli.errors import DataError, optional
-from microtc_cli.features.sources import Arrays, Learned
-from microtc_cli.features.weighting import Values
+from microtc_cli.errors import DataError, import_extra
+from microtc_cli.features.specs import Arrays, FittedFeatures
 from microtc_cli.processes import in_threads, lazy
 from microtc_cli.text.excerpts import excerpt, shuffled
 from microtc_cli.text.normalise import Normalisation
 from microtc_cli.text.tokens import Batch, normalised
 
-_GRAPHS = [f"{folder}model{kind}.onnx" for kind in ("_quantized", "_quint8_avx2", "") for folder in ("onnx/", "")]
+_GRAPHS = [
+    f"{folder}model{kind}.onnx"
+    for kind in ("_quantized", "_quint8_avx2", "")
+    for folder in ("onnx/", "")
+]
 _POOLINGS = {
     "cls_token": lambda rows: rows[0],
     "max_tokens": lambda rows: rows.max(0),
@@ -29,12 +33,14 @@ _POOLINGS = {
 }
 _LONGEST_PIECE, _MOST_KEPT = 512, 400_000
 
-vectors: dict[bytes, NDArray[np.float16]] = {}  # of the posts that this process has embedded, by a digest
+vectors: dict[
+    bytes, NDArray[np.float16]
+] = {}  # of the posts that this process has embedded, by a digest
 _opened: WeakValueDictionary[tuple[str, float], "Encoder"] = WeakValueDictionary()
 
 
 def _library(name: str) -> Any:
-    return optional(name, "An encoder", "encoder")
+    return import_extra(name, "An encoder", "encoder")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +53,9 @@ class Encoder:
     def _parts(self) -> tuple[Any, Any, dict[str, Any]]:
         runtime, tokenizers = _library("onnxruntime"), _library("tokenizers")
         if b"location" in self.graph:  # the key under which a graph names another file
-            raise DataError("its encoder keeps weights in other files, which are never read. Convert it to one file.")
+            raise DataError(
+                "its encoder keeps weights in other files, which are never read. Convert it to one file."
+            )
         options = runtime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         options.add_session_config_entry("session.load_model_format", "ONNX")
@@ -78,26 +86,48 @@ class Encoder:
     def _piece(self, tokens: list[int]) -> Values:
         session, _, settings = self._parts
         ids, outputs = np.array([tokens], np.int64), [one.name for one in session.get_outputs()]
-        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        known = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
         try:
             inputs = {one.name: known[one.name] for one in session.get_inputs()}
-            [[found]] = session.run(["sentence_embedding"] if "sentence_embedding" in outputs else outputs[:1], inputs)
+            [[found]] = session.run(
+                ["sentence_embedding"] if "sentence_embedding" in outputs else outputs[:1], inputs
+            )
         except Exception as error:
             raise DataError(f"its encoder does not turn tokens into vectors ({error}).") from None
-        pooled = found if found.ndim == 1 else _POOLINGS.get(settings["pooling"], lambda rows: rows.mean(0))(found)
+        pooled = (
+            found
+            if found.ndim == 1
+            else _POOLINGS.get(settings["pooling"], lambda rows: rows.mean(0))(found)
+        )
         return np.asarray(pooled / (np.linalg.norm(pooled) or 1))
 
     def _embed(self, post: str) -> NDArray[np.float16]:
         """One piece at a time: a quantised graph scales by its batch, so a vector would depend on its neighbours."""
         (before, after), (_, tokenizer, settings) = self._frame, self._parts
-        tokens = tokenizer.encode(post.encode(errors="replace").decode(), add_special_tokens=False).ids
+        tokens = tokenizer.encode(
+            post.encode(errors="replace").decode(), add_special_tokens=False
+        ).ids
         count = -(-len(tokens) // max(settings["length"] - len(before) - len(after), 1)) or 1
-        pieces = (tokens[len(tokens) * part // count : len(tokens) * (part + 1) // count] for part in range(count))
-        return np.nan_to_num(sum(self._piece([*before, *piece, *after]) for piece in pieces) / count).astype(np.float16)
+        pieces = (
+            tokens[len(tokens) * part // count : len(tokens) * (part + 1) // count]
+            for part in range(count)
+        )
+        return np.nan_to_num(
+            sum(self._piece([*before, *piece, *after]) for piece in pieces) / count
+        ).astype(np.float16)
 
     def by_post(self, written: list[str], options: Normalisation, jobs: int = 1) -> Values:
-        posts = normalised(written, options._replace(lowercase=False))  # the case is its tokenizer's business
-        keys = [blake2b(post.encode(errors="replace"), digest_size=16, key=self._digest).digest() for post in posts]
+        posts = normalised(
+            written, options._replace(lowercase=False)
+        )  # the case is its tokenizer's business
+        keys = [
+            blake2b(post.encode(errors="replace"), digest_size=16, key=self._digest).digest()
+            for post in posts
+        ]
         found = {key: vectors.get(key) for key in keys}
         new = {key: post for key, post in zip(keys, posts, strict=True) if found[key] is None}
         if len(vectors) > _MOST_KEPT:
@@ -106,7 +136,7 @@ class Encoder:
             vectors[key] = found[key] = vector
         return np.array([found[key] for key in keys], np.float32).reshape(len(posts), self.width)
 
-    def features(self, batch: Batch, source: "Encoded") -> Values:
+    def features(self, batch: Batch, source: "EncoderSpec") -> Values:
         """An author without text has zeros."""
         authors = list(map(source.posts, batch.authors))
         by_post = self.by_post([post for own in authors for post in own], source.text, batch.jobs)
@@ -114,7 +144,10 @@ class Encoder:
         return np.array([own.sum(0) / max(len(own), 1) for own in found], np.float32)
 
     def arrays(self) -> Mapping[str, NDArray[Any]]:
-        return {name: np.frombuffer(getattr(self, name), np.uint8) for name in ("graph", "tokenizer", "settings")}
+        return {
+            name: np.frombuffer(getattr(self, name), np.uint8)
+            for name in ("graph", "tokenizer", "settings")
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoder, (self.graph, self.tokenizer, self.settings)
@@ -137,7 +170,9 @@ def open_encoder(name: str) -> Encoder:
 
     if not (tokenizer := _file(name, "tokenizer.json")) and not stated("config.json"):
         raise DataError(f"The encoder {name} is no model's folder, and is not found on the hub.")
-    if not tokenizer or not (graph := next(filter(None, (_file(name, path) for path in _GRAPHS)), None)):
+    if not tokenizer or not (
+        graph := next(filter(None, (_file(name, path) for path in _GRAPHS)), None)
+    ):
         raise DataError(
             f"The encoder {name} has no ONNX file with a tokenizer.json. Convert it, and then name the folder:\n"
             '  pip install "optimum-onnx[onnxruntime]" sentence-transformers\n'
@@ -148,25 +183,29 @@ def open_encoder(name: str) -> Encoder:
     length = stated("sentence_bert_config.json").get("max_seq_length")
     length = length or stated("tokenizer_config.json").get("model_max_length")
     settings = {
-        "pooling": next((kind for kind in _POOLINGS if pooling.get(f"pooling_mode_{kind}")), "mean_tokens"),
-        "prefix": (prompts.get("prompts") or {}).get(prompts.get("default_prompt_name") or "query", ""),
+        "pooling": next(
+            (kind for kind in _POOLINGS if pooling.get(f"pooling_mode_{kind}")), "mean_tokens"
+        ),
+        "prefix": (prompts.get("prompts") or {}).get(
+            prompts.get("default_prompt_name") or "query", ""
+        ),
         "length": int(min(length or _LONGEST_PIECE, _LONGEST_PIECE)),
     }
     return Encoder(graph, tokenizer, json.dumps(settings).encode())
 
 
 class _Embedding(list[Values]):
-    def __init__(self, source: "Encoded") -> None:
+    def __init__(self, source: "EncoderSpec") -> None:
         self._source, self._encoder = source, source.encoder
 
     def add(self, batch: Batch) -> None:
         self.append(self._encoder.features(batch, self._source))
 
-    def finish(self) -> Learned:
-        return Learned(features := np.concatenate(self), self._encoder, features.nbytes)
+    def finish(self) -> FittedFeatures:
+        return FittedFeatures(features := np.concatenate(self), self._encoder, features.nbytes)
 
 
-class Encoded(NamedTuple):
+class EncoderSpec(NamedTuple):
     """A source: the encoder of this name, on so many characters of each author."""
 
     name: str
@@ -180,7 +219,10 @@ class Encoded(NamedTuple):
     @property
     def encoder(self) -> Encoder:
         """One for all languages and traits, as long as its folder is unchanged."""
-        key = self.name, max((path.stat().st_mtime for path in Path(self.name).rglob("*")), default=0)
+        key = (
+            self.name,
+            max((path.stat().st_mtime for path in Path(self.name).rglob("*")), default=0),
+        )
         return _opened.get(key) or _opened.setdefault(key, open_encoder(self.name))
 
     def posts(self, posts: Posts) -> list[str]:
@@ -191,4 +233,6 @@ class Encoded(NamedTuple):
         return _Embedding(self)
 
     def load(self, arrays: Arrays, width: int) -> Encoder:
-        return Encoder(*(arrays(name, np.uint8).tobytes() for name in ("graph", "tokenizer", "settings")))
+        return Encoder(
+            *(arrays(name, np.uint8).tobytes() for name in ("graph", "tokenizer", "settings"))
+        )

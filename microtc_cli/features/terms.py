@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.features.sources import Arrays, Learned
+from microtc_cli.features.specs import Arrays, FittedFeatures
 from microtc_cli.kernel import Counter, Counts, Lookup
 from microtc_cli.processes import lazy
 from microtc_cli.text.normalise import Normalisation
@@ -23,7 +23,7 @@ class Vocabulary:
     def lookup(self) -> Lookup:
         return Lookup(self.terms, self.columns, self.width)
 
-    def features(self, batch: Batch, source: "Terms") -> Counts:
+    def features(self, batch: Batch, source: "TermSpec") -> Counts:
         return self.lookup.count(batch.tokens(source.text), source.tokenizer.window)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -36,21 +36,27 @@ class Vocabulary:
 
 
 class _Counting:
-    def __init__(self, source: "Terms", for_search: bool) -> None:
-        self._source, self._for_search, self._counter = source, for_search, Counter(source.tokenizer.window)
+    def __init__(self, source: "TermSpec", for_search: bool) -> None:
+        self._source, self._for_search, self._counter = (
+            source,
+            for_search,
+            Counter(source.tokenizer.window),
+        )
 
     def add(self, batch: Batch) -> None:
         self._counter.add(batch.tokens(self._source.text))
 
-    def finish(self) -> Learned:
+    def finish(self) -> FittedFeatures:
         counts, terms, columns = self._counter.finish(min(self._source.min_authors, 2**31))
         if self._for_search:  # a term that one author alone uses can never score another
             shared = counts.width - len(counts.shared_sizes())
             terms, columns = terms[:shared].copy(), columns[:shared].copy()
-        return Learned(counts, Vocabulary(terms, columns, counts.width), 6 * counts.entries + 28 * len(terms))
+        return FittedFeatures(
+            counts, Vocabulary(terms, columns, counts.width), 6 * counts.entries + 28 * len(terms)
+        )
 
 
-class Terms(NamedTuple):
+class TermSpec(NamedTuple):
     """A source: all that a set of terms depends on."""
 
     text: Normalisation
@@ -68,6 +74,8 @@ class Terms(NamedTuple):
         terms, last = arrays("terms", np.uint64), arrays("columns", np.int32)
         if len(terms) < width:
             raise ValueError("a column has no term")
-        vocabulary = Vocabulary(terms, np.r_[np.arange(len(terms) - len(last), dtype=np.int32), last], width)
+        vocabulary = Vocabulary(
+            terms, np.r_[np.arange(len(terms) - len(last), dtype=np.int32), last], width
+        )
         _ = vocabulary.lookup  # which checks the columns
         return vocabulary

@@ -6,15 +6,11 @@ from enum import StrEnum
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from microtc_cli import kernel
+from microtc_cli.arrays import Indices, Values
 from microtc_cli.kernel import Counts, View
 from microtc_cli.processes import lazy
-
-Indices = NDArray[np.intp]
-Values = NDArray[np.float32]
-Floats = NDArray[np.float64]
 
 
 def presence(counts: Counts, rows: Indices) -> View:
@@ -35,7 +31,10 @@ class Scheme(StrEnum):
     BLEND = "blend"
 
 
-_DAMPED = Scheme.IDF, Scheme.BLEND  # these take the logarithm of a count, and give each block the same length
+_DAMPED = (
+    Scheme.IDF,
+    Scheme.BLEND,
+)  # these take the logarithm of a count, and give each block the same length
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,9 @@ class Weighting:
         return cls(Scheme(name))
 
     def __str__(self) -> str:
-        return self.scheme.value if self.smoothing is None else f"{self.scheme}+{self.smoothing:.13g}"
+        return (
+            self.scheme.value if self.smoothing is None else f"{self.scheme}+{self.smoothing:.13g}"
+        )
 
     def local(self, counts: Values) -> Values:
         """tfidf's division by the author's largest count is left out: scaling to unit length undoes it."""
@@ -85,14 +86,22 @@ class Weighting:
         if self.scheme == Scheme.FREQ:
             return np.asarray(kept, np.float32)
         if self.scheme == Scheme.TFIDF:
-            return np.asarray(kept * np.log(len(rows) / np.maximum(users, 1, dtype=np.float64)), np.float32)
+            return np.asarray(
+                kept * np.log(len(rows) / np.maximum(users, 1, dtype=np.float64)), np.float32
+            )
         idf = 1 + np.log((1 + len(rows)) / (1 + users.astype(np.float64)))
         if self.scheme == Scheme.IDF:
             return np.asarray(kept * idf, np.float32)
-        by_class = View(counts, rows, counts.levels()) if self.scheme == Scheme.ENTROPY else presence(counts, rows)
+        by_class = (
+            View(counts, rows, counts.levels())
+            if self.scheme == Scheme.ENTROPY
+            else presence(counts, rows)
+        )
         entropy = by_class.entropy_weights(labels, int(labels.max()) + 1, self.smoothing or 0)
         if self.scheme == Scheme.ENTROPY:
             return np.asarray(kept * entropy, np.float32)
         energy = energy * kept * column_sizes(counts)
-        halves = [part / total for part in (idf**2, entropy) if (total := (energy * part).sum()) > 0]
+        halves = [
+            part / total for part in (idf**2, entropy) if (total := (energy * part).sum()) > 0
+        ]
         return np.asarray(kept * np.sqrt(sum(halves)), np.float32)

@@ -37,7 +37,9 @@ class Dialect(NamedTuple):
 
 
 def too_long(path: Path, line: int) -> DataError:
-    return DataError(f"{path}, line {line} is over the limit of {LONGEST_ROW:,} characters. Give each post a row.")
+    return DataError(
+        f"{path}, line {line} is over the limit of {LONGEST_ROW:,} characters. Give each post a row."
+    )
 
 
 def lines_of(path: Path, encoding: str | None) -> Iterator[str]:
@@ -57,7 +59,11 @@ def _plain_cells(line: str, delimiter: str) -> list[str]:
     line = line.rstrip("\r\n")
     if delimiter == FASTTEXT:
         labels = re.findall(rf"(?<!\S){FASTTEXT}(\S+)", line)
-        return [re.sub(rf"(?<!\S){FASTTEXT}\S+ ?", "", line), *(labels or [""])] if line.strip() else []
+        return (
+            [re.sub(rf"(?<!\S){FASTTEXT}\S+ ?", "", line), *(labels or [""])]
+            if line.strip()
+            else []
+        )
     return line.split(";" if delimiter == PAN and PAN not in line else delimiter)
 
 
@@ -82,10 +88,18 @@ def _filled(cells: Iterable[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _fit(lines: list[str], delimiter: str, familiar: Collection[str], columns: int) -> tuple[tuple[Any, ...], int]:
+def _fit(
+    lines: list[str], delimiter: str, familiar: Collection[str], columns: int
+) -> tuple[tuple[Any, ...], int]:
     """How well this delimiter suits the first lines, and the line that the header begins on, counted from 0."""
-    plain = delimiter == "\t" and all("\t" in line for line in lines if line.strip()) and '"' not in lines[0]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=None if plain else '"')
+    plain = (
+        delimiter == "\t"
+        and all("\t" in line for line in lines if line.strip())
+        and '"' not in lines[0]
+    )
+    reader = csv.reader(
+        lines, delimiter=delimiter, skipinitialspace=True, quotechar=None if plain else '"'
+    )
     found, start = {}, 0
     with suppress(csv.Error):
         for cells in reader:
@@ -104,10 +118,14 @@ def _fit(lines: list[str], delimiter: str, familiar: Collection[str], columns: i
         wide = _filled(cells) >= min(used, 2) and len(cells) >= used
         for column, cell in enumerate(cells):
             if heading_key(cell) in familiar:
-                recurs = any(other[column : column + 1] == [cell] for other in below)  # then it is a label
+                recurs = any(
+                    other[column : column + 1] == [cell] for other in below
+                )  # then it is a label
                 if (wide and not recurs) or len(cells) >= width == 1:
                     return (True, *fit), start
-    full = (start for start, cells in found.items() if _filled(cells) + (not cells[0].strip()) >= used)
+    full = (
+        start for start, cells in found.items() if _filled(cells) + (not cells[0].strip()) >= used
+    )
     return (False, *fit), next(full)
 
 
@@ -125,11 +143,15 @@ def _is_plain(lines: Iterator[str], columns: int) -> bool:
     return stray
 
 
-def sniff(path: Path, encoding: str | None, familiar: Collection[str], columns: int, is_csv: bool) -> Dialect:
+def sniff(
+    path: Path, encoding: str | None, familiar: Collection[str], columns: int, is_csv: bool
+) -> Dialect:
     """`familiar` are the keys of headings that help to find the header. A table without one has so many `columns`."""
     lines = first_lines(path, encoding)
     if not _filled(line.strip(_DELIMITERS + '"\r\n') for line in lines):
-        raise DataError(f"{path} is empty. A table has a header, and then a row for each post or author.")
+        raise DataError(
+            f"{path} is empty. A table has a header, and then a row for each post or author."
+        )
     if not is_csv and sum(FASTTEXT in line for line in lines) > _filled(lines) / 2:
         return Dialect(FASTTEXT, quoted=False)
     if columns == 1 and not is_csv:

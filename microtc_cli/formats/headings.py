@@ -9,7 +9,13 @@ _AUTHORS = (
     "speaker participant participantid"
 )
 _NESTED_AUTHORS = "authordid postauthordid userscreenname accountacct authorhandle attributedto"
-IDS = [{*_AUTHORS.split()}, {*_NESTED_AUTHORS.split()}, {"filename", "file", "fileid"}, {"id"}, {"name"}]
+IDS = [
+    {*_AUTHORS.split()},
+    {*_NESTED_AUTHORS.split()},
+    {"filename", "file", "fileid"},
+    {"id"},
+    {"name"},
+]
 _POSTS = "text texts fulltext tweet tweets tweettext post posts content body message comment document documents"
 _NESTED_POSTS = "tweetfulltext recordtext postrecordtext objectcontent"
 TEXTS = [{*_POSTS.split(), "essay", "review"}, {*_NESTED_POSTS.split()}, {"status"}]

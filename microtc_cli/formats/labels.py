@@ -11,11 +11,11 @@ import numpy as np
 
 from microtc_cli.data import Label, clean_label, number, spellings
 from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, by_heading, recognise
-from microtc_cli.errors import DataError, itemise, some, warn
+from microtc_cli.errors import DataError, abridged, itemise, warn
 from microtc_cli.formats.headings import MISSING
+from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.xmlfile import NOT_XML
-from microtc_cli.formats.selection import Selection
-from microtc_cli.model.target import tamed
+from microtc_cli.outliers import winsorised
 
 Labels = dict[str, dict[str, Label]]  # by column, then id. A label that is not given is absent
 
@@ -70,11 +70,21 @@ def _spellings(trait: Trait, labels: Sequence[str], own: bool) -> Mapping[str, L
 
 def _misfit(trait: Trait, label: str) -> str:
     if not trait.numeric:
-        return "holds a control character" if NOT_XML.search(label) else f"is none of {', '.join(trait.labels)}"
-    return "is no number" if number(label) is None else "may have a decimal or a thousands comma; write it without"
+        return (
+            "holds a control character"
+            if NOT_XML.search(label)
+            else f"is none of {', '.join(trait.labels)}"
+        )
+    return (
+        "is no number"
+        if number(label) is None
+        else "may have a decimal or a thousands comma; write it without"
+    )
 
 
-def _column(sheet: Sheet, trait: Trait, written: Sequence[str], own: bool, problems: list[str]) -> dict[str, Label]:
+def _column(
+    sheet: Sheet, trait: Trait, written: Sequence[str], own: bool, problems: list[str]
+) -> dict[str, Label]:
     spelt, labels, first = _spellings(trait, written, own), dict[str, Label](), dict[str, int]()
     for row, (name, cell) in enumerate(zip(sheet.ids, written, strict=True)):
         if not cell:
@@ -83,13 +93,23 @@ def _column(sheet: Sheet, trait: Trait, written: Sequence[str], own: bool, probl
             problems.append(f"{sheet.where(row)}: {trait.name} {cell!r} {_misfit(trait, cell)}")
         elif first.setdefault(name, row) != row and labels[name] != label:
             earlier = sheet.where(first[name])
-            problems.append(f"{sheet.where(row)}: duplicate id {name!r} disagrees on {trait.name} with {earlier}")
+            problems.append(
+                f"{sheet.where(row)}: duplicate id {name!r} disagrees on {trait.name} with {earlier}"
+            )
         else:
             labels[name] = label
     if trait.numeric:
-        pairs = zip(labels.items(), tamed(np.array(list(labels.values()))).tolist(), strict=True)
-        if wild := [f"{value:g} ({sheet.where(first[name])})" for (name, value), tame in pairs if value != tame]:
-            warn(f"{trait.name} has values far from the others, which are learned as the nearest: {some(wild)}.")
+        pairs = zip(
+            labels.items(), winsorised(np.array(list(labels.values()))).tolist(), strict=True
+        )
+        if wild := [
+            f"{value:g} ({sheet.where(first[name])})"
+            for (name, value), tame in pairs
+            if value != tame
+        ]:
+            warn(
+                f"{trait.name} has values far from the others, which are learned as the nearest: {abridged(wild)}."
+            )
     return labels
 
 
@@ -100,36 +120,59 @@ def _columns(
     named = sheet.names and by_name.keys() >= set(sheet.names)
     traits = [by_name[name] for name in sheet.names] if named else edition.traits
     for trait, cells in zip(traits, sheet.cells, strict=False):
-        labels = _column(sheet, trait, sheet.cleaned(cells, keep_na), edition.name == CUSTOM, problems)
+        labels = _column(
+            sheet, trait, sheet.cleaned(cells, keep_na), edition.name == CUSTOM, problems
+        )
         rows = zip(sheet.ids, cells, strict=True)
         dropped = {name: cell for name, cell in rows if name not in labels and cell.strip()}
         if dropped and not problems and not trait.numeric:
             warn(
-                f"{len(dropped)} author(s) have {some(map(repr, sorted(set(dropped.values()))))} for {trait.name}, "
+                f"{len(dropped)} author(s) have {abridged(map(repr, sorted(set(dropped.values()))))} for {trait.name}, "
                 "which counts as no label. If it is a class, use --keep-na."
             )
         yield trait.name, labels
     for name, cells in sheet.others.items():
-        yield name, {author: cell for author, cell in zip(sheet.ids, sheet.cleaned(cells, True), strict=True) if cell}
+        yield (
+            name,
+            {
+                author: cell
+                for author, cell in zip(sheet.ids, sheet.cleaned(cells, True), strict=True)
+                if cell
+            },
+        )
 
 
-def _edition(sheets: Sequence[Sheet], selection: Selection, pan: bool) -> Edition:
+def _edition(sheets: Sequence[Sheet], selection: ReadOptions, pan: bool) -> Edition:
     first, names = sheets[0], next((sheet.names for sheet in sheets if sheet.names), ())
     for sheet in sheets:
         if len(sheet.cells) != len(first.cells) or set(sheet.names or names) != set(names):
             raise DataError(
                 f"{first.source} and {sheet.source} have different columns. Use --lang to take one at a time."
             )
-    example, edition = f"{first.where(0)}: {':::'.join(cells[0] for cells in first.cells)!r}", selection.stated_edition
+    example, edition = (
+        f"{first.where(0)}: {':::'.join(cells[0] for cells in first.cells)!r}",
+        selection.stated_edition,
+    )
     if not edition and (pan or not names):
-        by_trait = zip(*([sheet.cleaned(cells, False) for cells in sheet.cells] for sheet in sheets), strict=True)
+        by_trait = zip(
+            *([sheet.cleaned(cells, False) for cells in sheet.cells] for sheet in sheets),
+            strict=True,
+        )
         edition = recognise([list(chain(*parts)) for parts in by_trait], names)
     if edition is None and names:
         return Edition.custom(names, f"{first.source} has a trait called")
     if edition is None:
-        raise DataError(f"The labels fit no PAN edition ({example}). Add a header, or name the traits with --columns.")
-    if edition.name == CUSTOM and list(names) != edition.names and sorted(names) == sorted(edition.names):
-        raise DataError(f"{first.source} has the columns in another order. Use --columns={','.join(names)}.")
+        raise DataError(
+            f"The labels fit no PAN edition ({example}). Add a header, or name the traits with --columns."
+        )
+    if (
+        edition.name == CUSTOM
+        and list(names) != edition.names
+        and sorted(names) == sorted(edition.names)
+    ):
+        raise DataError(
+            f"{first.source} has the columns in another order. Use --columns={','.join(names)}."
+        )
     if len(first.cells) not in edition.widths and not (names and set(names) <= set(edition.names)):
         raise DataError(
             f"The truth has {len(first.cells)} labels a row ({example}), but {edition.title} means "
@@ -138,15 +181,26 @@ def _edition(sheets: Sequence[Sheet], selection: Selection, pan: bool) -> Editio
     return edition
 
 
-def parse_labels(sheets: Sequence[Sheet], selection: Selection, pan: bool) -> Truth:
+def parse_labels(sheets: Sequence[Sheet], selection: ReadOptions, pan: bool) -> Truth:
     """The truth of one corpus. A header names the traits; it can be an edition's only with `pan`'s XML files."""
     edition = _edition(sheets, selection, pan) if sheets and sheets[0].cells else Edition.custom([])
     if unknown := [trait for trait in selection.named if trait not in edition.names]:
-        raise DataError(f"The truth has no trait {some(unknown)}. Choose --trait from {some(edition.names)}.")
+        raise DataError(
+            f"The truth has no trait {abridged(unknown)}. Choose --trait from {abridged(edition.names)}."
+        )
     edition, problems = edition.with_numbers(selection.numeric), list[str]()
-    labels = {sheet.source: dict(_columns(sheet, edition, selection.keep_na, problems)) for sheet in sheets}
-    other = "" if edition.name == CUSTOM else f", or if it is not {edition.title}, use --edition or --columns"
-    if any(sheet.has_posts for sheet in sheets) and any("disagrees" in problem for problem in problems):
+    labels = {
+        sheet.source: dict(_columns(sheet, edition, selection.keep_na, problems))
+        for sheet in sheets
+    }
+    other = (
+        ""
+        if edition.name == CUSTOM
+        else f", or if it is not {edition.title}, use --edition or --columns"
+    )
+    if any(sheet.has_posts for sheet in sheets) and any(
+        "disagrees" in problem for problem in problems
+    ):
         other = ", or if the labels belong to the rows and not to their authors, use --no-id"
     refuse(problems, f"Correct them{other}.")
     return Truth(edition, labels)

@@ -4,7 +4,14 @@ import os
 import re
 from pathlib import Path
 
-_NAMES = {"arabic": "ar", "dutch": "nl", "english": "en", "italian": "it", "portuguese": "pt", "spanish": "es"}
+_NAMES = {
+    "arabic": "ar",
+    "dutch": "nl",
+    "english": "en",
+    "italian": "it",
+    "portuguese": "pt",
+    "spanish": "es",
+}
 
 
 def language_code(value: str) -> str | None:
@@ -14,7 +21,9 @@ def language_code(value: str) -> str | None:
 
 
 def language_in_name(name: str) -> str | None:
-    if re.fullmatch(r"(?!in)[a-z]{2}", name.lower()):  # `in` is an input folder, and no language's code
+    if re.fullmatch(
+        r"(?!in)[a-z]{2}", name.lower()
+    ):  # `in` is an input folder, and no language's code
         return name.lower()
     named = {_NAMES[word] for word in re.findall(r"[a-z]+", name.lower()) if word in _NAMES}
     return named.pop() if len(named) == 1 else None

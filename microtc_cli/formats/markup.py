@@ -37,10 +37,19 @@ _ATTRIBUTES = (
 )
 _SURE_TAG = rf"/{_NAME}\s*+>|(?:{'|'.join(sorted(TAGS - {'title', 'iframe'}))}){_ATTRIBUTES}\s*+/?>"
 _DOUBTFUL = re.compile(
-    rf"<(?!{_SURE_TAG}|(?:!doctype|!\[|\?xml)[^<>]*+>)(?=({_NAME})({_ATTRIBUTES}\s*+/?)>|(!--)|)", re.IGNORECASE
+    rf"<(?!{_SURE_TAG}|(?:!doctype|!\[|\?xml)[^<>]*+>)(?=({_NAME})({_ATTRIBUTES}\s*+/?)>|(!--)|)",
+    re.IGNORECASE,
 )
 _CLOSING = re.compile(rf"</({_NAME})", re.IGNORECASE)
-_RAW_TEXT = _UNSEEN | {"title", "iframe", "textarea", "plaintext", "xmp", "noembed", "noframes"}  # they hide tags
+_RAW_TEXT = _UNSEEN | {
+    "title",
+    "iframe",
+    "textarea",
+    "plaintext",
+    "xmp",
+    "noembed",
+    "noframes",
+}  # they hide tags
 
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 _SURROGATES = re.compile(r"(?:&#0*+(?:5[5-7][0-9]{3}|x0*+d[89a-f][0-9a-f]{2});)++", re.IGNORECASE)
@@ -51,7 +60,9 @@ def join_surrogates(text: str) -> str:
 
     def characters(references: re.Match[str]) -> str:
         numbers = (number.lstrip("0") for number in re.findall(r"\w+", references[0].lower()))
-        units = "".join(chr(int(number[1:], 16) if number[0] == "x" else int(number)) for number in numbers)
+        units = "".join(
+            chr(int(number[1:], 16) if number[0] == "x" else int(number)) for number in numbers
+        )
         return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
     return _SURROGATES.sub(characters, text)
@@ -61,7 +72,10 @@ def _protect_text(document: str) -> str:
     """Escapes each `<` that opens no tag. An unknown name is a tag's if it is closed, or has attributes."""
     if not _DOUBTFUL.search(document):
         return document
-    closed, last_comment_end = set(map(str.lower, _CLOSING.findall(document))), document.rfind("-->")
+    closed, last_comment_end = (
+        set(map(str.lower, _CLOSING.findall(document))),
+        document.rfind("-->"),
+    )
 
     def mend(match: re.Match[str]) -> str:
         name, rest, comment = (match[1] or "").lower(), match[2] or "", match[3]

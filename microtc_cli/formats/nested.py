@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from microtc_cli.errors import DataError, optional
+from microtc_cli.errors import DataError, import_extra
 from microtc_cli.files import open_text
 from microtc_cli.formats.delimited import LONGEST_ROW, Rows, too_long
 from microtc_cli.formats.headings import ANY_ID, IDS, heading_key
@@ -21,10 +21,15 @@ Steps = tuple[str, ...]
 _DEEPEST_PATH, _MOST_HEADINGS, _SAMPLED_ROWS = 8, 500, 2000
 _BETWEEN = re.compile(r"[\s\ufeff,\[\]]*+")
 _PAGES = {"data", "statuses", "tweets", "feed", "posts", "records", "orderedItems"}
-_FULL_TEXTS = {"extended_tweet": "full_text", "note_tweet": "text"}  # where a tweet's `text` is cut off
+_FULL_TEXTS = {
+    "extended_tweet": "full_text",
+    "note_tweet": "text",
+}  # where a tweet's `text` is cut off
 
 # Numbers stay as they are written, so that an id keeps every digit.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False).raw_decode
+_decode = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False
+).raw_decode
 
 
 def _values(path: Path, encoding: str | None) -> Rows:
@@ -41,10 +46,14 @@ def _values(path: Path, encoding: str | None) -> Rows:
                 cause = getattr(error, "msg", "nested too deeply")
                 cut_short = "Unterminated" in cause or getattr(error, "pos", 0) > len(text) - 12
                 if start < len(text) and not (more and cut_short):
-                    raise DataError(f"{path}, line {line} is not JSON ({cause}). Each row is an object.") from None
+                    raise DataError(
+                        f"{path}, line {line} is not JSON ({cause}). Each row is an object."
+                    ) from None
                 if len(text) - start > LONGEST_ROW:
                     raise too_long(path, line) from None
-                more = file.read(min(max(len(text) - start, 2**20), LONGEST_ROW + 1 - len(text) + start))
+                more = file.read(
+                    min(max(len(text) - start, 2**20), LONGEST_ROW + 1 - len(text) + start)
+                )
                 text, start = text[start:] + more, 0
                 continue
             yield line, value
@@ -60,17 +69,27 @@ def _inner_rows(row: dict[str, Any]) -> list[Any] | None:
             own, theirs = ({*map(heading_key, keys)} for keys in (row, items[0]))
             if theirs & {*IDS[0], "post", "actor"} and not own & (ANY_ID - {"id"}):
                 return items
-    if type(first := next(iter(row.values()), None)) is not dict or not all(map(str.isdigit, first)):
+    if type(first := next(iter(row.values()), None)) is not dict or not all(
+        map(str.isdigit, first)
+    ):
         return None
-    by_columns = all(type(column) is dict and column.keys() == first.keys() for column in row.values())
-    return [{name: column[index] for name, column in row.items()} for index in first] if by_columns else None
+    by_columns = all(
+        type(column) is dict and column.keys() == first.keys() for column in row.values()
+    )
+    return (
+        [{name: column[index] for name, column in row.items()} for index in first]
+        if by_columns
+        else None
+    )
 
 
 def json_objects(path: Path, encoding: str | None, _keys: Collection[str] | None) -> Rows:
     for line, value in _values(path, encoding):
         for row in (type(value) is dict and _inner_rows(value)) or [value]:
             if type(row) is not dict:
-                raise DataError(f'{path}, line {line} is no JSON object. A row is {{"id": ..., "text": ...}}.')
+                raise DataError(
+                    f'{path}, line {line} is no JSON object. A row is {{"id": ..., "text": ...}}.'
+                )
             for outer, inner in _FULL_TEXTS.items():
                 if type(row.get(outer)) is dict and "text" in row:
                     row["text"] = row[outer].get(inner) or row["text"]
@@ -78,7 +97,9 @@ def json_objects(path: Path, encoding: str | None, _keys: Collection[str] | None
 
 
 def parquet_objects(path: Path, keys: Collection[str] | None) -> Rows:
-    parquet, arrow = (optional(name, "Parquet", "parquet") for name in ("pyarrow.parquet", "pyarrow"))
+    parquet, arrow = (
+        import_extra(name, "Parquet", "parquet") for name in ("pyarrow.parquet", "pyarrow")
+    )
     try:
         with parquet.ParquetFile(path) as file:
             names = [name for name in file.schema_arrow.names if keys is None or name in keys]
@@ -90,11 +111,20 @@ def parquet_objects(path: Path, keys: Collection[str] | None) -> Rows:
 
 def frame_objects(frame: Any, keys: Collection[str] | None) -> Rows:
     """Of pandas or polars. An index with a name is a column."""
-    frame = frame.reset_index() if any(getattr(getattr(frame, "index", None), "names", ())) else frame
+    frame = (
+        frame.reset_index() if any(getattr(getattr(frame, "index", None), "names", ())) else frame
+    )
     if len(set(frame.columns)) < len(frame.columns):
         raise DataError("The frame has several columns of one name. Rename all but one.")
-    columns = {str(name): frame[name].to_list() for name in frame.columns if keys is None or str(name) in keys}
-    return zip(count(1), (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)))
+    columns = {
+        str(name): frame[name].to_list()
+        for name in frame.columns
+        if keys is None or str(name) in keys
+    }
+    return zip(
+        count(1),
+        (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)),
+    )
 
 
 def _paths(row: dict[str, Any], above: Steps = ()) -> Iterator[Steps]:
@@ -108,7 +138,11 @@ def _paths(row: dict[str, Any], above: Steps = ()) -> Iterator[Steps]:
 def find_paths(objects: Objects, named: Collection[str], familiar: Collection[str]) -> list[Steps]:
     """The commonest in the first rows. All rows are searched only for a key that was named, and is not there."""
     rows = (row for _, row in objects(None))
-    uses = Counter(path for row in islice(rows, _SAMPLED_ROWS) for path in islice(_paths(row), 10 * _MOST_HEADINGS))
+    uses = Counter(
+        path
+        for row in islice(rows, _SAMPLED_ROWS)
+        for path in islice(_paths(row), 10 * _MOST_HEADINGS)
+    )
     common = {path for path, _ in uses.most_common(_MOST_HEADINGS)}
     found = [path for path in uses if path in common or heading_key(".".join(path)) in familiar]
     missing = set(named) - {heading_key(".".join(path)) for path in found}

@@ -26,10 +26,14 @@ def short_names(paths: Sequence[Path]) -> list[str]:
 def _edition(parts: Sequence[Dataset]) -> Edition:
     if len({part.edition.name for part in parts}) == 1 and parts[0].edition.name != CUSTOM:
         return parts[0].edition
-    traits = {trait.name: replace(trait, labels=()) for part in parts for trait in part.edition.traits}
+    traits = {
+        trait.name: replace(trait, labels=()) for part in parts for trait in part.edition.traits
+    }
     for trait in (trait for part in parts for trait in part.edition.traits):
         if trait.numeric != traits[trait.name].numeric:
-            raise UsageError(f"{trait.name} is a number in one corpus, and not in another. Use --numeric={trait.name}.")
+            raise UsageError(
+                f"{trait.name} is a number in one corpus, and not in another. Use --numeric={trait.name}."
+            )
     return Edition(CUSTOM, tuple(replace(trait, nearest={}) for trait in traits.values()))
 
 
@@ -50,11 +54,27 @@ def pool(parts: Sequence[Dataset], names: Sequence[str]) -> Dataset:
     if len(parts) == 1:
         return replace(parts[0], columns={CORPUS: corpora, **parts[0].columns})
     data, uses = concatenate(parts), Counter(name for part in parts for name in set(part.ids))
-    ids = [f"{corpus}/{name}" if uses[name] > 1 else name for corpus, name in zip(corpora, data.ids, strict=True)]
+    ids = [
+        f"{corpus}/{name}" if uses[name] > 1 else name
+        for corpus, name in zip(corpora, data.ids, strict=True)
+    ]
     stated = set(data.langs) - {NO_LANGUAGE}
     langs, edition = [*stated] * len(data) if len(stated) == 1 else data.langs, _edition(parts)
     labels = {trait: _merged(column) for trait, column in data.labels.items()}
-    columns = {name: _merged(own) if name in edition.names else own for name, own in data.columns.items()}
+    columns = {
+        name: _merged(own) if name in edition.names else own for name, own in data.columns.items()
+    }
     columns.pop(PLACE, None)
-    data = replace(data, name=", ".join(part.name for part in parts), official=all(part.official for part in parts))
-    return replace(data, ids=ids, langs=langs, labels=labels, columns=columns | {CORPUS: corpora}, edition=edition)
+    data = replace(
+        data,
+        name=", ".join(part.name for part in parts),
+        official=all(part.official for part in parts),
+    )
+    return replace(
+        data,
+        ids=ids,
+        langs=langs,
+        labels=labels,
+        columns=columns | {CORPUS: corpora},
+        edition=edition,
+    )

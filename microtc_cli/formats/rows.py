@@ -10,7 +10,7 @@ from itertools import count, groupby
 from operator import itemgetter
 from typing import Any
 
-from microtc_cli.errors import DataError, some, warn
+from microtc_cli.errors import DataError, abridged, warn
 from microtc_cli.formats.columns import Columns
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.markup import visible_text
@@ -36,18 +36,24 @@ def _spill(held: list[Held]) -> Iterator[Held]:
 class Authors:
     """In the order of their first rows. With no id column each row is an author, numbered from 1."""
 
-    def __init__(self, columns: Columns, names: Sequence[str] = (), posts: bool = True, stream: bool = False) -> None:
+    def __init__(
+        self, columns: Columns, names: Sequence[str] = (), posts: bool = True, stream: bool = False
+    ) -> None:
         self._columns, self._left_out = columns, Counter[str]()
         self._places: dict[str, int] = {}  # by id, in each of its spellings
         self.ids: list[str] = []
         self.written: list[str] = []  # the ids as the table has them
-        self.cells: dict[tuple[str, tuple[Any, ...]], int] = {}  # each id with its cells of `names`, and their line
+        self.cells: dict[
+            tuple[str, tuple[Any, ...]], int
+        ] = {}  # each id with its cells of `names`, and their line
         self._held: dict[int, list[str]] = {}
         self._spilt: list[Iterator[Held]] = []
-        self._read([columns.id, columns.text if posts else None, *map(columns.place, names)], posts, stream)
+        self._read(
+            [columns.id, columns.text if posts else None, *map(columns.place, names)], posts, stream
+        )
         if self._left_out:
             warn(
-                f"{self._left_out.total()} row(s) are left out, as their id stands for nobody: {some(self._left_out)}."
+                f"{self._left_out.total()} row(s) are left out, as their id stands for nobody: {abridged(self._left_out)}."
             )
         if not self.ids:
             raise DataError(f"{columns.table.name} has a header, but no rows.")
@@ -90,7 +96,12 @@ class Authors:
             raise DataError(
                 f"{self._where(line)}: the text is not a string, or a list of strings or of objects with `text`."
             )
-        return [visible_text(part) for post in posts if post for part in (post.split(between) if between else [post])]
+        return [
+            visible_text(part)
+            for post in posts
+            if post
+            for part in (post.split(between) if between else [post])
+        ]
 
     def _read(self, places: list[int | None], posts: bool, stream: bool) -> None:
         known, held, sizes, total = self._places, self._held, list[int](), 0

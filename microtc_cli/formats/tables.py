@@ -12,7 +12,7 @@ from microtc_cli.files import first_bytes
 from microtc_cli.formats import delimited, nested
 from microtc_cli.formats.delimited import Rows
 from microtc_cli.formats.headings import ANY_ID, ANY_TEXT, heading_key
-from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.options import ReadOptions
 
 DELIMITED, JSON = (".csv", ".tsv"), (".jsonl", ".ndjson", ".json")
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
@@ -24,7 +24,9 @@ Places = Sequence[int | None]
 class Table(NamedTuple):
     name: str
     headings: Sequence[str]
-    rows: Callable[[Places], Rows]  # reads anew, and gives the cells at two or more places. None gives an empty one
+    rows: Callable[
+        [Places], Rows
+    ]  # reads anew, and gives the cells at two or more places. None gives an empty one
 
 
 def suffix(path: Path) -> str:
@@ -36,9 +38,11 @@ def is_table(path: Path) -> bool:
     return suffix(path) in (*DELIMITED, *JSON, ".parquet", *_SPREADSHEETS) and not path.is_dir()
 
 
-def _delimited(path: Path, selection: Selection, familiar: Collection[str]) -> Table:
+def _delimited(path: Path, selection: ReadOptions, familiar: Collection[str]) -> Table:
     header = list(selection.headings)
-    dialect = delimited.sniff(path, selection.encoding, familiar, len(header), suffix(path) == ".csv")
+    dialect = delimited.sniff(
+        path, selection.encoding, familiar, len(header), suffix(path) == ".csv"
+    )
     records = partial(delimited.records, path, selection.encoding, dialect)
     first = next((cells for _, cells in records() if any(map(str.strip, cells))), [""])
     if dialect.delimiter == delimited.FASTTEXT:
@@ -55,21 +59,27 @@ def _delimited(path: Path, selection: Selection, familiar: Collection[str]) -> T
     return Table(str(path), [cell.strip() for cell in header], rows)
 
 
-def _nested(name: str, objects: nested.Objects, named: Collection[str], familiar: Collection[str]) -> Table:
+def _nested(
+    name: str, objects: nested.Objects, named: Collection[str], familiar: Collection[str]
+) -> Table:
     if not (paths := nested.find_paths(objects, named, familiar)):
         raise DataError(f"{name} is empty. A table has a row for each post or author.")
 
     def rows(places: Places) -> Rows:
-        return nested.cells_at(objects, [None if place is None else paths[place] for place in places])
+        return nested.cells_at(
+            objects, [None if place is None else paths[place] for place in places]
+        )
 
     return Table(name, [".".join(path).strip() for path in paths], rows)
 
 
-def open_table(source: Path | Any, selection: Selection) -> Table:
+def open_table(source: Path | Any, selection: ReadOptions) -> Table:
     """A file, or a data frame."""
     names = selection.id, selection.text, *selection.named, *(selection.answered or ())
     named = {heading_key(name) for name in names if name}
-    remembered = {heading_key(name) for name in (selection.remembered.id, selection.remembered.text) if name}
+    remembered = {
+        heading_key(name) for name in (selection.remembered.id, selection.remembered.text) if name
+    }
     familiar = named | remembered | ANY_ID | ANY_TEXT
     if not isinstance(source, Path):
         return _nested("the frame", partial(nested.frame_objects, source), named, familiar)
@@ -78,5 +88,7 @@ def open_table(source: Path | Any, selection: Selection) -> Table:
     if suffix(source) == ".parquet":
         return _nested(str(source), partial(nested.parquet_objects, source), named, familiar)
     if suffix(source) in JSON:
-        return _nested(str(source), partial(nested.json_objects, source, selection.encoding), named, familiar)
+        return _nested(
+            str(source), partial(nested.json_objects, source, selection.encoding), named, familiar
+        )
     return _delimited(source, selection, familiar)

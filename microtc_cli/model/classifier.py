@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from microtc_cli.arrays import Floats, Indices
 from microtc_cli.data import Posts
-from microtc_cli.features.sources import Features, Featuriser, Source, look_up
-from microtc_cli.features.weighting import Floats, Indices
+from microtc_cli.features.specs import Features, FeatureSpec, Featuriser, transform_in_batches
 from microtc_cli.model.config import Config, Prior
 from microtc_cli.model.head import Evidence, Head, Mix, joined, log_softmax
 from microtc_cli.model.members import Member, Scored, by_class
@@ -26,12 +26,19 @@ class Decisions(NamedTuple):
 
 def as_evidence(scored: Sequence[Scored], numeric: bool = False) -> Evidence:
     """From each member's scores, the lead's first."""
-    precision = np.float64 if numeric or len(scored) == 1 else np.float32  # a number needs its digits
-    return Evidence(by_class(np.array([one.scores for one in scored], precision)).transpose(1, 2, 0), scored[0].terms)
+    precision = (
+        np.float64 if numeric or len(scored) == 1 else np.float32
+    )  # a number needs its digits
+    return Evidence(
+        by_class(np.array([one.scores for one in scored], precision)).transpose(1, 2, 0),
+        scored[0].terms,
+    )
 
 
 def assumed_shares(head: Head, prior: Prior) -> Floats:
-    return head.shares if prior == Prior.TRAINING else np.full_like(head.shares, 1 / len(head.shares))
+    return (
+        head.shares if prior == Prior.TRAINING else np.full_like(head.shares, 1 / len(head.shares))
+    )
 
 
 def with_shares(logs: Floats, head: Head, shares: Prior | Floats) -> Decisions:
@@ -52,7 +59,7 @@ def decide(evidence: Evidence, head: Head | Mix | None, shares: Prior | Floats) 
 class Classifier:
     config: Config  # as it was trained: without any member that had to be left out
     classes: tuple[str, ...]
-    featurisers: Mapping[Source, Featuriser]
+    featurisers: Mapping[FeatureSpec, Featuriser]
     members: Sequence[Member]  # the lead first
     combiner: Head | Mix | None
     integers: tuple[int, ...] = ()  # the classes again, if the API was given them as integers
@@ -65,37 +72,48 @@ class Classifier:
         return self.combiner if isinstance(self.combiner, Head) else None
 
     @lazy
-    def _words(self) -> Source:
+    def _words(self) -> FeatureSpec:
         return self.config.words
 
-    def terms(self, features: Mapping[Source, Features], rows: Indices, lead: Scored | None = None) -> Floats:
+    def terms(
+        self, features: Mapping[FeatureSpec, Features], rows: Indices, lead: Scored | None = None
+    ) -> Floats:
         """Of all rows of the features. They are negative for an author in another language."""
         terms = (lead or self.members[0].score(features, rows)).terms
         if self.profile:
             terms[self.profile.foreign(features[self._words], rows)] *= -1
         return terms
 
-    def evidence(self, features: Mapping[Source, Features], rows: Indices) -> Evidence:
+    def evidence(self, features: Mapping[FeatureSpec, Features], rows: Indices) -> Evidence:
         scored = [member.score(features, rows) for member in self.members]
-        return Evidence(as_evidence(scored, self.numeric).scores, self.terms(features, rows, scored[0]))
+        return Evidence(
+            as_evidence(scored, self.numeric).scores, self.terms(features, rows, scored[0])
+        )
 
     def decide(self, authors: Iterable[Posts]) -> Decisions:
         return decide(gather(authors, {"": self})[""], self.combiner, self.config.prior)
 
 
 def gather(
-    authors: Iterable[Posts], classifiers: Mapping[str, Classifier], words: dict[Source, Floats] | None = None
+    authors: Iterable[Posts],
+    classifiers: Mapping[str, Classifier],
+    words: dict[FeatureSpec, Floats] | None = None,
 ) -> dict[str, Evidence]:
     """For the classifiers of one language, with one look-up for all that can share it. It adds to `words`' moments."""
-    featurisers = {source: own for one in classifiers.values() for source, own in one.featurisers.items()}
+    featurisers = {
+        source: own for one in classifiers.values() for source, own in one.featurisers.items()
+    }
     found: dict[str, list[Evidence]] = {trait: [] for trait in classifiers}
-    for rows, counts in look_up(authors, featurisers):
+    for rows, counts in transform_in_batches(authors, featurisers):
         for trait, one in classifiers.items():
             found[trait].append(one.evidence(counts, rows))
         for source, sums in (words or {}).items():
             sums += moments(counts[source], rows)
     return {
-        trait: joined(found[trait] or [Evidence(np.empty((0, len(one.classes), len(one.members))), np.empty(0))])
+        trait: joined(
+            found[trait]
+            or [Evidence(np.empty((0, len(one.classes), len(one.members))), np.empty(0))]
+        )
         for trait, one in classifiers.items()
     }
 
@@ -109,9 +127,13 @@ def as_in_training(
     """
     found, lengths = dict(whole), [sum(map(len, posts)) for posts in authors]
     for size in {one.length for one in classifiers.values() if one.head and one.length}:
-        if long := [row for row, most in enumerate(lengths) if most > 1.5 * size < length(authors[row])]:
+        if long := [
+            row for row, most in enumerate(lengths) if most > 1.5 * size < length(authors[row])
+        ]:
             own = {trait: one for trait, one in classifiers.items() if one.length == size}
-            for trait, cut in gather((excerpt(shuffled(authors[row]), size) for row in long), own).items():
+            for trait, cut in gather(
+                (excerpt(shuffled(authors[row]), size) for row in long), own
+            ).items():
                 found[trait] = Evidence(whole[trait].scores.copy(), whole[trait].terms.copy())
                 found[trait].scores[long], found[trait].terms[long] = cut
     return found

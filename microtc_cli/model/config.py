@@ -7,9 +7,9 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from microtc_cli.errors import DataError
-from microtc_cli.features.encoder import Encoded
-from microtc_cli.features.sources import Source
-from microtc_cli.features.terms import Terms
+from microtc_cli.features.encoder import EncoderSpec
+from microtc_cli.features.specs import FeatureSpec
+from microtc_cli.features.terms import TermSpec
 from microtc_cli.features.weighting import Scheme, Weighting
 from microtc_cli.model.members import Learner, Recipe, TermRecipe
 from microtc_cli.model.ridge import VectorRecipe
@@ -22,7 +22,9 @@ class Prior(StrEnum):
     EQUAL = "equal"
 
 
-_PRESENCE = Weighting(Scheme.ENTROPY, 0)  # of which only the local value counts: 1 wherever a term is used
+_PRESENCE = Weighting(
+    Scheme.ENTROPY, 0
+)  # of which only the local value counts: 1 wherever a term is used
 KINDS = {  # with the cost
     "svm": (Learner.SVM, Weighting(Scheme.IDF), 3.0),
     "soft": (Learner.SVM, Weighting(Scheme.IDF), 0.1),
@@ -88,14 +90,29 @@ KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {
         else (Handling, '"keep", "group" or "remove"')
         for key, default in Normalisation()._asdict().items()
     },
-    "tokenizers": (_tokenizers, 'a list of wordN, charQ or skipN-G, such as ["word1", "char4", "skip2-1"]'),
-    "weighting": (Weighting.parse, '"freq", "tfidf", "idf", "entropy+B" or "blend+B", such as "entropy+10"'),
-    "min_authors": (_min_authors, "a whole number, 1 or more, or a share such as 0.25, without quotes"),
+    "tokenizers": (
+        _tokenizers,
+        'a list of wordN, charQ or skipN-G, such as ["word1", "char4", "skip2-1"]',
+    ),
+    "weighting": (
+        Weighting.parse,
+        '"freq", "tfidf", "idf", "entropy+B" or "blend+B", such as "entropy+10"',
+    ),
+    "min_authors": (
+        _min_authors,
+        "a whole number, 1 or more, or a share such as 0.25, without quotes",
+    ),
     "cost": (_cost, "a number above 0, from 1e-12 to 1e12, without quotes"),
-    "committee": (_committee, f'a list such as ["svm word1", "bayes char4"], of the kinds {", ".join(KINDS)}'),
+    "committee": (
+        _committee,
+        f'a list such as ["svm word1", "bayes char4"], of the kinds {", ".join(KINDS)}',
+    ),
     "calibrate": (_switch, "true or false, without quotes"),
     "prior": (Prior, '"training" or "equal"'),
-    "encoder": (str.strip, "the name of a model on the Hugging Face hub, or of a folder, in quotes"),
+    "encoder": (
+        str.strip,
+        "the name of a model on the Hugging Face hub, or of a folder, in quotes",
+    ),
     "encoder_limit": (_whole, "a whole number of characters, without quotes"),
 }
 
@@ -124,34 +141,50 @@ class Config:
     min_authors: float = 2  # or below 1, a share of the training authors
     cost: float = 3.0
     committee: tuple[Seat, ...] = _committee(
-        ["svm word1", "svm word2", "svm char2", "svm char3", "bayes word1", "bayes word2", "bayes char4", "votes word1"]
+        [
+            "svm word1",
+            "svm word2",
+            "svm char2",
+            "svm char3",
+            "bayes word1",
+            "bayes word2",
+            "bayes char4",
+            "votes word1",
+        ]
     )
     calibrate: bool = True
     prior: Prior = Prior.TRAINING
     encoder: str = ""
     encoder_limit: int = 3000  # characters of each author
 
-    def source(self, tokenizer: Tokenizer) -> Terms:
-        return Terms(self.text, tokenizer, int(self.min_authors) or 2)
+    def source(self, tokenizer: Tokenizer) -> TermSpec:
+        return TermSpec(self.text, tokenizer, int(self.min_authors) or 2)
 
     @property
-    def words(self) -> Terms:
+    def words(self) -> TermSpec:
         """What a model's profile counts."""
         return self.source(Tokenizer.parse("word1"))
 
     @property
     def lead(self) -> TermRecipe:
         sources = tuple(map(self.source, self.tokenizers))
-        return TermRecipe(sources, Learner.SVM, self.weighting, self.min_authors, self.cost, is_lead=True)
+        return TermRecipe(
+            sources, Learner.SVM, self.weighting, self.min_authors, self.cost, is_lead=True
+        )
 
     @property
     def recipes(self) -> list[Recipe]:
         """Of the lead, and of each member."""
         recipes: list[Recipe] = [self.lead]
         for kind, tokenizer in self.committee:
-            (learner, weighting, cost), least = KINDS[kind], 2 if self.min_authors == 1 else self.min_authors
+            (learner, weighting, cost), least = (
+                KINDS[kind],
+                2 if self.min_authors == 1 else self.min_authors,
+            )
             recipes.append(TermRecipe((self.source(tokenizer),), learner, weighting, least, cost))
-        return recipes + [VectorRecipe((Encoded(self.encoder, self.encoder_limit, self.text),))] * bool(self.encoder)
+        return recipes + [
+            VectorRecipe((EncoderSpec(self.encoder, self.encoder_limit, self.text),))
+        ] * bool(self.encoder)
 
     @property
     def trust(self) -> list[float]:
@@ -160,11 +193,11 @@ class Config:
         return [2.5, *members, 4.0] if self.encoder else [2.5, *members]
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[FeatureSpec]:
         return list(dict.fromkeys(source for recipe in self.recipes for source in recipe.sources))
 
     @property
-    def all_sources(self) -> list[Source]:
+    def all_sources(self) -> list[FeatureSpec]:
         """With the words of the profile."""
         return [*self.sources, self.words] if self.calibrate else self.sources
 
@@ -192,10 +225,14 @@ class Config:
         config = self
         for key, value in table.items():
             config = config.with_value(key, parse_value(key, value, where))
-        if "committee" not in table and ("tokenizers" in table or "weighting" in table or not config.calibrate):
+        if "committee" not in table and (
+            "tokenizers" in table or "weighting" in table or not config.calibrate
+        ):
             config = replace(config, committee=())
         if not config.calibrate and (config.committee or config.prior != Prior.TRAINING):
-            raise DataError(f"{where}: a committee and a prior both need calibrate = true. Change one of them.")
+            raise DataError(
+                f"{where}: a committee and a prior both need calibrate = true. Change one of them."
+            )
         return config
 
     def table(self) -> dict[str, Any]:
@@ -206,16 +243,30 @@ class Config:
                 return list(map(str, value))
             return str(value) if isinstance(value, StrEnum | Weighting) else value
 
-        return {key: plain(self.get(key)) for key in KEYS if self.encoder or not key.startswith("encoder")}
+        return {
+            key: plain(self.get(key))
+            for key in KEYS
+            if self.encoder or not key.startswith("encoder")
+        }
 
     def changes(self, before: "Config") -> list[str]:
         """The keys in which this differs, as TOML."""
         own = {"encoder": "", "encoder_limit": self.encoder_limit} | self.table()
-        return [f"{key} = {json.dumps(own[key])}" for key in KEYS if self.get(key) != before.get(key)]
+        return [
+            f"{key} = {json.dumps(own[key])}" for key in KEYS if self.get(key) != before.get(key)
+        ]
 
 
 def for_numbers(table: Mapping[str, Any], where: object) -> Config:
     """A numeric trait's config: ridge regression, with a default of its own. Keys that need classes do not apply."""
-    recipe = {"tokenizers": ["word1", "word2", "char2", "char3", "char4"], "weighting": "idf", "cost": 10}
+    recipe = {
+        "tokenizers": ["word1", "word2", "char2", "char3", "char4"],
+        "weighting": "idf",
+        "cost": 10,
+    }
     config = Config().updated({**recipe, **table, **PLAIN}, where)
-    return config if config.weighting.smoothing is None else replace(config, weighting=Weighting(Scheme.IDF))
+    return (
+        config
+        if config.weighting.smoothing is None
+        else replace(config, weighting=Weighting(Scheme.IDF))
+    )

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from microtc_cli.arrays import Floats, Indices
 from microtc_cli.data import Label, Posts
 from microtc_cli.errors import DataError, log
-from microtc_cli.features.weighting import Floats, Indices
 from microtc_cli.model.classifier import Classifier, Decisions, as_evidence
 from microtc_cli.model.config import Config
 from microtc_cli.model.folds import copy_notes, grouped, split, stratum
@@ -39,12 +39,18 @@ class Fitted:
 
 def _affordable(unlabelled: Sequence[Posts], known: Sequence[Posts]) -> list[Posts]:
     """A random part, with at most thrice the labelled authors' text, or what is quick in any case."""
-    ordered = sorted(map(content, unlabelled), key=lambda posts: (zlib.crc32(repr(posts).encode()), posts))
+    ordered = sorted(
+        map(content, unlabelled), key=lambda posts: (zlib.crc32(repr(posts).encode()), posts)
+    )
     room = max(3 * sum(100 + length(posts) for posts in known), 3_000_000) if ordered else 0
-    return list(ordered[: np.cumsum([100 + length(posts) for posts in ordered]).searchsorted(room) + 1])
+    return list(
+        ordered[: np.cumsum([100 + length(posts) for posts in ordered]).searchsorted(room) + 1]
+    )
 
 
-def _self_trained(trainer: Trainer, classifier: Classifier, others: Indices, shares: Floats) -> Classifier:
+def _self_trained(
+    trainer: Trainer, classifier: Classifier, others: Indices, shares: Floats
+) -> Classifier:
     """Again and again, each class's surest authors among the unlabelled `others` join the training authors.
 
     The head and the profile stay those of the labelled authors. A few others, or ones like the training authors, would
@@ -54,16 +60,23 @@ def _self_trained(trainer: Trainer, classifier: Classifier, others: Indices, sha
     assert head and classifier.profile
     words = moments(trainer.material.features([config.words])[config.words], others)
     at_length = len(others) >= _MANY_OTHERS and classifier.profile.is_shifted(words, len(others))
-    parts, features = _SUREST if at_length else _SUREST[:1], trainer.material.features(config.sources)
+    parts, features = (
+        _SUREST if at_length else _SUREST[:1],
+        trainer.material.features(config.sources),
+    )
     for part in parts:
-        evidence = as_evidence([member.score(features, others) for member in trainer.members(config)])
+        evidence = as_evidence(
+            [member.score(features, others) for member in trainer.members(config)]
+        )
         logs = matched(head.log_probabilities(evidence), shares)
         sure, answers, chosen = logs.max(1), logs.argmax(1), np.zeros(len(others), bool)
         for place, share in enumerate(shares):
             own = ((answers == place) & (evidence.terms > 0)).nonzero()[0]
             surest = own[np.argsort(-sure[own], kind="stable")]
             chosen[surest[: round(part * min(len(own), share * len(others)))]] = True
-        both = Target(known.classes, np.r_[known.rows, others[chosen]], np.r_[known.values, answers[chosen]])
+        both = Target(
+            known.classes, np.r_[known.rows, others[chosen]], np.r_[known.values, answers[chosen]]
+        )
         run(trainer.saving(config, both, last=part == parts[-1]), trainer.material.jobs)
     return replace(classifier, members=trainer.members(config))
 
@@ -80,11 +93,20 @@ class Training:
         groups: Sequence[object] | None = None,
         unlabelled: Sequence[Posts] = (),
     ) -> None:
-        rows = [row for row, own in enumerate(zip(*labels.values(), strict=True)) if own.count(None) < len(own)]
-        self.order = sorted(rows, key=lambda row: (content(texts[row]), [str(own[row]) for own in labels.values()]))
+        rows = [
+            row
+            for row, own in enumerate(zip(*labels.values(), strict=True))
+            if own.count(None) < len(own)
+        ]
+        self.order = sorted(
+            rows, key=lambda row: (content(texts[row]), [str(own[row]) for own in labels.values()])
+        )
         known, self._labels, self._seed = [texts[row] for row in self.order], labels, seed
         others = _affordable(unlabelled, known)
-        self.material, self._others = Material([*known, *others], jobs), len(known) + np.arange(len(others))
+        self.material, self._others = (
+            Material([*known, *others], jobs),
+            len(known) + np.arange(len(others)),
+        )
         self._values = groups and [groups[row] for row in self.order] + [None] * len(others)
         self.notes: list[tuple[str, str]] = []  # for the user, each with its trait
 
@@ -98,16 +120,24 @@ class Training:
     def _trainer(self, trait: str) -> Trainer:
         return Trainer(self.material, self.target(trait), self._seed, groups=self._groups)
 
-    def fit(self, configs: Mapping[str, Config], estimate: bool = False, prior: Asked = None) -> dict[str, Fitted]:
+    def fit(
+        self, configs: Mapping[str, Config], estimate: bool = False, prior: Asked = None
+    ) -> dict[str, Fitted]:
         """Traits with the same text options share their counts. `prior` gives the unlabelled authors' shares."""
         fitted = {}
         for options in dict.fromkeys(config.text for config in configs.values()):
             traits = [trait for trait in configs if configs[trait].text == options]
-            self.material.prepare(replace(configs[traits[0]], encoder="").all_sources)  # embedding waits for the checks
+            self.material.prepare(
+                replace(configs[traits[0]], encoder="").all_sources
+            )  # embedding waits for the checks
             trainers, work = {trait: self._trainer(trait) for trait in traits}, []
             for trait, trainer in trainers.items():
                 with _naming(trait):
-                    work += trainer.work(configs[trait], estimate, not (len(self._others) and configs[trait].calibrate))
+                    work += trainer.work(
+                        configs[trait],
+                        estimate,
+                        not (len(self._others) and configs[trait].calibrate),
+                    )
             run(work, self.material.jobs)
             for trait, trainer in trainers.items():
                 with _naming(trait):
@@ -115,7 +145,9 @@ class Training:
             self.material.forget()
         return {trait: fitted[trait] for trait in configs}
 
-    def _finish(self, trait: str, trainer: Trainer, config: Config, estimate: bool, prior: Asked) -> Fitted:
+    def _finish(
+        self, trait: str, trainer: Trainer, config: Config, estimate: bool, prior: Asked
+    ) -> Fitted:
         classifier, rows = trainer.classifier(config), trainer.target.rows
         notes = [*copy_notes(self.material.copies[rows]), *trainer.notes(config)]
         if not any(block.weights.any() for block in classifier.members[0].blocks):
@@ -125,16 +157,23 @@ class Training:
             log.info(assumption(trait, classifier.classes, shares))
             classifier = _self_trained(trainer, classifier, self._others, shares)
         elif len(self._others):
-            notes.append("only a trait with probabilities can adapt, so this one is trained as usual.")
+            notes.append(
+                "only a trait with probabilities can adapt, so this one is trained as usual."
+            )
         self.notes += [(trait, note) for note in notes]
         found = trainer.estimate(config) if estimate and trainer.can_estimate else None
         return Fitted(classifier, trainer.target, trainer.target[trainer.tested], found)
 
     def folds(self, traits: Iterable[str], folds: int, repeats: int) -> list[Indices]:
         """All traits have the same folds, so that an author's joint answer comes from one training set."""
-        targets, generator = {trait: self.target(trait) for trait in traits}, np.random.default_rng(self._seed)
+        targets, generator = (
+            {trait: self.target(trait) for trait in traits},
+            np.random.default_rng(self._seed),
+        )
         groups = self.material.copies if self._groups is None else self._groups
-        by_size = sorted(targets.values(), key=lambda target: 0 if target.numeric else len(target.classes))
+        by_size = sorted(
+            targets.values(), key=lambda target: 0 if target.numeric else len(target.classes)
+        )
         strata = [renumbered(stratum(target, len(groups))) for target in by_size]
         dealt = [split(strata, groups, folds, generator) for _ in range(repeats)]
         for trait, target in targets.items():
@@ -152,12 +191,18 @@ class Training:
         pairs = [(trait, config) for trait, own in configs.items() for config in dict.fromkeys(own)]
         for shared in dict.fromkeys((config.text, config.min_authors) for _, config in pairs):
             for trait in configs:
-                own = [config for name, config in pairs if (name, config.text, config.min_authors) == (trait, *shared)]
+                own = [
+                    config
+                    for name, config in pairs
+                    if (name, config.text, config.min_authors) == (trait, *shared)
+                ]
                 trainer = self._trainer(trait)
                 for repeat, folds in enumerate(repeats if own else []):
                     with _naming(trait):
                         found = trainer.cross_validate(own, folds[trainer.target.rows])
-                    yield from ((trait, config, repeat, one) for config, one in zip(own, found, strict=True))
+                    yield from (
+                        (trait, config, repeat, one) for config, one in zip(own, found, strict=True)
+                    )
                 self.notes += [(trait, f"in a fold, {note}") for note in trainer.fold_notes]
             self.material.forget()
 
@@ -167,4 +212,4 @@ def _naming(trait: str) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        raise DataError(f"{trait}: {error.text}") from None
+        raise DataError(f"{trait}: ", error.message) from None

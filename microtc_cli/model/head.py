@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.features.weighting import Floats, Indices
+from microtc_cli.arrays import Floats, Indices
 from microtc_cli.processes import late_import
 
 _LEAST_LENGTH = 0.15
@@ -88,7 +88,9 @@ class Head:
         return log_softmax(np.einsum("ncm,nm->nc", evidence.scores, weights) + biases)
 
 
-def _minimise(z: Floats, labels: Indices, offsets: Floats, direction: Floats, penalties: Floats) -> Floats:
+def _minimise(
+    z: Floats, labels: Indices, offsets: Floats, direction: Floats, penalties: Floats
+) -> Floats:
     """The penalised log-loss, over a length, a turn of `direction`, and the biases."""
     minimize = late_import("scipy.optimize").minimize
     members, truth = len(direction), np.eye(len(offsets))[labels]
@@ -100,10 +102,14 @@ def _minimise(z: Floats, labels: Indices, offsets: Floats, direction: Floats, pe
         errors = np.exp(logs) - truth
         slopes = errors.ravel() @ flat
         gradient = np.concatenate([[slopes @ turned], length * slopes, errors.sum(0)])
-        return penalties @ (theta - start) ** 2 - np.vdot(logs, truth), gradient + 2 * penalties * (theta - start)
+        return penalties @ (theta - start) ** 2 - np.vdot(logs, truth), gradient + 2 * penalties * (
+            theta - start
+        )
 
     bounds = [(_LEAST_LENGTH, None), *[(None, None)] * (len(start) - 1)]
-    return np.asarray(minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-12, "maxcor": 30}).x)
+    return np.asarray(
+        minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-12, "maxcor": 30}).x
+    )
 
 
 def _curvature(z: Floats, p: Floats) -> Floats:
@@ -123,7 +129,11 @@ def fit_knot(
     deviation. A weak signal makes them short, and cannot turn them round.
     """
     (authors, classes, members), offsets = scores.shape, np.log(shares)
-    chosen = np.linspace(0, authors - 1, min(authors, max(_MOST_CELLS // classes, 20 * classes))).round().astype(int)
+    chosen = (
+        np.linspace(0, authors - 1, min(authors, max(_MOST_CELLS // classes, 20 * classes)))
+        .round()
+        .astype(int)
+    )
     z = scores[chosen] - scores[chosen].mean(1, keepdims=True, dtype=np.float64)
     means = z.mean(0)
     deviations = (z - means).std((0, 1))
@@ -133,17 +143,30 @@ def fit_knot(
     z = (z - means) * units
     direction = np.array(trust) / ((z @ trust).std() or 1)
     penalties = np.repeat([_LENGTH_PENALTY, _TURN_PENALTY, _BIAS_PENALTY], [1, members, classes])
-    [length], turn, biases = np.split(_minimise(z, labels[chosen], offsets, direction, penalties), [1, 1 + members])
+    [length], turn, biases = np.split(
+        _minimise(z, labels[chosen], offsets, direction, penalties), [1, 1 + members]
+    )
     weights = length * (direction + turn)
 
-    slopes = np.c_[np.r_[direction + turn, np.zeros(classes)], np.diag(np.repeat([length, 1], [members, classes]))]
-    curvature = slopes.T @ _curvature(z, np.exp(log_softmax(z @ weights + biases + offsets))) @ slopes
-    to_raw = np.block([[np.diag(units), np.zeros(means.T.shape)], [-means * units, np.eye(classes)]])
-    spread = np.linalg.solve(np.linalg.cholesky(curvature + 2 * np.diag(penalties)), (to_raw @ slopes).T)
+    slopes = np.c_[
+        np.r_[direction + turn, np.zeros(classes)],
+        np.diag(np.repeat([length, 1], [members, classes])),
+    ]
+    curvature = (
+        slopes.T @ _curvature(z, np.exp(log_softmax(z @ weights + biases + offsets))) @ slopes
+    )
+    to_raw = np.block(
+        [[np.diag(units), np.zeros(means.T.shape)], [-means * units, np.eye(classes)]]
+    )
+    spread = np.linalg.solve(
+        np.linalg.cholesky(curvature + 2 * np.diag(penalties)), (to_raw @ slopes).T
+    )
     return to_raw @ np.r_[weights, biases + offsets], np.asarray(np.linalg.qr(spread, "r")).T
 
 
-def fit_head(cases: Iterable[tuple[Evidence, Indices]], shares: Floats, trust: Sequence[float]) -> Head:
+def fit_head(
+    cases: Iterable[tuple[Evidence, Indices]], shares: Floats, trust: Sequence[float]
+) -> Head:
     """From out-of-fold scores with their labels: of whole authors, and then of ever shorter excerpts.
 
     Each set has a knot of its own, and all but the shortest whole authors lie above theirs. So excerpts cost whole
@@ -153,7 +176,9 @@ def fit_head(cases: Iterable[tuple[Evidence, Indices]], shares: Floats, trust: S
     knots: dict[float, tuple[Floats, Floats]] = {}
     for evidence, labels in cases:
         if (known := evidence.terms > 0).any():
-            amount = float(np.quantile(np.log1p(evidence.terms[known]), 0.5 if knots else _SHORT_AUTHORS))
+            amount = float(
+                np.quantile(np.log1p(evidence.terms[known]), 0.5 if knots else _SHORT_AUTHORS)
+            )
             if amount < min(knots, default=math.inf) - 0.5:
                 knots[amount] = fit_knot(evidence.scores[known], labels[known], shares, trust)
     knots[0] = without_text, np.zeros((len(without_text),) * 2)

@@ -9,25 +9,31 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from microtc_cli import kernel
+from microtc_cli.arrays import Floats, Indices, Values
 from microtc_cli.data import Posts
 from microtc_cli.errors import DataError
-from microtc_cli.features.sources import Features, Source
-from microtc_cli.features.weighting import Floats, Indices, Values, Weighting, column_sizes, presence
+from microtc_cli.features.specs import Features, FeatureSpec
+from microtc_cli.features.weighting import Weighting, column_sizes, presence
 from microtc_cli.kernel import Counts
 from microtc_cli.model import svm
-from microtc_cli.model.target import Target, tamed
+from microtc_cli.model.target import Target
+from microtc_cli.outliers import winsorised
 
 # Where the solvers stop with 2,000 authors. Scores are then within about 3% of their spread, and a member's within 6%.
 _LEAD_TOLERANCE, _MEMBER_TOLERANCE, _HASTY_LIBLINEAR = 0.1, 0.2, 1.2
 
 
 _MOST_FOR_LIBLINEAR = 20_000  # under a head. It takes a pass for each class, and twice the memory
-_FEWEST_COARSE = 20_000  # cells. A smaller table takes no room, and has too few terms for their errors to cancel
+_FEWEST_COARSE = (
+    20_000  # cells. A smaller table takes no room, and has too few terms for their errors to cancel
+)
 
 
 class Purpose(Enum):
     FOLD = auto()  # to be scored and thrown away
-    UNDER_HEAD = auto()  # to be saved with a head, which is fitted on scores as rough as those of the folds
+    UNDER_HEAD = (
+        auto()
+    )  # to be saved with a head, which is fitted on scores as rough as those of the folds
     ALONE = auto()  # to be saved as a plain SVM
 
 
@@ -77,7 +83,7 @@ class Member:
     blocks: Sequence[Block]  # in the order of the sources
     bias: Floats
 
-    def score(self, features: Mapping[Source, Features], rows: Indices) -> Scored:
+    def score(self, features: Mapping[FeatureSpec, Features], rows: Indices) -> Scored:
         """Every score, in folds or from a model file, comes from here."""
         return self.recipe.score(self, features, rows)
 
@@ -89,12 +95,18 @@ class Recipe(ABC):
     sources: tuple[Any, ...]
 
     @abstractmethod
-    def fit(self, features: Mapping[Source, Features], target: Target, seed: int, purpose: Purpose) -> Member: ...
+    def fit(
+        self, features: Mapping[FeatureSpec, Features], target: Target, seed: int, purpose: Purpose
+    ) -> Member: ...
 
     @abstractmethod
-    def score(self, member: Member, features: Mapping[Source, Features], rows: Indices) -> Scored: ...
+    def score(
+        self, member: Member, features: Mapping[FeatureSpec, Features], rows: Indices
+    ) -> Scored: ...
 
-    def by_post(self, member: Member, featurisers: Mapping[Source, Any], posts: Posts) -> list[tuple[str, Floats]]:
+    def by_post(
+        self, member: Member, featurisers: Mapping[FeatureSpec, Any], posts: Posts
+    ) -> list[tuple[str, Floats]]:
         """The parts of an author's scores that no term accounts for."""
         return []
 
@@ -112,7 +124,9 @@ class TermRecipe(Recipe):
     def fewest_users(self, authors: int) -> float:
         return self.min_authors if self.min_authors >= 1 else max(self.min_authors * authors, 2)
 
-    def fit(self, features: Mapping[Source, Features], target: Target, seed: int, purpose: Purpose) -> Member:
+    def fit(
+        self, features: Mapping[FeatureSpec, Features], target: Target, seed: int, purpose: Purpose
+    ) -> Member:
         """liblinear fits a lead that is to be saved."""
         if self.learner == Learner.SVM:
             member = _fit_svm(self, features, target, seed, purpose)
@@ -122,7 +136,9 @@ class TermRecipe(Recipe):
             return member
         return replace(member, blocks=[block.coarse() for block in member.blocks])
 
-    def score(self, member: Member, features: Mapping[Source, Features], rows: Indices) -> Scored:
+    def score(
+        self, member: Member, features: Mapping[FeatureSpec, Features], rows: Indices
+    ) -> Scored:
         norm, values = _NORMS.get(self.learner, self.weighting.norm), self.weighting.values
         blocks = [
             (own := features[source], values(own), *block)
@@ -136,35 +152,47 @@ def by_class(scores: Floats) -> Floats:
     return np.concatenate([scores, -scores], axis=-1) if scores.shape[-1] == 1 else scores
 
 
-def weigh(recipe: TermRecipe, counts: Mapping[Source, Counts], target: Target) -> svm.Parts:
+def weigh(recipe: TermRecipe, counts: Mapping[FeatureSpec, Counts], target: Target) -> svm.Parts:
     """The training authors' vectors."""
     weighting = recipe.weighting
     own = [counts[source] for source in recipe.sources]
     least = recipe.fewest_users(len(target))
     weights = [weighting.fit(one, target.rows, target.values, least) for one in own]
-    unfitted = Member(recipe, [Block(one, np.empty((len(one), 0), np.float32)) for one in weights], np.empty(0))
+    unfitted = Member(
+        recipe, [Block(one, np.empty((len(one), 0), np.float32)) for one in weights], np.empty(0)
+    )
     scales = unfitted.score(counts, target.rows).factors.astype(np.float32)
-    return list(zip((weighting.view(one, target.rows) for one in own), weights, scales, strict=True))
+    return list(
+        zip((weighting.view(one, target.rows) for one in own), weights, scales, strict=True)
+    )
 
 
 def _fit_svm(
-    recipe: TermRecipe, counts: Mapping[Source, Counts], target: Target, seed: int, purpose: Purpose
+    recipe: TermRecipe,
+    counts: Mapping[FeatureSpec, Counts],
+    target: Target,
+    seed: int,
+    purpose: Purpose,
 ) -> Member:
     parts = weigh(recipe, counts, target)
     problem = parts, target.values, len(target.classes), recipe.cost, seed
     haste = min(max(len(target) / 2000, 0.1), 1)  # a small problem is cheap to solve well
     centre = 0.0
     if target.numeric:
-        centre = (numbers := tamed(target.values)).mean()
+        centre = (numbers := winsorised(target.values)).mean()
         solution = svm.ridge(parts, numbers - centre, recipe.cost, seed)
     elif purpose == Purpose.ALONE:
         solution = svm.liblinear(*problem, svm.LIBLINEAR_TOLERANCE)
     elif purpose == Purpose.UNDER_HEAD and recipe.is_lead and len(target) < _MOST_FOR_LIBLINEAR:
         solution = svm.liblinear(*problem, _HASTY_LIBLINEAR * haste)
     else:
-        solution = svm.descend(*problem, (_LEAD_TOLERANCE if recipe.is_lead else _MEMBER_TOLERANCE) * haste)
+        solution = svm.descend(
+            *problem, (_LEAD_TOLERANCE if recipe.is_lead else _MEMBER_TOLERANCE) * haste
+        )
     if not np.isfinite(solution).all():
-        raise DataError(f"The weights overflow, with cost = {recipe.cost:g}. Use a cost, and any numbers, nearer to 1.")
+        raise DataError(
+            f"The weights overflow, with cost = {recipe.cost:g}. Use a cost, and any numbers, nearer to 1."
+        )
     *pieces, bias = np.split(solution, np.cumsum([len(weights) for _, weights, _ in parts]))
     for source, piece in zip(recipe.sources, pieces, strict=True):
         if len(counts[source].shared_sizes()):
@@ -175,7 +203,9 @@ def _fit_svm(
         return member
     some = target[np.arange(0, len(target), min(len(target) // 600 + 1, 4))]
     scores, cost = member.score(counts, some.rows).scores, recipe.cost * len(target) / len(some)
-    return replace(member, bias=member.bias + svm.best_shift(scores, member.bias, some.values, cost))
+    return replace(
+        member, bias=member.bias + svm.best_shift(scores, member.bias, some.values, cost)
+    )
 
 
 def _fit_by_counting(recipe: TermRecipe, counts: Counts, target: Target) -> Member:
@@ -184,10 +214,19 @@ def _fit_by_counting(recipe: TermRecipe, counts: Counts, target: Target) -> Memb
     kept = users.sum(0) >= recipe.fewest_users(len(target))
     users += 1
     if recipe.learner == Learner.BAYES:
-        table = np.log(users / np.maximum((users * kept).sum(1, keepdims=True, dtype=np.float64), 1).astype(np.float32))
+        table = np.log(
+            users
+            / np.maximum((users * kept).sum(1, keepdims=True, dtype=np.float64), 1).astype(
+                np.float32
+            )
+        )
         table -= table.mean(0)
     else:
         shares = users / users.sum(0)
         table = (shares - 1 / classes) * (shares * np.log2(shares * classes)).sum(0) ** 2
     outputs = svm.outputs(classes)
-    return Member(recipe, [Block(kept.astype(np.float32), np.ascontiguousarray(table[:outputs].T))], np.zeros(outputs))
+    return Member(
+        recipe,
+        [Block(kept.astype(np.float32), np.ascontiguousarray(table[:outputs].T))],
+        np.zeros(outputs),
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from microtc_cli.features.weighting import Floats
+from microtc_cli.arrays import Floats
 from microtc_cli.model.head import Evidence, Head, log_softmax
 
 _CLEAR_DIFFERENCE = 0.1
@@ -18,7 +18,9 @@ def _likelihoods(head: Head, evidence: Evidence) -> Floats:
     return np.exp(head.log_probabilities(evidence)) / head.shares
 
 
-def best_mixture(likelihoods: Floats, weights: Floats, imagined: Floats, shares: Floats, tolerance: float) -> Floats:
+def best_mixture(
+    likelihoods: Floats, weights: Floats, imagined: Floats, shares: Floats, tolerance: float
+) -> Floats:
     for _ in range(2000):
         previous, expected = shares, shares * ((weights / (likelihoods @ shares)) @ likelihoods)
         shares = (expected + imagined) / (weights.sum() + imagined.sum())
@@ -47,7 +49,9 @@ def share_intervals(head: Head, evidence: Evidence, shares: Floats, level: float
     for _ in range(_DRAWS):
         likelihoods = _likelihoods(head.redrawn(generator), evidence)
         weights = generator.gamma(total / len(likelihoods), size=len(likelihoods))
-        draws.append(best_mixture(likelihoods, weights, generator.gamma(head.shares) + 1e-9, shares, 2e-5))
+        draws.append(
+            best_mixture(likelihoods, weights, generator.gamma(head.shares) + 1e-9, shares, 2e-5)
+        )
     offset = shares - estimate_shares(head, evidence)
     low, high = np.quantile(draws + offset, [(1 - level) / 2, (1 + level) / 2], axis=0).clip(0, 1)
     return np.stack([np.minimum(low, shares), np.maximum(high, shares)], axis=1)
@@ -57,7 +61,10 @@ def differ_clearly(head: Head, evidence: Evidence, assumed: Floats, shares: Floa
     """By ten points in some class, and by more than the luck of these authors and of the head's would give."""
     likelihoods = _likelihoods(head, evidence)
     far = abs(shares - assumed) >= _CLEAR_DIFFERENCE
-    freedom, gain = len(assumed) - 1, 2 * np.log(likelihoods @ shares / (likelihoods @ assumed)).sum()
+    freedom, gain = (
+        len(assumed) - 1,
+        2 * np.log(likelihoods @ shares / (likelihoods @ assumed)).sum(),
+    )
     if not far.any() or gain <= freedom + 6 + 4 * np.sqrt(2 * freedom):  # which is quick to tell
         return False
     low, high = share_intervals(head, evidence, shares, 0.995).T

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from microtc_cli import kernel
-from microtc_cli.features.weighting import Floats, Indices, Values
+from microtc_cli.arrays import Floats, Indices, Values
 from microtc_cli.processes import UNFORKED, checkpoint, in_background, late_import
 
-Parts = Sequence[tuple[kernel.View, Values, Values]]  # for each tokenizer: counts, term weights, authors' scales
+Parts = Sequence[
+    tuple[kernel.View, Values, Values]
+]  # for each tokenizer: counts, term weights, authors' scales
 
 _LIBC = ctypes.CDLL(None)
 
@@ -33,7 +35,12 @@ def outputs(classes: int) -> int:
 
 
 def _descend(
-    problem: kernel.Problem, targets: Values, cost: float, regression: bool, seed: int, tolerance: float
+    problem: kernel.Problem,
+    targets: Values,
+    cost: float,
+    regression: bool,
+    seed: int,
+    tolerance: float,
 ) -> Values:
     descent = kernel.Descent(problem, targets, cost, regression, seed)
     for _ in range(_MOST_PASSES):
@@ -45,7 +52,9 @@ def _descend(
     return solution
 
 
-def descend(parts: Parts, labels: Indices, classes: int, cost: float, seed: int, tolerance: float) -> Values:
+def descend(
+    parts: Parts, labels: Indices, classes: int, cost: float, seed: int, tolerance: float
+) -> Values:
     """Weights by column and output, the bias last."""
     problem, wanted = kernel.Problem(parts, _CONSTANT), range(outputs(classes))
     if len(wanted) <= kernel.MOST_OUTPUTS:
@@ -53,7 +62,9 @@ def descend(parts: Parts, labels: Indices, classes: int, cost: float, seed: int,
     solution = np.empty((sum(len(weights) for _, weights, _ in parts) + 1, classes), np.float32)
     for first in wanted[:: kernel.MOST_OUTPUTS]:
         group = slice(first, first + kernel.MOST_OUTPUTS)
-        solution[:, group] = _descend(problem, _signs(labels, wanted[group]), cost, False, seed, tolerance)
+        solution[:, group] = _descend(
+            problem, _signs(labels, wanted[group]), cost, False, seed, tolerance
+        )
     return solution
 
 
@@ -61,7 +72,9 @@ def ridge(parts: Parts, numbers: Floats, cost: float, seed: int) -> Values:
     """The same for a number: it minimises |w|² / 2 + cost times the squared errors, for numbers around 0."""
     scale = numbers.std() or 1
     targets = (numbers / scale).astype(np.float32)[:, None]
-    solution = _descend(kernel.Problem(parts, _CONSTANT), targets, cost, True, seed, _RIDGE_TOLERANCE)
+    solution = _descend(
+        kernel.Problem(parts, _CONSTANT), targets, cost, True, seed, _RIDGE_TOLERANCE
+    )
     return solution * np.float32(scale)
 
 
@@ -79,7 +92,9 @@ def best_shift(scores: Floats, bias: Floats, labels: Indices, cost: float) -> Fl
     return shift
 
 
-def liblinear(parts: Parts, labels: Indices, classes: int, cost: float, seed: int, tolerance: float) -> Values:
+def liblinear(
+    parts: Parts, labels: Indices, classes: int, cost: float, seed: int, tolerance: float
+) -> Values:
     """The same. The kernel writes the rows straight into liblinear's layout: its constructor would copy a matrix."""
     bindings = late_import("liblinear.liblinear")
     nodes, targets = kernel.LiblinearProblem(parts, _CONSTANT), np.empty(len(labels))
@@ -101,8 +116,12 @@ def liblinear(parts: Parts, labels: Indices, classes: int, cost: float, seed: in
         # liblinear's path depends on which side is positive, so that is the first author's, whatever it is called.
         signs = _signs(labels, [output])[:, 0]
         targets[:] = signs * signs[0]
-        np.empty(nodes.width * 2 + len(targets) * 16)  # liblinear never checks its allocations, so this fails first
+        np.empty(
+            nodes.width * 2 + len(targets) * 16
+        )  # liblinear never checks its allocations, so this fails first
         model = in_background(train).result()
-        solution[:, output] = np.ctypeslib.as_array(model.w, (nodes.width,)) * (model.get_labels()[0] * signs[0])
+        solution[:, output] = np.ctypeslib.as_array(model.w, (nodes.width,)) * (
+            model.get_labels()[0] * signs[0]
+        )
     solution[-1] *= _CONSTANT
     return solution

@@ -7,19 +7,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from microtc_cli.arrays import Indices
 from microtc_cli.data import Label
-from microtc_cli.features.weighting import Indices
 
-DIRECTIONS = "higher", "lower"  # a number's classes: its score is the first one's, as with any two classes
-
-
-def tamed(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-    """With wild values moved to the others' nearest end. Those lie outside the middle 90% by thrice its range."""
-    ordered, tail = np.sort(numbers), -(-len(numbers) // 20)
-    if len(numbers) < 10 or (low := ordered[tail]) == (high := ordered[-1 - tail]):
-        return numbers
-    tame = ordered[(ordered >= low - 3 * (high - low)) & (ordered <= high + 3 * (high - low))]
-    return numbers.clip(tame[0], tame[-1])
+DIRECTIONS = (
+    "higher",
+    "lower",
+)  # a number's classes: its score is the first one's, as with any two classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +26,9 @@ class Target:
     def of(cls, labels: Sequence[Label | None]) -> Self:
         """Floats are numbers, and anything else names a class."""
         if numbers := {row: label for row, label in enumerate(labels) if isinstance(label, float)}:
-            return cls(DIRECTIONS, np.array(list(numbers), np.intp), np.array(list(numbers.values())))
+            return cls(
+                DIRECTIONS, np.array(list(numbers), np.intp), np.array(list(numbers.values()))
+            )
         given = {row: str(label) for row, label in enumerate(labels) if label is not None}
         classes = sorted(set(given.values()), key=lambda label: (label.casefold(), label))
         places = {label: place for place, label in enumerate(classes)}
@@ -53,7 +49,11 @@ class Target:
     @property
     def strata(self) -> Indices:
         """What folds should spread evenly: the classes, or the tenths of the numbers."""
-        return np.sort(self.values).searchsorted(self.values) * 10 // len(self) if self.numeric else self.values
+        return (
+            np.sort(self.values).searchsorted(self.values) * 10 // len(self)
+            if self.numeric
+            else self.values
+        )
 
     @property
     def sizes(self) -> Indices:

@@ -22,13 +22,23 @@ def ablations(config: Config, numeric: bool = False) -> dict[str, Config]:
         "cost": [float(f"{config.cost / 3:.3g}"), float(f"{config.cost * 3:.3g}")],
         "prior": list(Prior) if config.calibrate else [],
     }
-    changed = [config.with_value(key, value) for key, values in (choices | others).items() for value in values]
-    found = {one.changes(config)[0].replace(" ", "").replace('"', ""): one for one in changed if one != config}
+    changed = [
+        config.with_value(key, value)
+        for key, values in (choices | others).items()
+        for value in values
+    ]
+    found = {
+        one.changes(config)[0].replace(" ", "").replace('"', ""): one
+        for one in changed
+        if one != config
+    }
     for tokenizer in config.tokenizers if len(config.tokenizers) > 1 else ():
         rest = tuple(one for one in config.tokenizers if one != tokenizer)
         found[f"no {tokenizer}"] = replace(config, tokenizers=rest)
     for seat in config.committee:
-        found[f"no {seat}"] = replace(config, committee=tuple(one for one in config.committee if one != seat))
+        found[f"no {seat}"] = replace(
+            config, committee=tuple(one for one in config.committee if one != seat)
+        )
     if len(config.committee) > 1:
         found["no committee"] = replace(config, committee=())
     if config.encoder:

@@ -49,7 +49,8 @@ _KINDS = [
 # Accents, Hebrew and Syriac points, Arabic vowel marks and tatweel. Indic and Thai vowel signs and kana voicing
 # marks spell the word, so they are no diacritics.
 _DIACRITIC = regex.compile(
-    r"[\p{Mn}&&[\u0300-\u074f\u0898-\u08ff\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]]|\u0640", regex.V1
+    r"[\p{Mn}&&[\u0300-\u074f\u0898-\u08ff\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]]|\u0640",
+    regex.V1,
 )
 
 

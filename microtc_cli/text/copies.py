@@ -18,10 +18,14 @@ _MOST_OF_THE_TEXT, _RARE_OF_THE_SMALLER, _RARE_OF_THE_LARGER = 0.7, 0.3, 0.1
 
 
 def _joined(posts: Posts) -> str:
-    return chr(kernel.BREAK).join([post[3:].partition(" ")[2] if post[:4] == "RT @" else post for post in posts])
+    return chr(kernel.BREAK).join(
+        [post[3:].partition(" ")[2] if post[:4] == "RT @" else post for post in posts]
+    )
 
 
-def _neighbours(hashes: NDArray[np.uint32], owners: NDArray[np.uint32], authors: int) -> tuple[Indices, ...]:
+def _neighbours(
+    hashes: NDArray[np.uint32], owners: NDArray[np.uint32], authors: int
+) -> tuple[Indices, ...]:
     """Each user of a hash meets the next one. Gives the pairs, how often they met, and how often on a rare hash."""
     entries = hashes.astype(np.uint64) << np.uint64(32) | owners
     entries.sort()
@@ -29,7 +33,9 @@ def _neighbours(hashes: NDArray[np.uint32], owners: NDArray[np.uint32], authors:
     met = (hashes[1:] == hashes[:-1]).nonzero()[0]
     _, meetings = np.unique(hashes[met], return_counts=True)
     # A phrase that a quarter of the authors use is the corpus's own template.
-    rare, telling = (np.repeat(meetings < most, meetings) for most in (_FEW_USERS, max(20, authors // 4)))
+    rare, telling = (
+        np.repeat(meetings < most, meetings) for most in (_FEW_USERS, max(20, authors // 4))
+    )
     pairs = owners[met].astype(np.intp) * authors + owners[met + 1]
     found, shared = np.unique(pairs[telling], return_counts=True)
     rarely = np.bincount(found.searchsorted(np.sort(pairs[rare])), minlength=len(found))
@@ -45,19 +51,34 @@ def _pairs(texts: Sequence[Posts]) -> tuple[Indices, Indices]:
     if not len(hashes):
         return np.empty(0, np.intp), np.empty(0, np.intp)
     ends = sizes.cumsum()
-    digests = np.diff(np.concatenate([np.zeros(1, np.uint64), (hashes.astype(np.uint64) ** 2).cumsum()])[[0, *ends]])
-    order = np.lexsort([digests, sizes])  # so that the same texts are neighbours, and like ones often
-    first, second, shared, rarely = _neighbours(hashes, order.argsort().astype(np.uint32).repeat(sizes), len(texts))
+    digests = np.diff(
+        np.concatenate([np.zeros(1, np.uint64), (hashes.astype(np.uint64) ** 2).cumsum()])[
+            [0, *ends]
+        ]
+    )
+    order = np.lexsort(
+        [digests, sizes]
+    )  # so that the same texts are neighbours, and like ones often
+    first, second, shared, rarely = _neighbours(
+        hashes, order.argsort().astype(np.uint32).repeat(sizes), len(texts)
+    )
     first, second = order[first], order[second]
 
     # A full sketch holds only the hashes up to some limit, so a pair is compared below the lower of its limits.
     limits = np.where(sizes == _HASHES, hashes[ends - 1] + 1.0, 2**31)
-    seen = [sizes[own] * np.minimum(limits[first], limits[second]) / limits[own] for own in (first, second)]
+    seen = [
+        sizes[own] * np.minimum(limits[first], limits[second]) / limits[own]
+        for own in (first, second)
+    ]
     smaller, larger = np.minimum(*seen), np.maximum(*seen)
-    needed = np.maximum(np.maximum(_RARE_OF_THE_SMALLER * smaller, _RARE_OF_THE_LARGER * larger), _LEAST_SHARED)
+    needed = np.maximum(
+        np.maximum(_RARE_OF_THE_SMALLER * smaller, _RARE_OF_THE_LARGER * larger), _LEAST_SHARED
+    )
     near = (shared >= _MOST_OF_THE_TEXT * larger) | (rarely >= needed)
     same = (digests[order[1:]] == digests[order[:-1]]) & (sizes[order[:-1]] > 0)
-    return np.concatenate([first[near], order[:-1][same]]), np.concatenate([second[near], order[1:][same]])
+    return np.concatenate([first[near], order[:-1][same]]), np.concatenate(
+        [second[near], order[1:][same]]
+    )
 
 
 def find_copies(texts: Sequence[Posts]) -> Indices:

@@ -11,7 +11,10 @@ import regex
 from microtc_cli import kernel as ch
 from microtc_cli.text.characters import SHAPES
 
-HEAD, TAIL = ch.IN_ITEM, ch.IN_ITEM + 32  # plus the Item: the marks of its first character and of its others
+HEAD, TAIL = (
+    ch.IN_ITEM,
+    ch.IN_ITEM + 32,
+)  # plus the Item: the marks of its first character and of its others
 
 
 class Item(IntEnum):
@@ -43,7 +46,10 @@ class _Rule(NamedTuple):
     def _near_clues(self, shapes: bytes) -> Iterator[re.Match[bytes]]:
         end = 0
         while (found := shapes.find(self.clue, end)) >= 0:
-            start, end = shapes.rfind(ch.SPACE, 0, found), shapes.find(ch.SPACE, found) % len(shapes)
+            start, end = (
+                shapes.rfind(ch.SPACE, 0, found),
+                shapes.find(ch.SPACE, found) % len(shapes),
+            )
             yield from self.pattern.finditer(shapes, start, end + 1)
 
     def apply(self, shapes: bytes) -> bytes:
@@ -78,7 +84,11 @@ _URL_RULES = [
     _rule(f"https?://{_ADDRESS}", Item.URL),
     _rule(rf"www\.(?<![{_SPACED}]www\.)(?=[{_SPACED}]){_ADDRESS}", Item.URL, "www."),
     _rule(rf"pic\.twitter\.com/{_ADDRESS}", Item.URL, "/"),
-    _rule(rf"(?<![{_SPACED}@/-])(?<![{_SPACED}-]\.)(?:[a-z0-9-]++\.)++{_DOMAIN}{_ADDRESS}", Item.URL, "/"),
+    _rule(
+        rf"(?<![{_SPACED}@/-])(?<![{_SPACED}-]\.)(?:[a-z0-9-]++\.)++{_DOMAIN}{_ADDRESS}",
+        Item.URL,
+        "/",
+    ),
     _rule("#url#", Item.URL),  # PAN 2020 to 2022 come with such placeholders
 ]
 _OTHER_RULES = [
@@ -111,7 +121,11 @@ def composed(post: str) -> str:
 
 def mark(authors: Sequence[Iterable[str]], urls_only: bool = False) -> Marked:
     """Each author's posts are sorted, so that their order cannot change even a rounding."""
-    posts = [post for own in authors for post in sorted([one if one.isascii() else composed(one) for one in own])]
+    posts = [
+        post
+        for own in authors
+        for post in sorted([one if one.isascii() else composed(one) for one in own])
+    ]
     text = f" {_BREAK} ".join(["", *posts, ""])[1:-1]
     marks = ch.shapes_of(text, SHAPES)
     if marks.count(ch.BREAK) != len(posts) + 1:

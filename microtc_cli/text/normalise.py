@@ -45,7 +45,9 @@ def _replacements(options: Normalisation) -> list[int]:
     for item in Item:
         handling = named.get(item, options.emoticons)
         if handling != Handling.KEEP:
-            table[HEAD + item] = kernel.PLACEHOLDER + item if handling == Handling.GROUP else kernel.SPACE
+            table[HEAD + item] = (
+                kernel.PLACEHOLDER + item if handling == Handling.GROUP else kernel.SPACE
+            )
             table[TAIL + item] = kernel.DROP
     return table
 
@@ -54,4 +56,6 @@ def _replacements(options: Normalisation) -> list[int]:
 def normaliser(options: Normalisation) -> kernel.Normaliser:
     fold = folding(options.lowercase, options.strip_diacritics, options.strip_punctuation)
     in_item = folding(options.lowercase, options.strip_diacritics, False)
-    return kernel.Normaliser(SHAPES, fold, in_item, _replacements(options), WORDY, options.squeeze_repeats)
+    return kernel.Normaliser(
+        SHAPES, fold, in_item, _replacements(options), WORDY, options.squeeze_repeats
+    )

@@ -46,10 +46,16 @@ class Traced:
     def units(self, tokenizer: Tokenizer, firsts: Places) -> tuple[NDArray[Any], NDArray[Any]]:
         """By token and by its characters or words: their starts and ends among the codes."""
         places = firsts[:, None] + np.arange(tokenizer.size) * (tokenizer.gap + 1)
-        return (places, places + 1) if tokenizer.characters else (self.words[0][places], self.words[1][places])
+        return (
+            (places, places + 1)
+            if tokenizer.characters
+            else (self.words[0][places], self.words[1][places])
+        )
 
     def _spell(self, start: int, end: int) -> str:
-        return "".join(_PLACEHOLDERS.get(code) or chr(code) for code in self.codes[start:end].tolist())
+        return "".join(
+            _PLACEHOLDERS.get(code) or chr(code) for code in self.codes[start:end].tolist()
+        )
 
     def term(self, tokenizer: Tokenizer, first: int) -> str:
         """A token, from its first character or word. Characters stand in ‹ ›, so that their spaces show."""

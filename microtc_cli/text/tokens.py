@@ -58,7 +58,9 @@ class Batch:
         with self._lock:
             if (found := self._tokens.get(options)) is None:
                 posts = list(map(len, self.authors))
-                found = self._tokens[options] = Tokens(*self.marked(options), posts, normaliser(options), self._traced)
+                found = self._tokens[options] = Tokens(
+                    *self.marked(options), posts, normaliser(options), self._traced
+                )
             return found
 
     def forget(self) -> None:
@@ -73,5 +75,10 @@ def batches(authors: Iterable[Posts], size: int = BATCH_SIZE, jobs: int = 1) -> 
 def normalised(posts: Sequence[str], options: Normalisation) -> list[str]:
     """As text again, with one sign for each kind of grouped item."""
     codes = Batch([[post] for post in posts]).tokens(options).codes().copy()
-    codes[codes >= PLACEHOLDER] = [ord(_SIGNS[code - PLACEHOLDER]) for code in codes[codes >= PLACEHOLDER].tolist()]
-    return [post.strip() for post in codes.tobytes().decode("utf-32-le", "replace").split(chr(BREAK))[1:-1]]
+    codes[codes >= PLACEHOLDER] = [
+        ord(_SIGNS[code - PLACEHOLDER]) for code in codes[codes >= PLACEHOLDER].tolist()
+    ]
+    return [
+        post.strip()
+        for post in codes.tobytes().decode("utf-32-le", "replace").split(chr(BREAK))[1:-1]
+    ]

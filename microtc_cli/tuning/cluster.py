@@ -26,7 +26,9 @@ class Cluster(Workers):
             self.client = distributed.Client(address, timeout=_CONNECT_SECONDS)
             theirs = self.client.get_versions()["scheduler"]["packages"]["distributed"]
         except (OSError, ValueError) as error:
-            raise DataError(f"Cannot reach a Dask scheduler at {address} ({error}). Check --scheduler.") from None
+            raise DataError(
+                f"Cannot reach a Dask scheduler at {address} ({error}). Check --scheduler."
+            ) from None
         except (TypeError, KeyError, AssertionError):
             theirs = "another version"
         if theirs != distributed.__version__:
@@ -38,12 +40,18 @@ class Cluster(Workers):
     def states(self) -> dict[Hashable, Any]:
         with suppress(OSError, AttributeError):
             if self.client.status == "running":
-                return dict(self.client.sync(self.client.scheduler.identity, n_workers=-1)["workers"])
-        raise DataError(f"Lost the Dask scheduler at {self._address}. The same command resumes the search.")
+                return dict(
+                    self.client.sync(self.client.scheduler.identity, n_workers=-1)["workers"]
+                )
+        raise DataError(
+            f"Lost the Dask scheduler at {self._address}. The same command resumes the search."
+        )
 
     def names(self) -> Sequence[Hashable]:
         """A worker that has paused for memory would never start a job, so it counts as absent."""
-        return sorted((name for name, own in self.states().items() if own["status"] == "running"), key=str)
+        return sorted(
+            (name for name, own in self.states().items() if own["status"] == "running"), key=str
+        )
 
     def start(self, name: Hashable) -> Executor:
         return _Worker(self, name)
@@ -58,8 +66,14 @@ class _Worker(Executor):
     def __init__(self, cluster: Cluster, name: Hashable) -> None:
         self._cluster, self._name, self._task = cluster, name, None
 
-    def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
-        client, future, (search, version, sample, cache_bytes, job) = self._cluster.client, Future[Any](), arguments
+    def submit(
+        self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any
+    ) -> Future[Any]:
+        client, future, (search, version, sample, cache_bytes, job) = (
+            self._cluster.client,
+            Future[Any](),
+            arguments,
+        )
 
         async def hand_over(task: Any) -> None:
             with suppress(InvalidStateError):
@@ -72,8 +86,12 @@ class _Worker(Executor):
 
         try:
             if sample:
-                cache_bytes = fitted_cache(cache_bytes, self._cluster.states()[self._name]["memory_limit"])
-                sample = client.scatter(sample, workers=[self._name], hash=False, timeout=_SEND_SECONDS)
+                cache_bytes = fitted_cache(
+                    cache_bytes, self._cluster.states()[self._name]["memory_limit"]
+                )
+                sample = client.scatter(
+                    sample, workers=[self._name], hash=False, timeout=_SEND_SECONDS
+                )
             sent = search, version, sample, cache_bytes, job
             self._task = client.submit(function, *sent, workers=[self._name], pure=False)
             client.loop.add_callback(hand_over, self._task)
@@ -87,7 +105,11 @@ class _Worker(Executor):
         with suppress(DataError, OSError):
             if self._name in self._cluster.states():
                 self._cluster.client.run(
-                    forget, self._cluster.search, workers=[self._name], on_error="ignore", callback_timeout=1
+                    forget,
+                    self._cluster.search,
+                    workers=[self._name],
+                    on_error="ignore",
+                    callback_timeout=1,
                 )
             if self._task:
                 self._task.cancel()

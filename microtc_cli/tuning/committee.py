@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from microtc_cli.features.weighting import Floats, Indices, Values
+from microtc_cli.arrays import Floats, Indices, Values
 from microtc_cli.model.config import Config
 from microtc_cli.model.head import fit_knot, log_softmax
 from microtc_cli.model.trainer import Trainer
@@ -21,18 +21,26 @@ def work(config: Config) -> float:
         return 1 if tokenizer.characters else 0.35
 
     def variety(tokenizer: Tokenizer) -> float:  # an author's distinct terms over their tokens
-        return min(tokenizer.size**2 / 30, 1) if tokenizer.characters else min(tokenizer.size / 2, 1)
+        return (
+            min(tokenizer.size**2 / 30, 1) if tokenizer.characters else min(tokenizer.size / 2, 1)
+        )
 
     def total(one: Config) -> float:
-        rare = 5 if one.min_authors == 1 else 1  # a vocabulary with every rare term takes long to load
+        rare = (
+            5 if one.min_authors == 1 else 1
+        )  # a vocabulary with every rare term takes long to load
         read = [*one.tokenizers, *(seat.tokenizer for seat in one.committee)]
-        lookups = sum(tokens(own) * (2 + 2 * rare * variety(own) ** 2) for own in dict.fromkeys(read))
+        lookups = sum(
+            tokens(own) * (2 + 2 * rare * variety(own) ** 2) for own in dict.fromkeys(read)
+        )
         return lookups + sum(tokens(own) * variety(own) for own in read)
 
     return total(config) / total(Config())
 
 
-def _cross_fitted_loss(scores: Values, labels: Indices, folds: Indices, shares: Floats, trust: list[float]) -> float:
+def _cross_fitted_loss(
+    scores: Values, labels: Indices, folds: Indices, shares: Floats, trust: list[float]
+) -> float:
     loss, members = 0.0, scores.shape[2]
     for held in (folds == fold for fold in np.unique(folds)):
         parameters, _ = fit_knot(scores[~held], labels[~held], shares, trust)
@@ -47,7 +55,10 @@ def choose_committee(trainer: Trainer, pool: Config, most_work: float) -> Config
     Which member is least needed is partly luck, and flatters the smaller committee. So each drop costs one nat in all.
     """
     config = trainer.feasible(pool)
-    scores, labels = trainer.out_of_fold(config.recipes, trainer.tested).scores, trainer.target.values
+    scores, labels = (
+        trainer.out_of_fold(config.recipes, trainer.tested).scores,
+        trainer.target.values,
+    )
     shares, losses = np.maximum(trainer.target.sizes, 0.5) / len(labels), {}
     while config.committee:
         if work(config) <= most_work:

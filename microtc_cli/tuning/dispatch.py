@@ -7,9 +7,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 
 from microtc_cli import __version__
 from microtc_cli.errors import DataError, warn
+from microtc_cli.tuning.jobs import Job, Outcome, Stage
 from microtc_cli.tuning.journal import Journal
 from microtc_cli.tuning.sample import Sample
-from microtc_cli.tuning.trial import Job, Outcome, Stage
 from microtc_cli.tuning.workers import Workers, run_job
 
 _DEATHS = 3  # of workers on one job, before the job takes the blame
@@ -24,14 +24,18 @@ def _family(job: Job) -> Hashable:
 class Dispatcher:
     def __init__(self, workers: Workers, journal: Journal) -> None:
         self.workers, self._journal = workers, journal
-        self._started: dict[Hashable, tuple[Executor, Sample]] = {}  # each when first needed, and again after it dies
+        self._started: dict[
+            Hashable, tuple[Executor, Sample]
+        ] = {}  # each when first needed, and again after it dies
         self._last: dict[Hashable, Hashable] = {}  # each worker's last family
 
     def _send(self, worker: Hashable, sample: Sample, job: Job) -> Future[Outcome | None]:
         executor, held = self._started.get(worker) or (self.workers.start(worker), None)
         self._started[worker], data = (executor, sample), None if held is sample else sample
         try:
-            return executor.submit(run_job, self.workers.search, __version__, data, self.workers.cache_bytes, job)
+            return executor.submit(
+                run_job, self.workers.search, __version__, data, self.workers.cache_bytes, job
+            )
         except BrokenExecutor:  # it died while idle
             (future := Future[Outcome | None]()).set_result(None)
             return future
@@ -41,10 +45,14 @@ class Dispatcher:
 
     def _outcome(self, worker: Hashable, future: Future[Outcome | None]) -> Outcome | None:
         """None if the worker has died, or gone."""
-        if not future.done() or isinstance(error := future.exception(), BrokenExecutor | MemoryError):
+        if not future.done() or isinstance(
+            error := future.exception(), BrokenExecutor | MemoryError
+        ):
             return None
         if error:
-            raise DataError(f"Worker {worker} cannot run trials: {error}. Install this microtc on every machine.")
+            raise DataError(
+                f"Worker {worker} cannot run trials: {error}. Install this microtc on every machine."
+            )
         return future.result()
 
     def close(self) -> None:
@@ -65,7 +73,9 @@ class Dispatcher:
     def _workers(self, until: float) -> list[Hashable]:
         give_up = time.monotonic() + _NO_WORKER_SECONDS
         while not (workers := list(self.workers.names())) and time.monotonic() < until:
-            warn(f"The cluster has no workers, or they are paused for memory. Waiting {_NO_WORKER_SECONDS} s at most.")
+            warn(
+                f"The cluster has no workers, or they are paused for memory. Waiting {_NO_WORKER_SECONDS} s at most."
+            )
             if time.monotonic() > give_up:
                 raise DataError(
                     "The cluster has no workers that can run. Start some, with 4 GiB each, and search again."
@@ -91,13 +101,22 @@ class Dispatcher:
         while (running and time.monotonic() < end_by) or (queues and time.monotonic() < start_by):
             for worker in (present := self.workers.names() if running else self._workers(start_by)):
                 if worker not in running and queues and time.monotonic() < start_by:
-                    running[worker] = (job := self._pick(worker, queues)), self._send(worker, sample, job)
+                    running[worker] = (
+                        (job := self._pick(worker, queues)),
+                        self._send(worker, sample, job),
+                    )
             yield None
             wait([future for _, future in running.values()], 0.25, FIRST_COMPLETED)
-            for worker in [worker for worker, (_, future) in running.items() if future.done() or worker not in present]:
+            for worker in [
+                worker
+                for worker, (_, future) in running.items()
+                if future.done() or worker not in present
+            ]:
                 job, future = running.pop(worker)
                 if (outcome := self._outcome(worker, future)) is None:
-                    warn(f"Worker {worker} died, or paused for memory, during a trial. The search goes on.")
+                    warn(
+                        f"Worker {worker} died, or paused for memory, during a trial. The search goes on."
+                    )
                     self._stop(worker)
                     deaths[job] += 1
                     if deaths[job] < _DEATHS:

@@ -16,8 +16,8 @@ from microtc_cli.errors import DataError, warn
 from microtc_cli.files import begins_with
 from microtc_cli.model.config import NOT_OF_THE_LEAD, PLAIN, Config
 from microtc_cli.text import TEXT_VERSION
+from microtc_cli.tuning.jobs import Job, Outcome, Stage
 from microtc_cli.tuning.sample import Sample
-from microtc_cli.tuning.trial import Job, Outcome, Stage
 
 JOURNAL_VERSION = 3
 
@@ -36,7 +36,9 @@ is_journal = begins_with(b'"trait"')
 
 
 def _is_trial(entry: Any) -> bool:
-    return isinstance(entry, dict) and {"lang", "trait", "config", "score", "seconds"} <= entry.keys()
+    return (
+        isinstance(entry, dict) and {"lang", "trait", "config", "score", "seconds"} <= entry.keys()
+    )
 
 
 def _from_format_1(entry: dict[str, Any]) -> dict[str, Any]:
@@ -82,7 +84,13 @@ class Journal:
                 foreign[cause] += 1
                 continue
             entry = _from_format_1(entry) if entry["format"] == 1 else entry
-            outcome = Outcome(**{field.name: entry[field.name] for field in fields(Outcome) if field.name in entry})
+            outcome = Outcome(
+                **{
+                    field.name: entry[field.name]
+                    for field in fields(Outcome)
+                    if field.name in entry
+                }
+            )
             config = Config().updated(entry["config"], self._path)
             self._known[sample.lang, entry["trait"], config, entry["stage"]] = outcome
         for cause, count in foreign.items():
@@ -117,10 +125,23 @@ class Journal:
         return None if known and (known.pruned or known.retry) else known
 
     def add(self, sample: Sample, job: Job, outcome: Outcome) -> None:
-        entry: dict[str, object] = {"lang": sample.lang, "trait": job.trait, "config": job.config.table()}
+        entry: dict[str, object] = {
+            "lang": sample.lang,
+            "trait": job.trait,
+            "config": job.config.table(),
+        }
         entry["score"] = outcome.score
-        entry |= {key: value for key, value in asdict(outcome).items() if value is not None and value is not False}
-        entry |= {"stage": job.stage, **sample.setup, "format": JOURNAL_VERSION, "text": TEXT_VERSION}
+        entry |= {
+            key: value
+            for key, value in asdict(outcome).items()
+            if value is not None and value is not False
+        }
+        entry |= {
+            "stage": job.stage,
+            **sample.setup,
+            "format": JOURNAL_VERSION,
+            "text": TEXT_VERSION,
+        }
         self._file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
         self._file.flush()
         if self._path:
@@ -137,7 +158,9 @@ def open_journal(path: Path | None) -> Iterator[Journal]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise DataError(f"Another search is writing {path}. Wait for it, or choose another output.") from None
+        raise DataError(
+            f"Another search is writing {path}. Wait for it, or choose another output."
+        ) from None
     try:
         with path.open("a+b") as file:
             yield Journal(path, file)

@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from microtc_cli.arrays import Indices
 from microtc_cli.data import Dataset, Posts
 from microtc_cli.errors import DataError, warn
 from microtc_cli.evaluation import metrics
-from microtc_cli.features.weighting import Indices
 from microtc_cli.model.folds import copy_notes, grouped, shuffle_within, split, stratum
 from microtc_cli.model.target import Target
 from microtc_cli.text.copies import find_copies
@@ -23,11 +23,19 @@ _MOST_AUTHORS, _MOST_CHARACTERS = 2000, 10_000_000
 
 def default_fraction(texts: Sequence[Posts], most_characters: int) -> float:
     """A few held-out authors tell nothing, and with much text a trial gets slower much faster than it gets surer."""
-    characters = sum(200 + sum(map(len, posts)) for posts in texts)  # an author takes time even without text
-    return 1.0 if len(texts) < 100 else min(0.8, max(_MOST_AUTHORS / len(texts), most_characters / characters))
+    characters = sum(
+        200 + sum(map(len, posts)) for posts in texts
+    )  # an author takes time even without text
+    return (
+        1.0
+        if len(texts) < 100
+        else min(0.8, max(_MOST_AUTHORS / len(texts), most_characters / characters))
+    )
 
 
-def _draw(strata: list[Indices], copies: Indices, size: int, generator: np.random.Generator) -> Indices:
+def _draw(
+    strata: list[Indices], copies: Indices, size: int, generator: np.random.Generator
+) -> Indices:
     """So many authors, evenly spread over the strata, and one more for each class too rare to have been drawn."""
     total = len(strata[0])
     chosen = np.zeros(total, bool)
@@ -36,7 +44,9 @@ def _draw(strata: list[Indices], copies: Indices, size: int, generator: np.rando
     for column in strata:
         for label in np.setdiff1d(column, column[chosen[copies]]):
             chosen[copies[(column == label).argmax()]] = True
-    return chosen[copies].nonzero()[0]  # authors with identical text go where the first of them does
+    return chosen[copies].nonzero()[
+        0
+    ]  # authors with identical text go where the first of them does
 
 
 def _among(target: Target, authors: Indices) -> Target:
@@ -47,7 +57,10 @@ def _among(target: Target, authors: Indices) -> Target:
 
 def _identical(texts: Sequence[Posts]) -> Indices:
     seen: dict[tuple[str, ...], int] = {}
-    return np.array([seen.setdefault(own, row) if own else row for row, own in enumerate(map(content, texts))], np.intp)
+    return np.array(
+        [seen.setdefault(own, row) if own else row for row, own in enumerate(map(content, texts))],
+        np.intp,
+    )
 
 
 def _digest(*parts: object) -> str:
@@ -65,7 +78,9 @@ class Sample:
     metric: str
     seed: int
     setup: Mapping[str, object]  # all that a score depends on, beside its trait and config
-    vectors: dict[bytes, Any] = field(default_factory=dict)  # an encoder's, so that no worker embeds a post again
+    vectors: dict[bytes, Any] = field(
+        default_factory=dict
+    )  # an encoder's, so that no worker embeds a post again
 
     @classmethod
     def split(
@@ -82,7 +97,11 @@ class Sample:
         group: Sequence[object] | None = None,
     ) -> Self:
         """If `steady`, every seed holds out the same authors. `format_2` gives the split of such a journal."""
-        labels = {trait: own for trait, own in dataset.truth.items() if trait not in dataset.edition.numeric}
+        labels = {
+            trait: own
+            for trait, own in dataset.truth.items()
+            if trait not in dataset.edition.numeric
+        }
         targets = {trait: Target.of(column) for trait, column in labels.items()}
         generator, total = np.random.default_rng(seed), len(dataset.texts)
         # The trait with the most classes comes last, and is spread the most evenly.
@@ -119,7 +138,12 @@ class Sample:
             dealt,
             metric,
             seed,
-            {"data": data, "folds": dealing, "metric": metric, "sample": _digest(data, inside.tolist())},
+            {
+                "data": data,
+                "folds": dealing,
+                "metric": metric,
+                "sample": _digest(data, inside.tolist()),
+            },
         )
 
     @property

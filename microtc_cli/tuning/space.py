@@ -20,7 +20,10 @@ class Space:
 
     def updated(self, table: Mapping[str, Any], where: object) -> Self:
         choices, pools = dict(self.choices), dict(self.pools)
-        one_svm = table.keys() & {"tokenizers", "weighting"} or table.get("calibrate") in (False, [False])
+        one_svm = table.keys() & {"tokenizers", "weighting"} or table.get("calibrate") in (
+            False,
+            [False],
+        )
         if one_svm and "committee" not in table:
             table = {**table, "committee": []}
         for key, given in table.items():
@@ -30,15 +33,23 @@ class Space:
                 choices.pop(key, None)
                 continue
             if key in KEYS and not values:
-                raise DataError(f"{where}: {key} is an empty list. Give it at least one value, or leave it out.")
-            choices[key] = tuple(dict.fromkeys(parse_value(key, value, where) for value in values or [None]))
+                raise DataError(
+                    f"{where}: {key} is an empty list. Give it at least one value, or leave it out."
+                )
+            choices[key] = tuple(
+                dict.fromkeys(parse_value(key, value, where) for value in values or [None])
+            )
             pools.pop(key, None)
         has_members = pools.get("committee") or any(choices.get("committee", ()))
-        if (has_members or choices.get("prior") == (Prior.EQUAL,)) and choices.get("calibrate") == (False,):
+        if (has_members or choices.get("prior") == (Prior.EQUAL,)) and choices.get("calibrate") == (
+            False,
+        ):
             raise DataError(
                 f"{where}: a committee and a prior need calibrate = true, which --protocol paper never has."
             )
-        return type(self)({key: choices[key] for key in KEYS if key in choices}, pools, frozenset(table))
+        return type(self)(
+            {key: choices[key] for key in KEYS if key in choices}, pools, frozenset(table)
+        )
 
     @property
     def lead_choices(self) -> dict[str, tuple[Any, ...]]:
@@ -51,7 +62,9 @@ class Space:
     @property
     def size(self) -> int:
         """How many leads."""
-        return math.prod(map(len, self.lead_choices.values())) * max((1 << len(self.tokenizers)) - 1, 1)
+        return math.prod(map(len, self.lead_choices.values())) * max(
+            (1 << len(self.tokenizers)) - 1, 1
+        )
 
     def draw(self, generator: random.Random) -> Config:
         config = Config().plain
@@ -60,12 +73,17 @@ class Space:
         if not self.tokenizers:
             return config
         subset = generator.randrange(1, 1 << len(self.tokenizers))
-        return replace(config, tokenizers=tuple(one for bit, one in enumerate(self.tokenizers) if subset >> bit & 1))
+        return replace(
+            config,
+            tokenizers=tuple(one for bit, one in enumerate(self.tokenizers) if subset >> bit & 1),
+        )
 
     def neighbours(self, config: Config) -> Iterator[Config]:
         """One setting of the lead changed, or one tokenizer added or dropped."""
         for key, values in self.lead_choices.items():
-            yield from (config.with_value(key, value) for value in values if value != config.get(key))
+            yield from (
+                config.with_value(key, value) for value in values if value != config.get(key)
+            )
         for tokenizer in self.tokenizers:
             if toggled := set(config.tokenizers) ^ {tokenizer}:
                 yield replace(config, tokenizers=tuple(sorted(toggled)))
@@ -77,16 +95,30 @@ class Space:
                 config = config.with_value(key, values[0])
         for key, pool in self.pools.items():
             if key in keys:
-                config = config.with_value(key, tuple(one for one in config.get(key) if one in pool) or pool)
+                config = config.with_value(
+                    key, tuple(one for one in config.get(key) if one in pool) or pool
+                )
         if config.calibrate:
             return config
-        wants_head = ("committee" in keys and config.committee) or ("prior" in keys and config.prior != Prior.TRAINING)
-        return replace(config, calibrate=True) if wants_head and True in self.choices["calibrate"] else config.plain
+        wants_head = ("committee" in keys and config.committee) or (
+            "prior" in keys and config.prior != Prior.TRAINING
+        )
+        return (
+            replace(config, calibrate=True)
+            if wants_head and True in self.choices["calibrate"]
+            else config.plain
+        )
 
 
 _PAPER: dict[str, list[Any]] = {
-    **{key: ["keep", "group", "remove"] for key in ("hashtags", "numbers", "urls", "users", "emoticons")},
-    **{key: [True, False] for key in ("lowercase", "strip_diacritics", "squeeze_repeats", "strip_punctuation")},
+    **{
+        key: ["keep", "group", "remove"]
+        for key in ("hashtags", "numbers", "urls", "users", "emoticons")
+    },
+    **{
+        key: [True, False]
+        for key in ("lowercase", "strip_diacritics", "squeeze_repeats", "strip_punctuation")
+    },
     "tokenizers": [
         *(f"word{size}" for size in (1, 2, 3)),
         *(f"char{size}" for size in (1, 3, 5, 7, 9)),
@@ -116,7 +148,9 @@ DEFAULT_SPACE = replace(
             "weighting": [*_PAPER["weighting"], "blend+0.5", "blend+2", "blend+10"],
             "min_authors": [1, 2, 3, 5],
             "cost": [0.3, 1.0, 3.0, 10.0],
-            "committee": [f"{kind} {name}" for kind, names in _MEMBERS.items() for name in names.split()],
+            "committee": [
+                f"{kind} {name}" for kind, names in _MEMBERS.items() for name in names.split()
+            ],
             "calibrate": [True],
             "prior": ["training", "equal"],
         },

@@ -9,7 +9,9 @@ from microtc_cli.tuning.space import Space
 class Strategy:
     """Proposes one round at a time. What it proposes depends on the seed and on scores, never on their timing."""
 
-    def __init__(self, space: Space, samples: int, seed: int, max_trials: int | None, first: Config | None) -> None:
+    def __init__(
+        self, space: Space, samples: int, seed: int, max_trials: int | None, first: Config | None
+    ) -> None:
         self._space, self._samples, self.max_trials, self._first = space, samples, max_trials, first
         self._generator = random.Random(seed)
         self._scores: dict[Config, float | None] = {}  # in the order asked, which settles ties

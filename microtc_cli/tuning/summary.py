@@ -9,9 +9,9 @@ import numpy as np
 from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.results import Interval
 from microtc_cli.model.config import Config
-from microtc_cli.tabular import span, table
+from microtc_cli.tabular import format_table, span
 from microtc_cli.tuning.contest import Contest, Verdict
-from microtc_cli.tuning.trial import Stage
+from microtc_cli.tuning.jobs import Stage
 
 _SHOWN = 3
 _JOBS = {
@@ -48,7 +48,9 @@ def _validation(contest: Contest, winner: Config) -> Validation | None:
     if winner not in done or (score := done[winner].score) is None:
         return None
     truth = sample.held_out_targets[contest.trait].values
-    interval = metrics.interval(sample.metric, truth, np.array(done[winner].predictions), sample.seed)
+    interval = metrics.interval(
+        sample.metric, truth, np.array(done[winner].predictions), sample.seed
+    )
     majority = sample.score(truth, np.full_like(truth, np.bincount(truth).argmax()))
     reference = done[contest.reference].score if contest.reference in done else None
     return Validation(len(truth), score, interval, reference, majority)
@@ -58,7 +60,9 @@ def finding(contest: Contest) -> Finding | None:
     if not (verdict := contest.verdict()):
         return None
     trials, ranked = contest.outcomes[Stage.SEARCH], contest.strategy.ranked()[:_SHOWN]
-    best = [(config, (trials[ranked[0]].score or 0) - (trials[config].score or 0)) for config in ranked]
+    best = [
+        (config, (trials[ranked[0]].score or 0) - (trials[config].score or 0)) for config in ranked
+    ]
     validation = _validation(contest, verdict.config)
     return Finding(contest.sample.lang, contest.trait, verdict, len(trials), validation, best)
 
@@ -66,7 +70,9 @@ def finding(contest: Contest) -> Finding | None:
 def failures(contest: Contest) -> Iterator[tuple[str, bool]]:
     """A line for each kind of job and cause, and whether that leaves the search only partly done."""
     for stage, outcomes in contest.outcomes.items():
-        for (cause, retry), count in Counter((one.error, one.retry) for one in outcomes.values() if one.error).items():
+        for (cause, retry), count in Counter(
+            (one.error, one.retry) for one in outcomes.values() if one.error
+        ).items():
             share = f"all {count}" if count == len(outcomes) else f"{count} of {len(outcomes)}"
             line = f"{contest.sample.lang} {contest.trait}: {share} {_JOBS[stage]} failed. {cause}"
             yield line, retry or count == len(outcomes)
@@ -74,7 +80,10 @@ def failures(contest: Contest) -> Iterator[tuple[str, bool]]:
 
 def _details(found: Finding) -> Iterator[str]:
     changes = found.verdict.config.changes(Config())
-    yield f"\n{found.lang} {found.trait}: {found.verdict.reason}" + "; differs from the default in" * bool(changes)
+    yield (
+        f"\n{found.lang} {found.trait}: {found.verdict.reason}"
+        + "; differs from the default in" * bool(changes)
+    )
     yield from (f"  {change}" for change in changes)
     if len(found.best_trials) > 1:
         yield "  Best trials of one SVM alone, with the points behind the first:"
@@ -89,7 +98,10 @@ def summarise(findings: Sequence[Finding], metric: str, seed: int) -> str:
         if own := one.validation:
             rows[-1][3:] = own.authors, own.score, span(own.interval), own.reference, own.majority
     header = "lang", "trait", "trials", "authors", "winner", "95% interval", "default", "majority"
-    lines = [f"{metric.capitalize()} on authors who played no part in the choice, seed {seed}", table(header, rows)]
+    lines = [
+        f"{metric.capitalize()} on authors who played no part in the choice, seed {seed}",
+        format_table(header, rows),
+    ]
     if not all(one.validation for one in findings):
         lines.append(
             "A dash: no authors were held out (--fraction), an earlier search chose the file's settings with them, "

@@ -1,55 +1,23 @@
 """The jobs of a search, and how a worker does them."""
 
 import time
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 
 import numpy as np
 from cachetools import LRUCache
 
+from microtc_cli.arrays import Indices
 from microtc_cli.errors import DataError
 from microtc_cli.features import encoder
-from microtc_cli.features.sources import Learned
-from microtc_cli.features.weighting import Indices
+from microtc_cli.features.specs import FittedFeatures
 from microtc_cli.model.classifier import as_evidence
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import Training
 from microtc_cli.model.material import Material
 from microtc_cli.model.trainer import NO_TERMS, Trainer
 from microtc_cli.tuning.committee import choose_committee
+from microtc_cli.tuning.jobs import MANY_AUTHORS, Job, Outcome, Stage
 from microtc_cli.tuning.sample import Sample
-
-# From here on the log-loss may decide a final. With fewer, members picked for their loss keep that luck on fresh folds.
-MANY_AUTHORS = 500
-
-
-class Stage(StrEnum):
-    SEARCH = "search"  # a lead, on the search's folds
-    COMMITTEE = "committee"  # the choice of members from the config's
-    FINAL = "final"  # a whole model, on fresh folds
-    VALIDATE = "validate"  # on the held-out authors
-
-
-@dataclass(frozen=True)
-class Job:
-    trait: str
-    config: Config
-    stage: Stage = Stage.SEARCH
-    cutoff: float = 0.0  # a first fold that scores less ends the trial
-    most_work: float | None = None  # for a committee
-
-
-@dataclass(frozen=True)
-class Outcome:
-    score: float | None  # the first fold's if pruned, None if failed
-    seconds: float = 0.0
-    first_fold: float | None = None
-    pruned: bool = False
-    error: str | None = None
-    retry: bool = False  # the machine may be to blame, so a resumed search runs the trial again
-    predictions: list[list[int]] | None = None  # of a final or a validation: each author's class, for each set of folds
-    losses: list[float] | None = None  # of a calibrated final: each author's mean log-loss
-    committee: list[str] | None = None  # the members chosen
 
 
 def validation_answers(sample: Sample, trait: str, config: Config) -> Indices:
@@ -58,7 +26,9 @@ def validation_answers(sample: Sample, trait: str, config: Config) -> Indices:
     labels = {trait: [known.classes[value] for value in known.values]}
     training = Training([sample.texts[row] for row in known.rows], labels, sample.seed)
     classifier = training.fit({trait: config})[trait].classifier
-    return np.asarray(classifier.decide(sample.held_out_texts[row] for row in unseen.rows).scores.argmax(1))
+    return np.asarray(
+        classifier.decide(sample.held_out_texts[row] for row in unseen.rows).scores.argmax(1)
+    )
 
 
 class Scorer:
@@ -67,13 +37,19 @@ class Scorer:
     def __init__(self, sample: Sample, cache_bytes: int) -> None:
         self._sample = sample
         encoder.vectors.update(sample.vectors)
-        cache: LRUCache[object, Learned] = LRUCache(cache_bytes, getsizeof=lambda counted: counted.nbytes)
+        cache: LRUCache[object, FittedFeatures] = LRUCache(
+            cache_bytes, getsizeof=lambda counted: counted.nbytes
+        )
         self._material = Material(sample.texts, cache=cache)
-        self._finals: LRUCache[tuple[str, int], Trainer] = LRUCache(32)  # finalists share most of their members
+        self._finals: LRUCache[tuple[str, int], Trainer] = LRUCache(
+            32
+        )  # finalists share most of their members
 
     def trainer(self, trait: str, repeat: int) -> Trainer:
         target = self._sample.targets[trait]
-        return Trainer(self._material, target, self._sample.seed, self._sample.folds[repeat, target.rows])
+        return Trainer(
+            self._material, target, self._sample.seed, self._sample.folds[repeat, target.rows]
+        )
 
     def _trial(self, job: Job) -> Outcome:
         trainer, lead = self.trainer(job.trait, 0), job.config.lead
@@ -83,12 +59,16 @@ class Scorer:
             early = self._sample.score(truth[first], answers[first])
             return Outcome(self._sample.score(truth, answers), first_fold=early)
         evidence = as_evidence(trainer.held_out(lead, (int(trainer.folds.min()),)))
-        if (early := self._sample.score(truth[first], evidence.scores[..., 0].argmax(1))) < job.cutoff:
+        if (
+            early := self._sample.score(truth[first], evidence.scores[..., 0].argmax(1))
+        ) < job.cutoff:
             return Outcome(early, first_fold=early, pruned=True)
         evidence = trainer.out_of_fold([lead], trainer.tested)
         if not evidence.terms.any():
             raise DataError(NO_TERMS)
-        return Outcome(self._sample.score(truth, evidence.scores[..., 0].argmax(1)), first_fold=early)
+        return Outcome(
+            self._sample.score(truth, evidence.scores[..., 0].argmax(1)), first_fold=early
+        )
 
     def _committee(self, job: Job) -> Outcome:
         chosen = choose_committee(self.trainer(job.trait, 0), job.config, job.most_work or np.inf)
@@ -103,9 +83,16 @@ class Scorer:
             scores, probabilities = trainer.estimate(job.config, strict=len(truth) < MANY_AUTHORS)
             answers.append(scores.argmax(1))
             if probabilities is not None:
-                losses.append(-np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-9)))
-        mean_losses, table = np.mean(losses, 0).round(4).tolist() if losses else None, np.array(answers)
-        return Outcome(self._sample.score(truth, table), predictions=table.tolist(), losses=mean_losses)
+                losses.append(
+                    -np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-9))
+                )
+        mean_losses, table = (
+            np.mean(losses, 0).round(4).tolist() if losses else None,
+            np.array(answers),
+        )
+        return Outcome(
+            self._sample.score(truth, table), predictions=table.tolist(), losses=mean_losses
+        )
 
     def _validate(self, job: Job) -> Outcome:
         answers = validation_answers(self._sample, job.trait, job.config)
@@ -114,7 +101,11 @@ class Scorer:
 
     def score(self, job: Job) -> Outcome:
         start = time.perf_counter()
-        steps = {Stage.SEARCH: self._trial, Stage.COMMITTEE: self._committee, Stage.FINAL: self._final}
+        steps = {
+            Stage.SEARCH: self._trial,
+            Stage.COMMITTEE: self._committee,
+            Stage.FINAL: self._final,
+        }
         try:
             if job.stage == Stage.VALIDATE:
                 outcome = self._validate(job)
@@ -122,9 +113,11 @@ class Scorer:
                 with self._material.holding(job.config.sources):
                     outcome = steps[job.stage](job)
         except DataError as error:
-            outcome = Outcome(None, error=error.text)
+            outcome = Outcome(None, error=error.message.for_command_line())
         except MemoryError:
-            outcome = Outcome(None, error="Out of memory. Try fewer --jobs, or a smaller --cache-mb.", retry=True)
+            outcome = Outcome(
+                None, error="Out of memory. Try fewer --jobs, or a smaller --cache-mb.", retry=True
+            )
         except Exception as error:  # one config must not end the search
             outcome = Outcome(None, error=repr(error), retry=True)
         return replace(outcome, seconds=round(time.perf_counter() - start, 4))

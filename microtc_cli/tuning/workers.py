@@ -7,13 +7,18 @@ from threadpoolctl import threadpool_limits
 
 from microtc_cli import __version__
 from microtc_cli.processes import Process
+from microtc_cli.tuning.jobs import Job, Outcome
 from microtc_cli.tuning.sample import Sample
-from microtc_cli.tuning.trial import Job, Outcome, Scorer
+from microtc_cli.tuning.trial import Scorer
 
-_scorers: dict[str, Scorer] = {}  # in a worker, by search: kept out of Dask's store, which would spill the cache
+_scorers: dict[
+    str, Scorer
+] = {}  # in a worker, by search: kept out of Dask's store, which would spill the cache
 
 
-def run_job(search: str, version: str, sample: Sample | None, cache_bytes: int, job: Job) -> Outcome | None:
+def run_job(
+    search: str, version: str, sample: Sample | None, cache_bytes: int, job: Job
+) -> Outcome | None:
     """In a worker. A sample is sent once; None says that the worker is new, and lacks it."""
     if version != __version__:
         raise ImportError(f"it has microtc {__version__}, not {version}")

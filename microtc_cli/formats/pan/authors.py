@@ -39,9 +39,13 @@ def _identify(path: str, root: Element | None, folder_lang: str | None) -> Autho
     stated, genre = attributes.get("lang", "").strip(), attributes.get("type")
     lang = language_code(stated) if stated else folder_lang
     if stated and not lang:
-        return Author(name, folder_lang, path, problem=f"its lang is not a language code ({stated!r})")
+        return Author(
+            name, folder_lang, path, problem=f"its lang is not a language code ({stated!r})"
+        )
     if not name or NOT_XML.search(name):
-        return Author(ascii(name), lang, path, problem="its name cannot be an id in XML; rename the file")
+        return Author(
+            ascii(name), lang, path, problem="its name cannot be an id in XML; rename the file"
+        )
     return Author(name, lang and sys.intern(lang), path, genre=genre and sys.intern(genre))
 
 
@@ -54,7 +58,9 @@ def _unwrapped(element: Element) -> str:
     parts = [visible_text(element.text or "")]
     for child in element:
         if local_name(child).lower() in ("img", "script", "style"):
-            parts.append(visible_text(f"<p>{etree.tostring(child, encoding='unicode', with_tail=False)}</p>"))
+            parts.append(
+                visible_text(f"<p>{etree.tostring(child, encoding='unicode', with_tail=False)}</p>")
+            )
         else:
             parts.append(_unwrapped(child))
         parts.append(visible_text(child.tail or ""))
@@ -67,7 +73,9 @@ def _gather(element: Element, documents: list[str], outside: list[str | None]) -
         if child.tag != "document" and local_name(child) not in ("document", "conversation"):
             _gather(child, documents, outside)
         else:
-            documents.append(Seen(" ".join(_unwrapped(child).split())) if len(child) else child.text or "")
+            documents.append(
+                Seen(" ".join(_unwrapped(child).split())) if len(child) else child.text or ""
+            )
         outside.append(child.tail)
 
 
@@ -81,7 +89,10 @@ def _posts(path: str, root: Element) -> list[str]:
     if stray := "".join(filter(None, outside)).strip():
         if not documents:
             raise DataError(f"its text is not in <document> elements ({stray[:30]!r})")
-        warn(f"{path} has text outside its <document> elements, which is not used: {stray[:30]!r}", alike=True)
+        warn(
+            f"{path} has text outside its <document> elements, which is not used: {stray[:30]!r}",
+            per_file=True,
+        )
     return visible_texts(documents)
 
 
@@ -89,7 +100,11 @@ def read_author(path: str, folder_lang: str | None, posts: bool = True) -> Autho
     """The author, with the documents as a reader would see them. None for XML of another kind."""
     if not posts:
         root = opening(path)
-        return _identify(path, root, folder_lang) if root is None or local_name(root) == "author" else None
+        return (
+            _identify(path, root, folder_lang)
+            if root is None or local_name(root) == "author"
+            else None
+        )
     try:
         root = read_root(path)
         if local_name(root) != "author":
@@ -100,4 +115,4 @@ def read_author(path: str, folder_lang: str | None, posts: bool = True) -> Autho
         root = opening(path)
         if root is not None and declares_entities(root):
             return replace(_identify(path, None, folder_lang), problem=ENTITIES)
-        return replace(_identify(path, root, folder_lang), problem=error.text)
+        return replace(_identify(path, root, folder_lang), problem=error.message)

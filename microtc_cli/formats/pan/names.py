@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from microtc_cli.formats.headings import clean_id
 
-_NAME = re.compile(r"(.+)_([a-z]{2})_(\d\ds|\d\d-(?:\d\d|xx)|\d\d\+|x+(?:-x+)?)_(male|female|x+)", re.IGNORECASE)
+_NAME = re.compile(
+    r"(.+)_([a-z]{2})_(\d\ds|\d\d-(?:\d\d|xx)|\d\d\+|x+(?:-x+)?)_(male|female|x+)", re.IGNORECASE
+)
 
 
 class Name(NamedTuple):

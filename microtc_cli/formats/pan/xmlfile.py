@@ -17,7 +17,13 @@ MAX_BYTES = 20_000_000
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 ENTITIES = "declares XML entities, which are never expanded; remove its DOCTYPE"
 
-_SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False, "remove_comments": True, "remove_pis": True}
+_SAFE = {
+    "resolve_entities": False,
+    "no_network": True,
+    "load_dtd": False,
+    "remove_comments": True,
+    "remove_pis": True,
+}
 _PARSER = etree.XMLParser(huge_tree=True, **_SAFE)
 _CONTROL = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
@@ -71,7 +77,10 @@ def _mended(path: str, data: bytes) -> bytes | None:
         return None
     text, controls = _CONTROL.subn(" ", join_surrogates(written))
     if controls:
-        warn(f"{path} holds a control character that XML forbids. It was read as a space.", alike=True)
+        warn(
+            f"{path} holds a control character that XML forbids. It was read as a space.",
+            per_file=True,
+        )
     return None if text == written else text.encode()
 
 
@@ -99,5 +108,9 @@ def local_name(element: Element) -> str:
 
 def files_in(folder: os.PathLike[str], suffixes: tuple[str, ...] = (".xml",)) -> list[str]:
     with os.scandir(folder) as entries:
-        named = (one for one in entries if one.name.lower().endswith(suffixes) and not one.name.startswith("."))
+        named = (
+            one
+            for one in entries
+            if one.name.lower().endswith(suffixes) and not one.name.startswith(".")
+        )
         return sorted(entry.path for entry in named if not entry.is_dir())

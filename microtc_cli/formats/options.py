@@ -7,7 +7,7 @@ from typing import Self
 
 from microtc_cli.data import Layout
 from microtc_cli.editions import EDITIONS, Edition
-from microtc_cli.errors import UsageError, some
+from microtc_cli.errors import UsageError, abridged
 from microtc_cli.formats.headings import ANY_TEXT, heading_key, trait_name
 from microtc_cli.formats.languages import language_code
 
@@ -17,7 +17,7 @@ def as_names(given: str | Sequence[str] | None) -> list[str]:
 
 
 @dataclass
-class Selection:
+class ReadOptions:
     """The first fields are the command line's options. One name does for a list of them."""
 
     lang: Sequence[str] = ()
@@ -35,14 +35,20 @@ class Selection:
     folders: str | None = None
     encoding: str | None = None
 
-    kept: Sequence[str] | None = ()  # other columns that are wanted. None takes all, and does without a truth
+    kept: (
+        Sequence[str] | None
+    ) = ()  # other columns that are wanted. None takes all, and does without a truth
     remembered: Layout = field(default_factory=Layout)  # by a model, or by a run
-    answered: Sequence[str] | None = None  # the traits of runs. Then only the truth is read, and no posts
+    answered: Sequence[str] | None = (
+        None  # the traits of runs. Then only the truth is read, and no posts
+    )
     for_xml: bool = False  # whether those runs are PAN's XML
 
     def __post_init__(self) -> None:
         if wrong := [lang for lang in as_names(self.lang) if not language_code(lang)]:
-            raise UsageError(f"{wrong[0]!r} is not a language code. Give --lang one such as en or pt.")
+            raise UsageError(
+                f"{wrong[0]!r} is not a language code. Give --lang one such as en or pt."
+            )
         self.lang = sorted({language_code(lang) or lang for lang in as_names(self.lang)})
         for name in ("trait", "numeric", "categorical"):
             setattr(self, name, list(map(trait_name, as_names(getattr(self, name)))))
@@ -51,7 +57,9 @@ class Selection:
         if isinstance(self.columns, str):
             self.columns = [name.strip() for name in self.columns.split(",")]
         if self.edition and self.edition not in EDITIONS:
-            raise UsageError(f"There is no edition {self.edition}. Choose --edition from {some(sorted(EDITIONS))}.")
+            raise UsageError(
+                f"There is no edition {self.edition}. Choose --edition from {abridged(sorted(EDITIONS))}."
+            )
         of_truth = self.columns and not self.headings
         for clash, options in [
             (self.folders and self.truth, "--folders and --truth both say where the labels are"),
@@ -63,11 +71,15 @@ class Selection:
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
-            raise UsageError(f"{self.encoding!r} is unknown. For --encoding try utf-8, cp1252 or utf-16.") from None
+            raise UsageError(
+                f"{self.encoding!r} is unknown. For --encoding try utf-8, cp1252 or utf-16."
+            ) from None
 
     def like(self, layout: Layout, edition: Edition) -> Self:
         """For authors without labels, in a table or folder that may be laid out as the training corpus was."""
-        return replace(self, trait=(), remembered=replace(layout, not_ids=(*layout.not_ids, *edition.names)))
+        return replace(
+            self, trait=(), remembered=replace(layout, not_ids=(*layout.not_ids, *edition.names))
+        )
 
     @property
     def only_lang(self) -> str | None:
@@ -90,5 +102,7 @@ class Selection:
             return EDITIONS.get(self.edition or "")
         traits = [name.lower() for name in self.columns]
         if odd := [name for name in traits if trait_name(name) != name]:
-            raise UsageError(f"--columns cannot have {odd[0]!r}. Name those after the id in letters, digits, _ and -.")
+            raise UsageError(
+                f"--columns cannot have {odd[0]!r}. Name those after the id in letters, digits, _ and -."
+            )
         return Edition.custom(traits)

@@ -7,7 +7,7 @@ from typing import Any
 from microtc_cli.errors import Problem
 from microtc_cli.evaluation.results import plain
 from microtc_cli.model.explain import Part, Reasons, Term
-from microtc_cli.tabular import page, printable, table
+from microtc_cli.tabular import format_table, page, printable
 
 CAVEAT = "These terms describe this corpus and this model, not the people of a class."
 
@@ -32,7 +32,9 @@ def _signed(part: Part) -> str:
 def _author(title: str, found: Reasons) -> Iterator[str]:
     probability = "" if found.probability is None else f", probability {found.probability:.3f}"
     yield printable(f"{title}: {found.answer}{probability}")
-    gain, loss = (sum(part.weight for part in parts) for parts in (found.terms_for, found.terms_against))
+    gain, loss = (
+        sum(part.weight for part in parts) for parts in (found.terms_for, found.terms_against)
+    )
     rest = f"{found.rest:+.3f} other terms, {found.base:+.3f} base"
     yield f"Score {found.score:.3f} = {gain:.3f} for, {loss:+.3f} against, {rest}"
     if found.encoder:
@@ -55,9 +57,13 @@ def render_text(result: Explanation) -> str:
         for trait, classes in traits.items():
             for name, terms in classes.items():
                 rows = [[term.weight, term.authors, term.term] for term in terms]
-                parts.append(printable(f"{lang} {trait}: {name}") + "\n" + table(["weight", "authors", "term"], rows))
+                parts.append(
+                    printable(f"{lang} {trait}: {name}")
+                    + "\n"
+                    + format_table(["weight", "authors", "term"], rows)
+                )
     return "\n\n".join([*parts, CAVEAT])
 
 
 def render_page(result: Explanation) -> str:
-    return page("formats", "explanation", result=result, caveat=CAVEAT)
+    return page("reports", "explanation", result=result, caveat=CAVEAT)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from microtc_cli.arrays import Indices
 from microtc_cli.data import Posts
-from microtc_cli.features.weighting import Indices
 from microtc_cli.processes import checkpoint, in_threads
 from microtc_cli.text.tokens import Batch, batches
 
@@ -26,35 +26,40 @@ class Featuriser(Protocol):
     def arrays(self) -> Mapping[str, NDArray[Any]]: ...
 
 
-class Learned(NamedTuple):
+class FittedFeatures(NamedTuple):
     features: Features
     featuriser: Featuriser
     nbytes: int
 
 
-class Learning(Protocol):
+class FeatureFitter(Protocol):
     def add(self, batch: Batch) -> None: ...
 
-    def finish(self) -> Learned: ...
+    def finish(self) -> FittedFeatures: ...
 
 
-class Source(Hashable, Protocol):
+class FeatureSpec(Hashable, Protocol):
     @property
     def batch_size(self) -> int:
         """In characters: as much as it reads in a moment."""
 
-    def learning(self, for_search: bool) -> Learning: ...
+    def learning(self, for_search: bool) -> FeatureFitter: ...
 
     def load(self, arrays: Arrays, width: int) -> Featuriser: ...
 
 
-def batches_for(authors: Iterable[Posts], sources: Collection[Source], jobs: int = 1) -> Iterator[Batch]:
+def batches_for(
+    authors: Iterable[Posts], sources: Collection[FeatureSpec], jobs: int = 1
+) -> Iterator[Batch]:
     return batches(authors, min(source.batch_size for source in sources), jobs)
 
 
-def learn(
-    given: Iterable[Batch], sources: Collection[Source], jobs: int = 1, for_search: bool = False
-) -> dict[Source, Learned]:
+def fit_features(
+    given: Iterable[Batch],
+    sources: Collection[FeatureSpec],
+    jobs: int = 1,
+    for_search: bool = False,
+) -> dict[FeatureSpec, FittedFeatures]:
     """In one pass over the training authors."""
     begun = {source: source.learning(for_search) for source in sources}
     for batch in given:
@@ -64,9 +69,9 @@ def learn(
     return dict(zip(begun, in_threads(lambda one: one.finish(), begun.values(), jobs), strict=True))
 
 
-def look_up(
-    authors: Iterable[Posts], featurisers: Mapping[Source, Featuriser]
-) -> Iterator[tuple[Indices, dict[Source, Features]]]:
+def transform_in_batches(
+    authors: Iterable[Posts], featurisers: Mapping[FeatureSpec, Featuriser]
+) -> Iterator[tuple[Indices, dict[FeatureSpec, Features]]]:
     """A batch of authors at a time, with their rows in its features."""
     for batch in batches_for(authors, featurisers):
         rows = np.arange(len(batch.authors))

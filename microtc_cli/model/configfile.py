@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from microtc_cli.data import Task
-from microtc_cli.errors import DataError, UsageError, some, warn
+from microtc_cli.errors import DataError, UsageError, abridged, warn
 from microtc_cli.files import read_text, write_text
 from microtc_cli.model.config import KEYS, Config, for_numbers
 
@@ -18,7 +18,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
-        raise DataError(f'{path} is not valid TOML: {error}. Lines look like this: urls = "group"') from None
+        raise DataError(
+            f'{path} is not valid TOML: {error}. Lines look like this: urls = "group"'
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,11 @@ class ConfigFile:
 
     @classmethod
     def parse(cls, document: Mapping[str, Any], path: Path | str = "the config") -> Self:
-        top = {key: value for key, value in document.items() if not isinstance(value, dict) or key in KEYS}
+        top = {
+            key: value
+            for key, value in document.items()
+            if not isinstance(value, dict) or key in KEYS
+        }
         Config().updated(top, path)
         tables = {}
         for lang in (key for key in document if key not in top):
@@ -50,20 +56,30 @@ class ConfigFile:
         return cls(path, top, tables)
 
     def config(self, task: Task, numeric: bool = False) -> Config:
-        return (for_numbers if numeric else Config().updated)({**self.common, **self.tables.get(task, {})}, self.path)
+        return (for_numbers if numeric else Config().updated)(
+            {**self.common, **self.tables.get(task, {})}, self.path
+        )
 
     def settings(self, lang: str | None = None, trait: str | None = None) -> dict[str, Any]:
         """The keywords for `MicroTC`. Leave either out where there is only one."""
-        tasks = [task for task in self.tables if lang in (None, task[0]) and trait in (None, task[1])]
+        tasks = [
+            task for task in self.tables if lang in (None, task[0]) and trait in (None, task[1])
+        ]
         if len(tasks) != 1 and self.tables:
-            raise UsageError(f"Choose --lang and --trait from {some(map(' '.join, self.tables))}.")
+            raise UsageError(
+                f"Choose --lang and --trait from {abridged(map(' '.join, self.tables))}."
+            )
         return self.config(tasks[0] if tasks else ("", "")).table()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Sets our tables in this file, and leaves the rest of it as it is."""
         there = read_output(Path(path))
         ours = {task: self.config(task) for task in self.tables}
-        changed = {task: ours[task] for task in ours if task not in there.tables or there.config(task) != ours[task]}
+        changed = {
+            task: ours[task]
+            for task in ours
+            if task not in there.tables or there.config(task) != ours[task]
+        }
         if changed:
             write_tables(Path(path), changed)
 
@@ -73,7 +89,9 @@ class ConfigFile:
         for task in (task for task in self.tables if task in before.tables or before.common):
             old, new = before.config(task), self.config(task)
             pairs = zip(old.changes(new), new.changes(old), strict=True)
-            lines += [f"[{'.'.join(task)}] {was} is now {now.partition(' = ')[2]}" for was, now in pairs]
+            lines += [
+                f"[{'.'.join(task)}] {was} is now {now.partition(' = ')[2]}" for was, now in pairs
+            ]
         return lines
 
     def origin(self, task: Task) -> str:
@@ -81,20 +99,28 @@ class ConfigFile:
             return f"config from {self.path} [{'.'.join(task)}]"
         return f"config from {self.path}" if self.common else "default config"
 
-    def check_tables(self, languages: Collection[str], traits: Collection[str], known: Collection[str]) -> None:
+    def check_tables(
+        self, languages: Collection[str], traits: Collection[str], known: Collection[str]
+    ) -> None:
         """A trait that neither the corpus nor `known` has is a typo; any other idle table may be meant for later."""
         for lang, trait in self.tables:
             if trait not in traits and trait not in known:
-                raise DataError(f"{self.path}: [{lang}.{trait}] names no trait. The corpus has {', '.join(traits)}.")
+                raise DataError(
+                    f"{self.path}: [{lang}.{trait}] names no trait. The corpus has {', '.join(traits)}."
+                )
             if lang not in languages or trait not in traits:
-                warn(f"{self.path}: [{lang}.{trait}] is not used, as the corpus has no such language and trait.")
+                warn(
+                    f"{self.path}: [{lang}.{trait}] is not used, as the corpus has no such language and trait."
+                )
 
 
 def read_output(path: Path) -> ConfigFile:
     try:
         return ConfigFile.read(path) if path.exists() else ConfigFile()
     except DataError as error:
-        raise UsageError(f"{path} exists, and is not a config to add to. Choose another path. {error.text}") from None
+        raise UsageError(
+            f"{path} exists, and is not a config to add to. Choose another path. ", error.message
+        ) from None
 
 
 def write_tables(path: Path, configs: Mapping[Task, Config]) -> None:

@@ -1,9 +1,7 @@
 """The table of answers: ours, with their scores, or any team's."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,15 +10,15 @@ from numpy.typing import NDArray
 from microtc_cli.data import Layout
 from microtc_cli.editions import BOT, Edition, Trait
 from microtc_cli.errors import Problem
-from microtc_cli.tabular import table
+from microtc_cli.tabular import format_table
 
 Floats = NDArray[np.float64]
-Labels = NDArray[np.object_]
+LabelArray = NDArray[np.object_]
 
 PROBABILITY = "_probability"  # ends the heading of a trait's
 
 
-class Scores(NamedTuple):
+class ClassifierScores(NamedTuple):
     """One classifier's, for some of the authors. A number is the score of one class without a name."""
 
     trait: str
@@ -31,18 +29,25 @@ class Scores(NamedTuple):
 
     @classmethod
     def of(
-        cls, trait: str, learned: Any, rows: NDArray[np.intp], scores: Floats, probabilities: Floats | None
-    ) -> "Scores":
+        cls,
+        trait: str,
+        learned: Any,
+        rows: NDArray[np.intp],
+        scores: Floats,
+        probabilities: Floats | None,
+    ) -> "ClassifierScores":
         """`learned` has the classes, and says whether the trait is numeric."""
         if learned.numeric:
             return cls(trait, [""], rows, scores[:, :1], None)
         return cls(trait, learned.classes, rows, scores, probabilities)
 
-    def of_rows(self, places: NDArray[np.intp]) -> "Scores":
+    def of_rows(self, places: NDArray[np.intp]) -> "ClassifierScores":
         """With each author in a new place, or left out where that is -1."""
         kept = places[self.rows] >= 0
         sure = None if self.probabilities is None else self.probabilities[kept]
-        return self._replace(rows=places[self.rows][kept], scores=self.scores[kept], probabilities=sure)
+        return self._replace(
+            rows=places[self.rows][kept], scores=self.scores[kept], probabilities=sure
+        )
 
 
 class Share(NamedTuple):
@@ -59,7 +64,9 @@ SCORE_COLUMNS = ["id", "lang", "trait", "class", "score", "probability"]
 SHARE_COLUMNS = ["lang", "trait", "class", *Share._fields[3:]]
 
 
-def _choose(trait: Trait, own: Scores, types: Labels | None) -> tuple[Labels, Floats]:
+def _choose(
+    trait: Trait, own: ClassifierScores, types: LabelArray | None
+) -> tuple[LabelArray, Floats]:
     """The best label that the edition allows, and its probability. The type decides whether the gender is bot."""
     spelt = np.array([*map(trait.answer, own.classes), None], object)
     allowed = np.broadcast_to(spelt[:-1].astype(bool), own.scores.shape)
@@ -71,33 +78,43 @@ def _choose(trait: Trait, own: Scores, types: Labels | None) -> tuple[Labels, Fl
     if own.probabilities is None:
         return labels, np.full(len(labels), np.nan)
     covered = spelt[:-1] == labels[:, None]  # another edition's label may stand for several classes
-    return labels, np.where(labels.astype(bool), (own.probabilities * covered).sum(1).clip(max=1), np.nan)
+    return labels, np.where(
+        labels.astype(bool), (own.probabilities * covered).sum(1).clip(max=1), np.nan
+    )
 
 
-def choose_labels(edition: Edition, scores: Sequence[Scores], size: int) -> tuple[dict[str, Labels], dict[str, Floats]]:
+def choose_labels(
+    edition: Edition, scores: Sequence[ClassifierScores], size: int
+) -> tuple[dict[str, LabelArray], dict[str, Floats]]:
     """By trait, the answers of so many authors, and their probabilities."""
-    labels, probabilities = dict[str, Labels](), dict[str, Floats]()
-    for trait, own in ((trait, own) for trait in edition.traits for own in scores if own.trait == trait.name):
+    labels, probabilities = dict[str, LabelArray](), dict[str, Floats]()
+    for trait, own in (
+        (trait, own) for trait in edition.traits for own in scores if own.trait == trait.name
+    ):
         types = labels["type"][own.rows] if "type" in labels and trait.name != "type" else None
         column = labels.setdefault(trait.name, np.full(size, None))
         if not trait.numeric:
             sure = probabilities.setdefault(trait.name, np.full(size, np.nan))
             column[own.rows], sure[own.rows] = _choose(trait, own, types)
         elif not own.classes[0]:
-            column[own.rows] = own.scores[:, 0].clip(-(trait.limit or np.inf), trait.limit or np.inf)
+            column[own.rows] = own.scores[:, 0].clip(
+                -(trait.limit or np.inf), trait.limit or np.inf
+            )
     return labels, probabilities
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Predictions:
+class RunTable:
     """A run, with whatever faults it has. `labels[trait][i]` and `probabilities[trait][i]` belong to `ids[i]`."""
 
     ids: Sequence[str]
     langs: Sequence[str | None]
-    labels: Mapping[str, Labels]  # None where there is no answer
+    labels: Mapping[str, LabelArray]  # None where there is no answer
     probabilities: Mapping[str, Floats]  # of those labels, or NaN
-    scores: Sequence[Scores] = ()
-    columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # the number of posts, and the reader's
+    scores: Sequence[ClassifierScores] = ()
+    columns: Mapping[str, Sequence[Any]] = field(
+        default_factory=dict
+    )  # the number of posts, and the reader's
     edition: Edition = field(default_factory=lambda: Edition.custom([]))
     layout: Layout = field(default_factory=Layout)
     source: str = ""  # the path of a run that is on the disk
@@ -122,7 +139,9 @@ class Predictions:
     def score_rows(self) -> Iterator[Sequence[Any]]:
         """One for each author, trait and class."""
         authors = np.concatenate([own.rows for own in self.scores])
-        parts = np.concatenate([np.full(len(own.rows), part) for part, own in enumerate(self.scores)])
+        parts = np.concatenate(
+            [np.full(len(own.rows), part) for part, own in enumerate(self.scores)]
+        )
         places = np.concatenate([np.arange(len(own.rows)) for own in self.scores])
         order = authors.argsort(kind="stable")
         for row, part, place in zip(authors[order], parts[order], places[order], strict=True):
@@ -133,16 +152,7 @@ class Predictions:
 
     def __repr__(self) -> str:
         columns = self.table()
-        first = table(list(columns), list(zip(*(column[:10] for column in columns.values()), strict=True)))
+        first = format_table(
+            list(columns), list(zip(*(column[:10] for column in columns.values()), strict=True))
+        )
         return f"{first}\n({len(self)} authors)"
-
-    def to_pandas(self) -> Any:
-        import pandas
-
-        return pandas.DataFrame(self.table()).infer_objects()
-
-    def write(self, path: str | os.PathLike[str], submission: bool = False) -> None:
-        """As a table, by the path's suffix, or else as a folder of PAN's XML answers."""
-        from microtc_cli.formats.runs import write_run
-
-        write_run(Path(path), self, submission)

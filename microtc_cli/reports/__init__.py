@@ -1,0 +1,1 @@
+"""Results laid out for people: tables for the terminal, charts and HTML pages."""

@@ -1,0 +1,1 @@
+"""Utilities that several test modules share."""
