@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import plain
 from support.counting import learned
+from support.strategies import NAMES, OPTIONS, PIECES
 
 from microtc_cli.features.terms import TermSpec
 from microtc_cli.model.config import Config
@@ -14,18 +15,6 @@ from microtc_cli.text.normalise import Handling, Normalisation
 from microtc_cli.text.tokens import Batch, Tokenizer
 
 AS_IS = {"urls": "keep", "lowercase": False}
-NAMES = [
-    "word1",
-    "word2",
-    "word3",
-    "char1",
-    "char3",
-    "char4",
-    "char9",
-    "skip2-1",
-    "skip2-2",
-    "skip3-1",
-]
 
 
 def options(**chosen):
@@ -139,26 +128,7 @@ def test_what_a_word_is(text, words):
     assert sum(bag([text], "word1").values()) == words
 
 
-PIECES = [
-    *"aabAé ñÑ  ß,.!'’_@#1٢¿؟،好が\n\t\u200f",
-    *[
-        "e\u0301",
-        "q\u0303",
-        "ΟΣ ",
-        "مَـ",
-        "कि",
-        "न्",
-        "www.",
-        "http://t.co/",
-        " :) ",
-        " :-( ",
-        "ooo",
-        "3.14",
-    ],
-    *["😀", "😢", "❤️", "👍🏽", "👨‍👩‍👧", "🇪🇸", "🇪🇪", "2️⃣", "🌵"],
-]
 TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), max_size=4)
-OPTIONS = st.builds(Normalisation, *[st.sampled_from(Handling)] * 5, *[st.booleans()] * 4)
 
 
 @settings(max_examples=400)
