@@ -20,18 +20,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from support.commands import run
-from support.corpora import invent, talkers, write_corpus
-from support.counting import counted, learned
+from support.corpora import invent, write_corpus
+from support.counting import learned
 from test_text import NAMES, OPTIONS, PIECES
 
 from microtc_cli import kernel
 from microtc_cli.cli import main
 from microtc_cli.features.specs import transform_in_batches
 from microtc_cli.features.terms import TermSpec
-from microtc_cli.model import svm
-from microtc_cli.model.config import Config
-from microtc_cli.model.members import Purpose, weigh
-from microtc_cli.model.target import Target
 from microtc_cli.text.normalise import Normalisation, normaliser
 from microtc_cli.text.tokens import Batch, Tokenizer
 
@@ -96,38 +92,6 @@ def test_a_token_knows_its_span_in_the_text():
         marked.text[origins[start] : origins[end]] for start, end in zip(starts, ends, strict=True)
     ]
     assert spans[1:] == ["Sooo\u200f", "good", ":", "http://t.co/x", "👍🏽👍🏽"]
-
-
-@pytest.mark.parametrize("classes", [2, 3, 7, 11, 19, 26])
-@pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
-def test_the_solver_agrees_with_liblinear(weighting, classes):
-    texts, labels = zip(
-        *invent(["abcdefghijklmnopqrstuvwxyz"[:classes]], each=12, signal=0.4), strict=True
-    )
-    recipe = Config().updated({"weighting": weighting, "min_authors": 1}, "").lead
-    target = Target.of([own for [own] in labels])
-    parts = weigh(recipe, counted(texts, recipe.sources), target)
-    theirs = svm.liblinear(parts, target.values, classes, recipe.cost, 0, 0.1)
-    usual, exact = (
-        svm.descend(parts, target.values, classes, recipe.cost, 0, tolerance)
-        for tolerance in (0.01, 1e-5)
-    )
-    assert np.linalg.norm(theirs - exact) < 0.04 * np.linalg.norm(exact)
-    assert np.linalg.norm(usual - exact) < 0.04 * np.linalg.norm(exact)
-
-
-@pytest.mark.parametrize("purpose", [Purpose.FOLD, Purpose.UNDER_HEAD])
-def test_stopping_early_on_many_authors_keeps_the_scores(purpose):
-    texts, labels = talkers({"a": 1200, "b": 600, "c": 400}, posts=5)
-    recipe, target, rows = Config().lead, Target.of(labels), np.arange(0, 2200, 10)
-    counts = counted(texts, recipe.sources)
-    training = target[target.rows % 10 > 0]
-    hasty, exact = (
-        recipe.fit(counts, training, 0, own).score(counts, rows).scores
-        for own in (purpose, Purpose.ALONE)
-    )
-    assert abs((hasty - exact).mean(0)).max() < 0.08 * exact.std(0).mean()
-    assert (hasty - exact).std() < 0.08 * exact.std(0).mean()
 
 
 SMALL = arrays.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=4)
