@@ -240,7 +240,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(names):
 
 def test_without_the_report_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "jinja2", None)
-    monkeypatch.delitem(sys.modules, "microtc_cli.evaluation.report", raising=False)
+    monkeypatch.delitem(sys.modules, "microtc_cli.reports.evaluation_page", raising=False)
     assert (
         'pip install ".[report]"'
         in run("evaluate", "-i", "a", "-t", "b", "--report", "r.html", code=1).stderr

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from microtc_cli.api.evaluation import Evaluation
 from microtc_cli.api.inputs import (
     AnyConfig,
     Names,
@@ -23,7 +24,6 @@ from microtc_cli.data import CORPUS, Dataset, Task, count_posts
 from microtc_cli.editions import CUSTOM
 from microtc_cli.errors import UsageError, abridged
 from microtc_cli.evaluation.metrics import TITLES
-from microtc_cli.evaluation.results import Evaluation
 from microtc_cli.evaluation.scores import score_runs
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.options import ReadOptions, as_names
@@ -82,7 +82,7 @@ def evaluate(
             if trait in answered or trait in truth.named
         }
         truth = replace(truth, labels=labels, columns={**truth.labels, **truth.columns})
-    return score_runs(read, truth, *how)
+    return Evaluation.from_result(score_runs(read, truth, *how))
 
 
 def plan_runs(data: Dataset, configs: Any, ablate: bool) -> dict[str, dict[Task, Config]]:
@@ -165,4 +165,4 @@ def cross_validate(
     answered = {
         name: [answers(run, repeat) for repeat in range(repeats)] for name, run in runs.items()
     }
-    return score_runs(answered, data, *how)
+    return Evaluation.from_result(score_runs(answered, data, *how))

@@ -56,9 +56,9 @@ def showing(command: options.Function) -> options.Function:
         report: Path | None,
         **given: Any,
     ) -> None:
-        from microtc_cli.evaluation.confidence import Mistake
-        from microtc_cli.evaluation.summary import summarise
+        from microtc_cli.evaluation.results import Mistake
         from microtc_cli.formats.runs import check_table_name, is_own_table, write_table
+        from microtc_cli.reports.summary import summarise
 
         def check(others: Iterable[Output], inputs: Collection[Path | str]) -> None:
             own = (
@@ -72,7 +72,7 @@ def showing(command: options.Function) -> options.Function:
                 "--json and --format both say how to print the result. Give one of them."
             )
         check_table_name(errors)
-        page = report and import_extra("microtc_cli.evaluation.report", "--report", "report")
+        page = report and import_extra("microtc_cli.reports.evaluation_page", "--report", "report")
         result = command(check=check, **given)
         if errors:
             write_table(errors, Mistake._fields, result.mistakes())
@@ -81,7 +81,7 @@ def showing(command: options.Function) -> options.Function:
         click.echo(
             json.dumps(result.to_dict(), indent=2)
             if as_json
-            else summarise(result, per_class, style or "text")
+            else summarise(result, per_class=per_class, style=style or "text")
         )
 
     for option in reversed(_OPTIONS):

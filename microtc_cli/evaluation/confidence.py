@@ -1,14 +1,13 @@
 """How well a run's probabilities hold, and its mistakes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.evaluation.matching import Matched
 from microtc_cli.evaluation.metrics import Floats
-from microtc_cli.evaluation.results import Bin, Calibration, Threshold
+from microtc_cli.evaluation.results import Bin, Calibration, Mistake, Threshold
 
 _BINS, _THRESHOLDS = 10, 20
 
@@ -34,16 +33,6 @@ def calibration(probabilities: Floats, right: NDArray[np.bool_]) -> Calibration 
     return Calibration(
         sum(one.share * abs(one.probability - one.accuracy) for one in bins), bins, thresholds
     )
-
-
-class Mistake(NamedTuple):
-    run: str
-    id: str
-    lang: str
-    trait: str
-    truth: str
-    answer: str | None
-    probability: float | None
 
 
 def _mistakes(

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any
-
-from microtc_cli.errors import import_extra
+from typing import Any, NamedTuple
 
 JOINT, RMSE = "joint", "rmse"
 
@@ -161,8 +159,18 @@ class Comparison:
     symbol: str
 
 
+class Mistake(NamedTuple):
+    run: str
+    id: str
+    lang: str
+    trait: str
+    truth: str
+    answer: str | None
+    probability: float | None
+
+
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class EvaluationResult:
     version: str
     seed: int
     shuffles: int
@@ -176,7 +184,7 @@ class Evaluation:
     ranks: Mapping[str, int]  # tied runs share one
     statistics: Mapping[str, Mapping[str, float]]
     significance: list[Comparison]
-    mistakes: Callable[[], list[Any]] = field(
+    list_mistakes: Callable[[], list[Mistake]] = field(
         repr=False, compare=False
     )  # the wrong answers, the surest first
     answers: Mapping[str, Sequence[Any]] = field(
@@ -186,28 +194,6 @@ class Evaluation:
     @property
     def ranked(self) -> list[RunScores]:
         return sorted(self.runs, key=lambda run: self.leaderboard.index(run.name))
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(plain(self))
-
-    def __repr__(self) -> str:
-        from microtc_cli.evaluation.summary import summarise
-
-        return summarise(self)
-
-    def to_pandas(self) -> Any:
-        import pandas
-
-        from microtc_cli.evaluation.summary import tidy
-
-        header, rows = tidy(self)
-        return pandas.DataFrame(rows, columns=header)
-
-    def figures(self) -> dict[str, Any]:
-        """The report's charts, as matplotlib's figures by their titles."""
-        return dict(
-            import_extra("microtc_cli.evaluation.report", "figures()", "report").figures(self)
-        )
 
 
 def plain(result: Any) -> Any:

@@ -191,7 +191,7 @@ def score_runs(
     score: str | None,
     by: Sequence[str],
     seed: int,
-) -> results.Evaluation:
+) -> results.EvaluationResult:
     """Each run may have several repeats. Without a `score`, they are ranked as the truth's edition did."""
     truth, metric = (
         with_languages(truth, [repeats[0] for repeats in runs.values()]),
@@ -217,7 +217,7 @@ def score_runs(
     ranks = {
         run.name: 1 + sum(other.ranking > run.ranking + 1e-12 for other in scored) for run in scored
     }
-    return results.Evaluation(
+    return results.EvaluationResult(
         version=__version__,
         seed=seed,
         shuffles=significance.shuffles(metric),
@@ -238,6 +238,6 @@ def score_runs(
             if len(runs) > 1
         },
         significance=significance.compare(matched, metric, seed),
-        mistakes=partial(mistakes, matched, truth.ids),
+        list_mistakes=partial(mistakes, matched, truth.ids),
         answers=runs,
     )

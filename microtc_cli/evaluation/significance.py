@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.matching import Matched
 from microtc_cli.evaluation.metrics import ACCURACY, Ints
-from microtc_cli.evaluation.results import Comparison, Evaluation, Interval
+from microtc_cli.evaluation.results import Comparison, Interval
 
 SHUFFLES = 100_000
-LEGEND = "= p ≥ .05, * below .05, ** below .01, *** below .001, - not evaluated"
 
 
 @lru_cache(1024)
@@ -114,14 +113,3 @@ def compare(
         for measure, own in ours[lang].items()
         if own.column.classes
     ]
-
-
-def grids(result: Evaluation) -> dict[str, list[list[str]]]:
-    """For each language and measure, the symbols of the leaderboard's runs by each other, above the diagonal."""
-    places = {name: place for place, name in enumerate(result.leaderboard)}
-    found: dict[str, list[list[str]]] = {}
-    for test in result.significance:
-        grid = found.setdefault(f"{test.lang} {test.measure}", [[""] * len(places) for _ in places])
-        row, column = sorted(places[name] for name in test.runs)
-        grid[row][column] = test.symbol
-    return found

@@ -10,10 +10,10 @@ import jinja2  # noqa: F401  # so that a missing extra shows before the long wor
 import matplotlib
 from matplotlib.figure import Figure
 
-from microtc_cli.evaluation import summary
 from microtc_cli.evaluation.matching import PROBLEMS
-from microtc_cli.evaluation.results import Calibration, Evaluation, headline
-from microtc_cli.evaluation.significance import LEGEND, grids
+from microtc_cli.evaluation.results import Calibration, EvaluationResult, headline
+from microtc_cli.reports import summary
+from microtc_cli.reports.summary import LEGEND, grids
 from microtc_cli.tabular import page
 
 _BASELINE_LINES = {"random": (":", "#666666"), "majority": ("--", "#c2571a")}
@@ -28,7 +28,7 @@ _STYLE: Any = {
 _LINE: Any = {"marker": "o", "markersize": 3.5, "color": "#1f5f9e"}
 
 
-def _chart(result: Evaluation, lang: str) -> Figure:
+def _chart(result: EvaluationResult, lang: str) -> Figure:
     """Each run's scores with their intervals."""
     runs = result.ranked
     names = [
@@ -95,7 +95,7 @@ def _address(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
 
 
-def figures(result: Evaluation) -> dict[str, Figure]:
+def figures(result: EvaluationResult) -> dict[str, Figure]:
     """Under a language, the runs beside the baselines. Under `RUN: LANG TRAIT`, how well its probabilities hold."""
     with matplotlib.rc_context(_STYLE):
         charts = {
@@ -110,11 +110,11 @@ def figures(result: Evaluation) -> dict[str, Figure]:
         return charts | {title: _confidence_chart(found) for title, found in calibrated.items()}
 
 
-def render(result: Evaluation) -> str:
+def render(result: EvaluationResult) -> str:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings(
             "ignore", "Glyph .* missing"
         )  # the browser draws the text, with its own fonts
         charts = {title: _address(figure) for title, figure in figures(result).items()}
     parts = {"charts": charts, "grids": grids(result), "legend": LEGEND, "problems": PROBLEMS}
-    return page("evaluation", "report", result=result, summary=summary, **parts)
+    return page("reports", "evaluation", result=result, summary=summary, **parts)

@@ -5,10 +5,17 @@ from typing import NamedTuple
 
 from microtc_cli.evaluation.estimates import number_table
 from microtc_cli.evaluation.metrics import ACCURACY, TITLES
-from microtc_cli.evaluation.results import RMSE, Evaluation, RunScores, TraitScores, headline, plain
-from microtc_cli.evaluation.significance import LEGEND, grids
+from microtc_cli.evaluation.results import (
+    RMSE,
+    EvaluationResult,
+    RunScores,
+    TraitScores,
+    headline,
+    plain,
+)
 from microtc_cli.tabular import Table, escape, format_table, span
 
+LEGEND = "= p ≥ .05, * below .05, ** below .01, *** below .001, - not evaluated"
 _ALL_PAIRS, _GRIDS = 4, 25  # the most runs to print them for
 _TIDY = [
     "authors",
@@ -28,7 +35,7 @@ class Section(NamedTuple):
     content: Table | None = None
 
 
-def run_table(result: Evaluation, run: RunScores) -> Table:
+def run_table(result: EvaluationResult, run: RunScores) -> Table:
     """The evaluation's score comes first. The joint one is always an accuracy."""
     guesses, rows = result.baselines.values(), list[list[object]]()
     others = [name for name in (ACCURACY, "macro-recall", "macro-f1") if name != result.score]
@@ -59,19 +66,19 @@ def run_table(result: Evaluation, run: RunScores) -> Table:
     return Table([*header, *result.baselines, *["calibration error"] * calibrated], rows)
 
 
-def group_table(result: Evaluation, run: RunScores) -> Table:
+def group_table(result: EvaluationResult, run: RunScores) -> Table:
     rows = [[*list(vars(one).values())[:-1], span(one.interval)] for one in run.groups or []]
     score = TITLES[result.score] + (" or RMSE" if run.numbers() else "")
     return Table(["lang", "trait", "by", "value", "authors", score, "95% interval"], rows)
 
 
-def numbers(result: Evaluation, run: RunScores) -> Table:
+def numbers(result: EvaluationResult, run: RunScores) -> Table:
     header, rows = number_table(run.numbers())
     mean = ["mean", "", "", run.means.get(RMSE), "", result.baselines["majority"].means.get(RMSE)]
     return Table(header, [*rows, mean] if len(run.numbers()) > 1 else rows)
 
 
-def leaderboard(result: Evaluation) -> Table:
+def leaderboard(result: EvaluationResult) -> Table:
     """The runs, then their statistics, then the baselines. Means over one language would only repeat it."""
     runs = result.ranked
     cells = {
@@ -116,7 +123,7 @@ def class_table(title: str, scores: TraitScores) -> Table:
     return Table(header, [[label, *vars(own).values(), *counts] for (label, own), counts in rows])
 
 
-def comparisons(result: Evaluation) -> Table:
+def comparisons(result: EvaluationResult) -> Table:
     """Every pair of a few runs; of many, each against the first that was given."""
     rows = []
     for test in result.significance:
@@ -129,7 +136,18 @@ def comparisons(result: Evaluation) -> Table:
     return Table(["lang", "trait", "run", "against", "difference", "95% interval", "p", ""], rows)
 
 
-def tidy(result: Evaluation) -> Table:
+def grids(result: EvaluationResult) -> dict[str, list[list[str]]]:
+    """For each language and measure, the symbols of the leaderboard's runs by each other, above the diagonal."""
+    places = {name: place for place, name in enumerate(result.leaderboard)}
+    found: dict[str, list[list[str]]] = {}
+    for test in result.significance:
+        grid = found.setdefault(f"{test.lang} {test.measure}", [[""] * len(places) for _ in places])
+        row, column = sorted(places[name] for name in test.runs)
+        grid[row][column] = test.symbol
+    return found
+
+
+def tidy(result: EvaluationResult) -> Table:
     """One table, with a row for each run, language and trait."""
     rows = []
     for run in result.ranked:
@@ -170,7 +188,7 @@ def tidy(result: Evaluation) -> Table:
     return Table(header, [row + [None] * (len(header) - len(row)) for row in rows])
 
 
-def _one_run(result: Evaluation, run: RunScores, detail: bool) -> Iterator[Section]:
+def _one_run(result: EvaluationResult, run: RunScores, detail: bool) -> Iterator[Section]:
     tables = [one for one in (run_table(result, run), numbers(result, run)) if one.rows]
     yield from map(Section, [f"{run.name} ({result.edition})", ""], tables)
     for title, scores in run.traits():
@@ -183,11 +201,11 @@ def _one_run(result: Evaluation, run: RunScores, detail: bool) -> Iterator[Secti
     yield Section(f"ranking ({formula(result)}): {run.ranking:.4f}")
 
 
-def formula(result: Evaluation) -> str:
+def formula(result: EvaluationResult) -> str:
     return result.ranking_formula + " formula" * result.ranking_formula.startswith("PAN")
 
 
-def _sections(result: Evaluation, detail: bool) -> Iterator[Section]:
+def _sections(result: EvaluationResult, detail: bool) -> Iterator[Section]:
     runs = result.ranked
     for run in runs:
         if run.groups:
@@ -207,12 +225,12 @@ def _sections(result: Evaluation, detail: bool) -> Iterator[Section]:
         yield Section("", Table(["", title, *map(str, range(2, len(runs) + 1))], rows))
 
 
-def summarise(result: Evaluation, detail: bool = False, style: str = "text") -> str:
+def summarise(result: EvaluationResult, *, per_class: bool = False, style: str = "text") -> str:
     if style == "csv":
         return format_table(*tidy(result), style)
     gap = "\n" if style == "text" else "\n\n"
     parts = (
         [escape(title, style), content and format_table(*content, style)]
-        for title, content in _sections(result, detail)
+        for title, content in _sections(result, per_class)
     )
     return "\n\n".join(gap.join(filter(None, part)) for part in parts)
