@@ -135,6 +135,7 @@ class Dataset:
     other_langs: Collection[str] = ()  # that the corpus has, and that were not asked for
     named: Collection[str] = ()  # the traits that were asked for
     categorical: Collection[str] = ()  # those whose numbers name classes
+    unchosen_traits: Collection[str] = ()  # columns that are labels only because none was chosen
     official: bool = (
         False  # the truth has PAN's own form, so that XML answers are held to PAN's spelling
     )
@@ -211,7 +212,7 @@ def stacked(
 
 
 def concatenate(parts: Sequence[Dataset]) -> Dataset:
-    lists = "ids", "langs", "texts", "files", "problems"
+    lists = "ids", "langs", "texts", "files", "problems", "unchosen_traits"
     joined: dict[str, Any] = {
         name: [item for part in parts for item in getattr(part, name)] for name in lists
     }

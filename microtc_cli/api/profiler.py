@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from microtc_cli.api.answering import answer, served, serving, sole
-from microtc_cli.api.inputs import Names, PathLike, as_source, check_whole
+from microtc_cli.api.inputs import Names, PathLike, as_source, check_whole, open_unlabelled
 from microtc_cli.api.predictions import Predictions
 from microtc_cli.data import Dataset, concatenate, has_text, in_parts, no_text, number
 from microtc_cli.editions import Edition
@@ -17,9 +17,10 @@ from microtc_cli.errors import DataError, UsageError, abridged, warn
 from microtc_cli.evaluation.estimates import describe
 from microtc_cli.evaluation.results import plain
 from microtc_cli.files import check_outputs
-from microtc_cli.formats.corpus import Corpus
+from microtc_cli.formats.corpus import stream_authors
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.options import ReadOptions, as_names
+from microtc_cli.formats.sources import Source
 from microtc_cli.model.config import Config, Prior, for_numbers
 from microtc_cli.model.explain import reasons, telling_terms
 from microtc_cli.model.modelfile import (
@@ -36,7 +37,7 @@ from microtc_cli.reports.explanation import Explanation
 from microtc_cli.run_table import ClassifierScores, choose_labels
 from microtc_cli.tabular import printable
 
-Authors = Dataset | Corpus | PathLike | Any  # or a data frame
+Authors = Dataset | Source | PathLike | Any  # or a data frame
 
 
 def parse_prior(prior: Asked, classes: Collection[str], adapt: bool) -> Asked:
@@ -145,19 +146,19 @@ class Profiler:
             filter(None, ["\n".join(map(printable, filter(None, lines))), self.estimates])
         )
 
-    def open(self, source: Path | Any, selection: ReadOptions) -> Corpus:
+    def open(self, source: Path | Any, selection: ReadOptions) -> Source:
         """A corpus to answer, whose columns are taken as those of the training corpus were."""
         if selection.only_lang and not serving(self.languages, selection.only_lang):
             raise UsageError(
                 f"The model has no language {selection.only_lang}. Choose --lang from {abridged(self.languages)}."
             )
-        return Corpus(source, selection.like(self.manifest.layout, self.manifest.edition))
+        return open_unlabelled(source, selection, self.manifest.layout, self.manifest.edition)
 
     def stream(self, data: Authors) -> Iterator[Dataset]:
         if isinstance(data, Dataset):
             return (data.take(rows) for rows in in_parts(range(len(data)), data.texts.__getitem__))
-        corpus = data if isinstance(data, Corpus) else self.open(as_source(data), ReadOptions())
-        return corpus.stream(sole(self.languages))
+        corpus = data if isinstance(data, Source) else self.open(as_source(data), ReadOptions())
+        return stream_authors(corpus, sole(self.languages))
 
     def _edition(self, year: str | int | None) -> Edition:
         if not (edition := ReadOptions(edition=year and str(year)).stated_edition):  # type: ignore[arg-type]

@@ -17,6 +17,8 @@ from microtc_cli.api.inputs import (
     as_dataset,
     as_source,
     check_whole,
+    grouping_columns,
+    with_chosen_traits,
 )
 from microtc_cli.api.predictions import Predictions
 from microtc_cli.api.training import configs_for, groups_of, of_language, training
@@ -129,7 +131,8 @@ def cross_validate(
     jobs: int | None = None,
 ) -> Evaluation:
     """Configs on the same folds, with everything fitted inside each fold, and scored as runs."""
-    how, runs = _checked(as_dataset(data), score, by, seed), plan_runs(data, configs, ablate)
+    data = with_chosen_traits(as_dataset(data), grouping_columns(group, by))
+    how, runs = _checked(data, score, by, seed), plan_runs(data, configs, ablate)
     folds = (
         (max(len(set(groups_of(data, group) or ())), 2) if group == CORPUS else 5)
         if folds is None

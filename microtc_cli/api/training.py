@@ -16,15 +16,19 @@ from microtc_cli.api.inputs import (
     as_dataset,
     as_source,
     check_whole,
+    grouping_columns,
+    open_unlabelled,
+    with_chosen_traits,
 )
 from microtc_cli.api.profiler import Profiler, parse_prior
 from microtc_cli.data import Dataset, Posts, Task, concatenate, has_text, looks_numeric, rows_by
 from microtc_cli.editions import NO_AGE, TRAIT_NAMES
 from microtc_cli.errors import DataError, UsageError, abridged, group_by_cause, itemise, log, warn
 from microtc_cli.evaluation.estimates import estimate_classes, number_scores
-from microtc_cli.formats.corpus import Corpus
+from microtc_cli.formats.corpus import stream_authors
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.options import ReadOptions
+from microtc_cli.formats.sources import Source
 from microtc_cli.model.config import Config
 from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.model.fit import Fitted, Training
@@ -124,10 +128,12 @@ def _entry(fitted: Fitted) -> Entry:
 
 
 def _unlabelled(source: Any, known: Dataset, languages: Languages) -> dict[str, list[Posts]]:
-    if not isinstance(source, Dataset | Corpus):
-        source = Corpus(as_source(source), ReadOptions().like(known.layout, known.edition))
+    if not isinstance(source, Dataset | Source):
+        source = open_unlabelled(as_source(source), ReadOptions(), known.layout, known.edition)
     whole = (
-        source if isinstance(source, Dataset) else concatenate(list(source.stream(sole(languages))))
+        source
+        if isinstance(source, Dataset)
+        else concatenate(list(stream_authors(source, sole(languages))))
     )
     data, rows = served(whole, languages)
     if data.problems or not any(map(has_text, data.texts)):
@@ -154,7 +160,8 @@ def train(
 
     It also learns from the posts of `adapt`, and never looks at their labels. `prior` gives their classes' shares.
     """
-    configs, fitted = configs_for(as_dataset(data), as_config(config)), {}
+    data = with_chosen_traits(as_dataset(data), grouping_columns(group))
+    configs, fitted = configs_for(data, as_config(config)), {}
     if prior is not None and adapt is None:
         raise UsageError(
             "--prior gives the shares of the authors to adapt to. Add --adapt, or set prior in the config."

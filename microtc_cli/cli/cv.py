@@ -51,10 +51,10 @@ def cv(
       microtc cv -i posts.csv --trait gender -c mine.toml -c other.toml
     """
     from microtc_cli.api import scoring
-    from microtc_cli.api.inputs import read_corpora
+    from microtc_cli.api.inputs import grouping_columns, read_corpora
     from microtc_cli.formats.runs import is_own_table
 
-    data = read_corpora(inputs, selection)
+    data = read_corpora(inputs, selection, grouping_columns(chosen["group"], chosen["by"]))
     ends = (
         [f"-{repeat}" for repeat in range(1, chosen["repeats"] + 1)]
         if chosen["repeats"] > 1

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,21 +39,16 @@ def evaluate(
       microtc evaluate -i run/ -i other-run/ -t test/ --report report.html
     """
     from microtc_cli.api import scoring
-    from microtc_cli.api.inputs import corpus_names
-    from microtc_cli.formats.corpus import Corpus
+    from microtc_cli.api.inputs import grouping_columns, read_truths
     from microtc_cli.formats.folders import input_files
-    from microtc_cli.formats.pooling import pool, short_names
+    from microtc_cli.formats.pooling import short_names
     from microtc_cli.formats.runs import read_run
 
     runs = {
         name: read_run(path, selection)
         for name, path in zip(short_names(inputs), inputs, strict=True)
     }
-    traits = [trait for run in runs.values() for trait in run.labels]
-    ids = {name for run in runs.values() for name in run.ids}
-    for_xml, layout = any(run.exact for run in runs.values()), next(iter(runs.values())).layout
-    known = replace(selection, answered=traits, for_xml=for_xml, remembered=layout)
-    truth = pool([Corpus(path, known).read_truth(ids) for path in truths], corpus_names(truths))
+    truth = read_truths(truths, selection, runs.values(), grouping_columns(by=chosen["by"]))
     paths = {
         name: output / (name if len(runs) > 1 else "") / "evaluation.prototext"
         for name in runs

@@ -145,9 +145,8 @@ def selecting(*left_out: str) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         @functools.wraps(function)
         def with_selection(**given: Any) -> Any:
-            kept = list(filter(None, [given.get("group"), *given.get("by", ())]))
             return function(
-                selection=ReadOptions(**{name: given.pop(name) for name in names}, kept=kept),
+                selection=ReadOptions(**{name: given.pop(name) for name in names}),
                 **given,
             )
 

@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,12 @@ from microtc_cli.formats.options import ReadOptions
 
 def pooled(corpora: list[Any], profiler: Any) -> Any:
     """One corpus stays a stream. Several are read whole, since ids that they share get their names."""
-    from microtc_cli.api.inputs import corpus_names
-    from microtc_cli.data import concatenate
-    from microtc_cli.formats.pooling import pool
+    from microtc_cli.api.answering import sole
+    from microtc_cli.api.inputs import pool_unlabelled
 
     if len(corpora) == 1:
         return corpora[0]
-    names = corpus_names([corpus.source for corpus in corpora])
-    return pool([concatenate(list(profiler.stream(one))) for one in corpora], names)
+    return pool_unlabelled(corpora, sole(profiler.languages))
 
 
 def _check(
@@ -58,7 +55,7 @@ def _check(
     if not is_table(output):
         folders = [folder for corpus in corpora for folder in corpus.folders]
         langs = {folder.lang for folder in folders if folder.lang} or set(profiler.languages)
-        sources = [*(corpus.source for corpus in corpora), *(folder.path for folder in folders)]
+        sources = [*(corpus.location for corpus in corpora), *(folder.path for folder in folders)]
         RunFolder(output, edition, langs).check(sources, [scores, shares])
 
 
@@ -119,7 +116,7 @@ def predict(
     from microtc_cli.tabular import format_table, printable
 
     profiler = Profiler.open_file(model)
-    corpora = [profiler.open(path, replace(selection, edition=None)) for path in inputs]
+    corpora = [profiler.open(path, selection) for path in inputs]
     output = runs.run_path(
         output, corpora[0].table if inputs[0].is_dir() or submission else None, submission
     )

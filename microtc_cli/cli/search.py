@@ -55,11 +55,11 @@ def search(inputs: list[Path], selection: ReadOptions, output: Path, **chosen: A
       microtc search -i training/ -o config.toml --time-budget 10m
     """
     from microtc_cli.api import searching
-    from microtc_cli.api.inputs import read_corpora
+    from microtc_cli.api.inputs import grouping_columns, read_corpora
     from microtc_cli.model.configfile import read_output
     from microtc_cli.tuning.journal import is_journal, journal_path
 
-    data, kept = read_corpora(inputs, selection), []
+    data, kept = read_corpora(inputs, selection, grouping_columns(chosen["group"])), []
     check_outputs(
         [(output, bool), (journal_path(output), is_journal)], [chosen["space"], *data.files]
     )

@@ -51,16 +51,18 @@ def train(
       microtc train -i training/ -o model.microtc -c config.toml
     """
     from microtc_cli.api import training
-    from microtc_cli.api.inputs import as_config, read_corpora
+    from microtc_cli.api.inputs import as_config, grouping_columns, open_unlabelled, read_corpora
     from microtc_cli.files import check_outputs
-    from microtc_cli.formats.corpus import Corpus
     from microtc_cli.model.modelfile import is_model, model_file
 
-    file, data = as_config(config), read_corpora(inputs, selection)
-    plain = ReadOptions(
-        selection.lang, columns=selection.headings or None, encoding=selection.encoding
+    file, data = (
+        as_config(config),
+        read_corpora(inputs, selection, grouping_columns(chosen["group"])),
     )
-    others = Corpus(adapt, plain.like(data.layout, data.edition)) if adapt else None
+    plain = ReadOptions(
+        lang=selection.lang, columns=selection.headings() or None, encoding=selection.encoding
+    )
+    others = open_unlabelled(adapt, plain, data.layout, data.edition) if adapt else None
     check_outputs(
         [(model_file(output), is_model)], [config, *data.files, *(others.files if others else ())]
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from microtc_cli.data import Layout, clean_label
 from microtc_cli.editions import TRAIT_NAMES, is_trait_name
-from microtc_cli.errors import DataError, abridged, warn
+from microtc_cli.errors import DataError, Option, abridged, warn
 from microtc_cli.formats.headings import (
     ANY_ID,
     ANY_TEXT,
@@ -19,7 +19,7 @@ from microtc_cli.formats.headings import (
     trait_name,
 )
 from microtc_cli.formats.languages import language_code
-from microtc_cli.formats.options import ReadOptions
+from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import open_table
 
 _SAMPLED_ROWS, _SAMPLED_CHARACTERS = 20_000, 10_000_000
@@ -32,7 +32,7 @@ class Columns:
     A truth or a run needs no `posts`, and may lack the columns that were named for the corpus.
     """
 
-    def __init__(self, source: Path | Any, selection: ReadOptions, posts: bool = True) -> None:
+    def __init__(self, source: Path | Any, selection: Selection, posts: bool = True) -> None:
         self.table, self.selection, remembered = (
             open_table(source, selection),
             selection,
@@ -40,7 +40,7 @@ class Columns:
         )
         self._keys = list(map(heading_key, self.table.headings))
         self._taken = {
-            heading_key(name) for name in [*selection.named, *(selection.answered or ())]
+            heading_key(name) for name in [*selection.named_traits, *(selection.answered or ())]
         }
         self.text = self._find(
             "--text", selection.text, remembered.text, TEXTS, {selection.id}, posts
@@ -57,7 +57,9 @@ class Columns:
         if posts and self.text is None:
             missing = f"{self.table.name} has no usual heading for posts. Name it with --text. {self._listed}"
             headless = " If it has no header, name its columns with --columns=id,text,label."
-            raise DataError(missing if selection.headings else missing + headless)
+            raise DataError(
+                missing if selection.headings(selection.remembered.text) else missing + headless
+            )
         self.others: dict[
             str, int
         ] = {}  # the places of the remaining columns, under their names as traits
@@ -151,7 +153,7 @@ class Columns:
         )
 
     def check_languages(self) -> None:
-        for name in self.others.keys() & {"lang", "language"} - {*self.selection.named}:
+        for name in self.others.keys() & {"lang", "language"} - {*self.selection.named_traits}:
             if (
                 len(
                     langs := {language_code(cell) for cell in self.sample([name])[1][name]}
@@ -172,14 +174,16 @@ class Columns:
         if pan and all_pans:  # the edition is told from all of them
             return names
         if selection.trait:
-            return selection.named
+            return selection.named_traits
         if selection.kept is None:
             return [
-                name for name in dict.fromkeys([*names, *selection.named]) if is_trait_name(name)
+                name
+                for name in dict.fromkeys([*names, *selection.named_traits])
+                if is_trait_name(name)
             ]
         if chosen := [
             *(name for name in self.others if name in (selection.answered or ())),
-            *selection.named,
+            *selection.named_traits,
         ]:
             return list(dict.fromkeys(chosen))
         if (
@@ -261,3 +265,21 @@ def is_constant(authors: Iterable[Any], cells: Iterable[Any]) -> bool:
     labels = {cell: clean_label(cell).casefold() for cell in {cell for _, cell in pairs}}
     pairs = {(author, labels[cell]) for author, cell in pairs if labels[cell] not in ("", *MISSING)}
     return len(pairs) == len(dict(pairs))
+
+
+def only_trait(table_name: str, candidates: Iterable[str], other_columns: Collection[str]) -> str:
+    """Return the only candidate that is not wanted for something else, or ask which is meant."""
+    remaining = [name for name in candidates if name not in (*other_columns, "lang")]
+    if not remaining:
+        raise DataError(
+            f"{table_name} has no column left for labels. Add one, or name a file with ",
+            Option("truth"),
+            ".",
+        )
+    if len(remaining) > 1:
+        raise DataError(
+            f"{table_name}: choose the labels with ",
+            Option("trait"),
+            f", from {abridged(remaining, 30)}.",
+        )
+    return remaining[0]

@@ -14,9 +14,9 @@ from microtc_cli.files import first_bytes, is_utf8, read_text
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.languages import folder_language
 from microtc_cli.formats.markup import visible_texts
-from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.authors import Author, read_author
 from microtc_cli.formats.pan.xmlfile import MAX_BYTES, files_in
+from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import is_table
 from microtc_cli.formats.truth import TRUTH_NAMES
 
@@ -77,7 +77,7 @@ def _author_folder(folder: Path, lang: str | None, xml: bool, truth: Path | None
     return AuthorFolder(folder, lang, files)
 
 
-def find_authors(corpus: Path, selection: ReadOptions) -> list[AuthorFolder]:
+def find_authors(corpus: Path, selection: Selection) -> list[AuthorFolder]:
     """Text files are authors only in a corpus without XML files."""
     below = [folder for folder in subfolders(corpus) if folder.name != "text" or selection.folders]
     for xml in (True, False):
@@ -130,7 +130,7 @@ def _xml_authors(
 
 
 def folder_authors(
-    folders: Sequence[AuthorFolder], selection: ReadOptions, fallback_lang: str | None
+    folders: Sequence[AuthorFolder], selection: Selection, fallback_lang: str | None
 ) -> Iterator[Author]:
     """Those who cannot be used carry their problem. Files are read one at a time."""
     paths, posts = [path for folder in folders for path in folder.files], selection.answered is None

@@ -13,8 +13,8 @@ from microtc_cli.data import Label, clean_label, number, spellings
 from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, by_heading, recognise
 from microtc_cli.errors import DataError, abridged, itemise, warn
 from microtc_cli.formats.headings import MISSING
-from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.xmlfile import NOT_XML
+from microtc_cli.formats.selection import Selection
 from microtc_cli.outliers import winsorised
 
 Labels = dict[str, dict[str, Label]]  # by column, then id. A label that is not given is absent
@@ -32,6 +32,7 @@ class Sheet:
     others: Mapping[str, Sequence[str]] = field(default_factory=dict)  # columns that are no traits
     has_missing: bool = True  # whether NA and the like stand for no label
     has_posts: bool = False
+    from_table: bool = False
 
     def where(self, row: int) -> str:
         return line if isinstance(line := self.lines[row], str) else f"{self.source}, line {line}"
@@ -142,7 +143,7 @@ def _columns(
         )
 
 
-def _edition(sheets: Sequence[Sheet], selection: ReadOptions, pan: bool) -> Edition:
+def _edition(sheets: Sequence[Sheet], selection: Selection, pan: bool) -> Edition:
     first, names = sheets[0], next((sheet.names for sheet in sheets if sheet.names), ())
     for sheet in sheets:
         if len(sheet.cells) != len(first.cells) or set(sheet.names or names) != set(names):
@@ -181,10 +182,10 @@ def _edition(sheets: Sequence[Sheet], selection: ReadOptions, pan: bool) -> Edit
     return edition
 
 
-def parse_labels(sheets: Sequence[Sheet], selection: ReadOptions, pan: bool) -> Truth:
+def parse_labels(sheets: Sequence[Sheet], selection: Selection, pan: bool) -> Truth:
     """The truth of one corpus. A header names the traits; it can be an edition's only with `pan`'s XML files."""
     edition = _edition(sheets, selection, pan) if sheets and sheets[0].cells else Edition.custom([])
-    if unknown := [trait for trait in selection.named if trait not in edition.names]:
+    if unknown := [trait for trait in selection.named_traits if trait not in edition.names]:
         raise DataError(
             f"The truth has no trait {abridged(unknown)}. Choose --trait from {abridged(edition.names)}."
         )

@@ -19,6 +19,7 @@ from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.answers import RunFolder, read_answers
+from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import DELIMITED, JSON, is_table, open_table, suffix
 from microtc_cli.run_table import PROBABILITY, RunTable
 from microtc_cli.tabular import from_spreadsheet_text, number_text, spreadsheet_text
@@ -36,7 +37,7 @@ def is_own_table(*headers: Sequence[str]) -> Callable[[Path], bool]:
 
     def is_own(path: Path) -> bool:
         try:
-            table = open_table(path, ReadOptions())
+            table = open_table(path, Selection())
             if not headers[0] and list(table.headings[:3]) == _RUN_START:
                 return next((str(cells[0]).isdigit() for _, cells in table.rows([2, None])), True)
             return list(table.headings) in map(list, headers)
@@ -142,8 +143,8 @@ def _read_table(path: Path, selection: ReadOptions) -> RunTable:
         if is_utf8(first_bytes(path, 2**24)) or first_bytes(path, 2) == b"id"
         else selection.encoding
     )
-    own = ReadOptions(
-        id="id", remembered=Layout(selection.id), encoding=encoding, trait=selection.named
+    own = Selection(
+        id="id", remembered=Layout(selection.id), encoding=encoding, trait=selection.named_traits
     )
     columns = Columns(path, own, posts=False)
     places = {name: columns.place(name) for name in columns.others}

@@ -12,7 +12,7 @@ from microtc_cli.files import first_bytes
 from microtc_cli.formats import delimited, nested
 from microtc_cli.formats.delimited import Rows
 from microtc_cli.formats.headings import ANY_ID, ANY_TEXT, heading_key
-from microtc_cli.formats.options import ReadOptions
+from microtc_cli.formats.selection import Selection
 
 DELIMITED, JSON = (".csv", ".tsv"), (".jsonl", ".ndjson", ".json")
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
@@ -38,8 +38,8 @@ def is_table(path: Path) -> bool:
     return suffix(path) in (*DELIMITED, *JSON, ".parquet", *_SPREADSHEETS) and not path.is_dir()
 
 
-def _delimited(path: Path, selection: ReadOptions, familiar: Collection[str]) -> Table:
-    header = list(selection.headings)
+def _delimited(path: Path, selection: Selection, familiar: Collection[str]) -> Table:
+    header = list(selection.headings(selection.remembered.text))
     dialect = delimited.sniff(
         path, selection.encoding, familiar, len(header), suffix(path) == ".csv"
     )
@@ -73,9 +73,9 @@ def _nested(
     return Table(name, [".".join(path).strip() for path in paths], rows)
 
 
-def open_table(source: Path | Any, selection: ReadOptions) -> Table:
+def open_table(source: Path | Any, selection: Selection) -> Table:
     """A file, or a data frame."""
-    names = selection.id, selection.text, *selection.named, *(selection.answered or ())
+    names = selection.id, selection.text, *selection.named_traits, *(selection.answered or ())
     named = {heading_key(name) for name in names if name}
     remembered = {
         heading_key(name) for name in (selection.remembered.id, selection.remembered.text) if name

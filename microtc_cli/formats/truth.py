@@ -11,9 +11,9 @@ from microtc_cli.formats.delimited import PAN, Dialect, first_lines, records
 from microtc_cli.formats.headings import ANY_ID, clean_id, heading_key, trait_name
 from microtc_cli.formats.labels import Sheet, refuse
 from microtc_cli.formats.languages import language_folder
-from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.names import parse_name
 from microtc_cli.formats.rows import Authors
+from microtc_cli.formats.selection import Selection
 from microtc_cli.formats.tables import DELIMITED, JSON, is_table, suffix
 
 TRUTH_NAMES = [
@@ -62,24 +62,22 @@ def read_table(
         authors.ids
     ):  # a column that was not asked for as a trait may describe the posts
         optional = set(names if columns.selection.kept is None else others) - set(
-            columns.selection.named
+            columns.selection.named_traits
         )
         varying = {name for name in optional if not is_constant(ids, cells[name])}
         traits, others = ([name for name in own if name not in varying] for own in (traits, others))
     parts = [cells[name] for name in traits], lines, {name: cells[name] for name in others}
     return authors, Sheet(
-        columns.table.name, traits, ids, *parts, has_posts=columns.text is not None
+        columns.table.name, traits, ids, *parts, has_posts=columns.text is not None, from_table=True
     )
 
 
-def _is_header(
-    first: Sequence[str], others: Iterable[Sequence[str]], selection: ReadOptions
-) -> bool:
+def _is_header(first: Sequence[str], others: Iterable[Sequence[str]], selection: Selection) -> bool:
     own = edition.names if (edition := selection.stated_edition) else []
     cells = set(map(trait_name, first[1:])) - {""}
     used = {label for row in others if row[0] != first[0] for label in row[1:]}
     is_id = heading_key(first[0]) in {heading_key(selection.id or "id"), *ANY_ID}
-    known = cells & {*TRAIT_NAMES, *selection.named, *own, "class", "label", "sex"}
+    known = cells & {*TRAIT_NAMES, *selection.named_traits, *own, "class", "label", "sex"}
     return bool(is_id or known) and not cells & set(map(trait_name, used))
 
 
@@ -87,7 +85,7 @@ def _width(row: Sequence[str]) -> int:
     return max((place for place, label in enumerate(row) if label), default=0)
 
 
-def _positional_sheet(path: Path, selection: ReadOptions, start: str) -> Sheet:
+def _positional_sheet(path: Path, selection: Selection, start: str) -> Sheet:
     """An id and then the labels on each line, as PAN has them. A header is optional."""
     mark = next((mark for mark in (PAN, ";", "\t", ",") if mark in start), PAN)
     found = records(path, selection.encoding, Dialect(mark, quoted=mark != PAN))
@@ -120,7 +118,7 @@ def _positional_sheet(path: Path, selection: ReadOptions, start: str) -> Sheet:
     return Sheet(str(path), names, list(map(clean_id, ids)), cells, list(rows))
 
 
-def truth_sheet(path: Path, selection: ReadOptions, pan: bool) -> Sheet:
+def truth_sheet(path: Path, selection: Selection, pan: bool) -> Sheet:
     """`pan`: for XML authors or answers. The truth of a run may be a corpus table, even one without ids."""
     lines = suffix(path) not in (*JSON, ".parquet", ".xlsx")
     start = "".join(first_lines(path, selection.encoding)) if lines else ""
