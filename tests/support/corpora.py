@@ -1,10 +1,11 @@
 """Small invented corpora, and functions that write them to files.
 
-There are three generators, all seeded:
+There are four generators, all seeded:
 
 - `invent` makes authors with several traits, which a model learns from a handful of examples.
 - `talkers` makes authors with one trait of any difficulty, for tests of probabilities and shares.
 - `aged` makes authors with a numeric trait.
+- `prose` makes authors without labels, whose posts have next to nothing in common.
 
 Many tests have thresholds that were chosen on these exact texts. A change to the number or the
 order of the random draws changes them all.
@@ -140,6 +141,25 @@ def aged(size, seed=0):
         posts = [" ".join(generator.choices(words, weights, k=30)) for _ in range(6)]
         texts.append(posts)
     return texts, ages
+
+
+def prose(authors, posts=10, seed=0):
+    """Invent a number of authors whose posts are twelve random words out of 2,000.
+
+    Returns:
+        A list of `posts` posts for each author.
+    """
+    generator = random.Random(seed)
+    vocabulary = []
+    for _ in range(2000):
+        length = generator.randint(2, 7)
+        letters = generator.choices("abcdefghijklmnop", k=length)
+        vocabulary.append("".join(letters))
+
+    texts = []
+    for _ in range(authors):
+        texts.append([" ".join(generator.choices(vocabulary, k=12)) for _ in range(posts)])
+    return texts
 
 
 def author_xml(texts, attributes='lang="en"'):
