@@ -194,8 +194,8 @@ def test_the_style_config_ignores_words_that_few_authors_use():
 
     result = run("cv", "-i", "t.csv", *configs, "--format", "csv")
 
-    _header, *rows = csv.reader(result.stdout.splitlines())
-    accuracy_by_config = {name: float(score) for name, _lang, score, *_ in rows}
+    rows = csv.DictReader(result.stdout.splitlines())
+    accuracy_by_config = {row["run"]: float(row["ranking"]) for row in rows}
     assert accuracy_by_config["style"] < 0.7
     assert accuracy_by_config["lead"] > 0.9
 
