@@ -1,202 +1,365 @@
-"""What each edition of PAN's task has in its truth, and wants in an answer."""
+"""What each edition of PAN's task has in its truth, and wants in an answer.
+
+An edition is one year of the shared task. To add one, add it to `_PAN_EDITIONS`. Labels that are
+not PAN's get a custom edition, whose traits take any label.
+
+Model files store the fields of `Edition`, `Trait` and `Ranking` under their names.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from microtc_cli.errors import UsageError
+from microtc_cli.errors import Message, Option, UsageError
 
-CUSTOM = "custom"
-NO_AGE = "xx-xx"
-BOT = "bot"
+CUSTOM = "custom"  # the name of every edition that is not PAN's
+NO_AGE = "xx-xx"  # what a truth file has for an author whose age is not known
+BOT = "bot"  # in PAN 2019, both a type and a gender
 
 _SYNONYMS = {"m": "male", "f": "female", "65+": "65-xx", "50+": "50-xx"}
-_RESERVED = ("id", "lang", "posts", "joint", "ranking", "rmse")
-_AGE_RANGE = re.compile(r"[<>]?\d\d? ?(?:[-–_] ?(?:\d+|xx)|to \d+|\+|s)?", re.IGNORECASE)
+
+# Runs and reports use these names for other columns and measures.
+_RESERVED_NAMES = ("id", "lang", "posts", "joint", "ranking", "rmse")
+_RESERVED_SUFFIX = "_probability"
+_COLUMNS_CANNOT_HAVE = Message(Option("columns"), " cannot have")
+
+# Where a trait's name needs an underscore, to be the name of an XML attribute.
+_NEEDS_UNDERSCORE = re.compile(
+    r"""
+      [^\w-]                # in place of a character that XML does not allow
+    | ^ (?= [-\d] | xml )   # before a start that XML does not allow, or reserves
+    """,
+    re.VERBOSE,
+)
+
+_AGE_LABEL = re.compile(
+    r"""
+    [<>]? \d\d? [ ]?                    # 25 or <18, and then perhaps
+    (?:
+        [-–_] [ ]? (?: \d+ | xx )       # 25-34 or 65-xx
+      | to [ ] \d+                      # 25 to 34
+      | \+                              # 65+
+      | s                               # 20s
+    )?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+# A column's fit to a trait runs from 0 to 1. At half, a few typos do not hide an edition.
+_PASSING_FIT = 0.5
+_PERFECT_FIT = 1.0
 
 
 def is_trait_name(name: str) -> bool:
-    return bool(name) and name not in _RESERVED and not name.endswith("_probability")
+    """Tell whether a trait may have this name."""
+    if not name or name in _RESERVED_NAMES:
+        return False
+    return not name.endswith(_RESERVED_SUFFIX)
 
 
 def plain_label(label: str) -> str:
-    """One form for the usual spellings of a class."""
-    return _SYNONYMS.get(label.casefold(), label.casefold())
+    """Reduce the usual spellings of a class to one: `M` and `MALE` both give `male`."""
+    folded = label.casefold()
+    return _SYNONYMS.get(folded, folded)
 
 
 @dataclass(frozen=True)
 class Trait:
+    """Something to predict about an author, such as gender.
+
+    Attributes:
+        name: Its name in tables, configs and reports.
+        attribute: Its name in an XML answer.
+        labels: Its classes, as an answer spells them. If there are none, any label will do.
+        nearest: For a class of another edition, the class that stands for it in this one.
+        numeric: Whether it is a number, and not a class.
+        limit: If given, a number lies within this distance of 0, and a missing one counts as 0.
+    """
+
     name: str
-    attribute: str  # its name in an XML answer
-    labels: tuple[str, ...] = ()  # as an answer spells them; none: any label will do
-    nearest: dict[str, str] = field(default_factory=dict)  # for another edition's labels
+    attribute: str
+    labels: tuple[str, ...] = ()
+    nearest: dict[str, str] = field(default_factory=dict)
     numeric: bool = False
-    limit: float | None = None  # a number lies this near to 0, and a missing one counts as 0
+    limit: float | None = None
 
     def spell(self, label: str) -> str | None:
-        """The label as an answer has it, or None if this trait has no such label."""
+        """Return a label as an answer spells it, or None if this trait has no such class."""
         if not self.labels:
             return label
-        return next(
-            (known for known in self.labels if known.casefold() == plain_label(label)), None
-        )
+        plain = plain_label(label)
+        for spelling in self.labels:
+            if spelling.casefold() == plain:
+                return spelling
+        return None
 
     def answer(self, learned: str) -> str | None:
-        """The label for a class that a model learned, perhaps from another edition."""
+        """Return the label for a class that a model learned, perhaps from another edition."""
         return self.spell(self.nearest.get(learned, learned))
 
 
 class Ranking(NamedTuple):
-    """How one figure is made of a run's scores. Each measure is first averaged over the languages that have it."""
+    """How one figure is made of a run's scores.
+
+    Each measure is first averaged over the languages that have it.
+
+    Attributes:
+        name: What reports call the figure.
+        traits: Whether each trait's accuracy counts.
+        joint: Whether the joint accuracy counts. Where it counts alone, and a language has only
+            one trait, that trait's accuracy stands in for it.
+        rmse: Whether half of the figure is 1 minus the mean RMSE.
+    """
 
     name: str
-    traits: bool = True  # whether each trait's accuracy counts
-    joint: bool = (
-        False  # whether the joint accuracy does; alone, a language's only trait stands in for it
-    )
-    rmse: bool = False  # whether half of the figure is 1 less the mean RMSE
+    traits: bool = True
+    joint: bool = False
+    rmse: bool = False
 
 
-OWN_RANKING = Ranking("mean accuracy")
+_MEAN_ACCURACY = Ranking("mean accuracy")
 
 
 @dataclass(frozen=True)
 class Edition:
+    """The traits of a corpus, and the form of its answers.
+
+    Attributes:
+        name: The year, or `CUSTOM`.
+        traits: The truth's columns after the id, in their order.
+        flat: Whether the answers for a single language lie directly in the output folder.
+        genre: The `type` of an answer whose input has none. None if answers state no genre.
+        ranking: The figure by which runs are ranked.
+    """
+
     name: str
-    traits: tuple[Trait, ...]  # the truth's columns after the id
-    flat: bool = False  # the answers for one language lie directly in the output folder
-    genre: str | None = None  # the `type` of an answer whose input has none
-    ranking: Ranking = OWN_RANKING
+    traits: tuple[Trait, ...]
+    flat: bool = False
+    genre: str | None = None
+    ranking: Ranking = _MEAN_ACCURACY
 
     @classmethod
-    def custom(cls, names: Sequence[str], source: str = "--columns cannot have") -> Self:
+    def custom(cls, names: Sequence[str], source: str = _COLUMNS_CANNOT_HAVE) -> Self:
+        """Make an edition of the user's own traits.
+
+        Args:
+            names: The names of the traits.
+            source: The words before a bad name in the error. They say where it came from.
+
+        Raises:
+            UsageError: If a name is empty, reserved or repeated.
+        """
+        traits = []
         for name in names:
             if not is_trait_name(name) or list(names).count(name) > 1:
+                reserved = ", ".join(_RESERVED_NAMES)
                 raise UsageError(
-                    f"{source} {name!r}. Give each trait a name of its own, and none of {', '.join(_RESERVED)}."
+                    source, f" {name!r}. Give each trait a name of its own, and none of {reserved}."
                 )
-        return cls(
-            CUSTOM,
-            tuple(Trait(name, re.sub(r"\W(?<!-)|^(?=[-\d]|xml)", "_", name)) for name in names),
-        )
+            traits.append(Trait(name, attribute=_NEEDS_UNDERSCORE.sub("_", name)))
+        return cls(CUSTOM, tuple(traits))
 
     def with_numbers(self, names: Collection[str]) -> Self:
-        traits = (
-            replace(one, labels=(), numeric=True) if one.name in names else one
-            for one in self.traits
-        )
+        """Return a copy in which the named traits are numeric."""
+        traits = []
+        for trait in self.traits:
+            if trait.name in names:
+                trait = replace(trait, labels=(), numeric=True)
+            traits.append(trait)
         return replace(self, traits=tuple(traits))
 
     @property
     def names(self) -> list[str]:
+        """The names of all traits."""
         return [trait.name for trait in self.traits]
 
     @property
     def numeric(self) -> list[str]:
+        """The names of the numeric traits."""
         return [trait.name for trait in self.traits if trait.numeric]
 
     @property
     def widths(self) -> set[int]:
-        """How many labels a truth row may have: copies of PAN 2015 often lack its numbers."""
-        return {len(self.traits), len(self.traits) - len(self.numeric)}
+        """How many labels a truth row may have. Copies of PAN 2015 often lack its numbers."""
+        n_traits = len(self.traits)
+        return {n_traits, n_traits - len(self.numeric)}
 
     @property
     def title(self) -> str:
+        """The name for messages. It lists all years with these traits, as in `PAN 2014/2016`."""
         if self.name == CUSTOM:
             return "own columns"
-        alike = [name for name, other in EDITIONS.items() if other.traits == self.traits]
-        return "PAN " + "/".join(sorted(alike) or [self.name])
+        years = [year for year, edition in EDITIONS.items() if edition.traits == self.traits]
+        return "PAN " + "/".join(sorted(years) or [self.name])
 
 
-_SEXES = ("female", "male")
-_GENDER = Trait("gender", "gender", _SEXES)
-_AGE = Trait("age", "age_group", ("18-24", "25-34", "35-49", "50-64", "65-xx"), {"50-XX": "50-64"})
-_AGE_2013 = Trait("age", "age_group", ("10s", "20s", "30s"))
+_GENDERS = ("female", "male")
+_GENDER = Trait("gender", attribute="gender", labels=_GENDERS)
+_AGE_2013 = Trait("age", attribute="age_group", labels=("10s", "20s", "30s"))
+_AGE_2014 = Trait(
+    "age",
+    attribute="age_group",
+    labels=("18-24", "25-34", "35-49", "50-64", "65-xx"),
+    nearest={"50-XX": "50-64"},
+)
 _AGE_2015 = Trait(
-    "age", "age_group", ("18-24", "25-34", "35-49", "50-XX"), {"50-64": "50-XX", "65-xx": "50-XX"}
+    "age",
+    attribute="age_group",
+    labels=("18-24", "25-34", "35-49", "50-XX"),
+    nearest={"50-64": "50-XX", "65-xx": "50-XX"},
 )
 _PERSONALITY = tuple(
-    Trait(name, name, numeric=True, limit=0.5)
+    Trait(name, attribute=name, numeric=True, limit=0.5)
     for name in ("extroverted", "stable", "agreeable", "conscientious", "open")
 )
-
-_PAN_2016 = Ranking("PAN 2016", joint=True)
-_TYPE_2019 = Trait("type", "type", (BOT, "human")), Trait("gender", "gender", (BOT, *_SEXES))
+_RANKING_2016 = Ranking("PAN 2016", joint=True)
 
 # Where the labels fit several editions equally well, the first is taken.
-EDITIONS = {
-    edition.name: edition
-    for edition in [
-        Edition("2016", (_GENDER, _AGE), True, "twitter", _PAN_2016),
-        Edition(
-            "2015",
-            (_GENDER, _AGE_2015, *_PERSONALITY),
-            True,
-            "twitter",
-            Ranking("PAN 2015", False, True, rmse=True),
+_PAN_EDITIONS = [
+    Edition(
+        "2016",
+        traits=(_GENDER, _AGE_2014),
+        flat=True,
+        genre="twitter",
+        ranking=_RANKING_2016,
+    ),
+    Edition(
+        "2015",
+        traits=(_GENDER, _AGE_2015, *_PERSONALITY),
+        flat=True,
+        genre="twitter",
+        ranking=Ranking("PAN 2015", traits=False, joint=True, rmse=True),
+    ),
+    Edition(
+        "2014",
+        traits=(_GENDER, _AGE_2014),
+        flat=True,
+        genre="twitter",
+        ranking=Ranking("PAN 2014", traits=False, joint=True),
+    ),
+    Edition(
+        "2013",
+        traits=(_GENDER, _AGE_2013),
+        flat=True,
+        ranking=Ranking("PAN 2013", traits=False, joint=True),
+    ),
+    Edition(
+        "2017",
+        traits=(_GENDER, Trait("variety", attribute="variety")),
+        ranking=_RANKING_2016,
+    ),
+    Edition(
+        "2018",
+        traits=(Trait("gender", attribute="gender_txt", labels=_GENDERS),),
+        ranking=Ranking("PAN 2018"),
+    ),
+    Edition(
+        "2019",
+        traits=(
+            Trait("type", attribute="type", labels=(BOT, "human")),
+            Trait("gender", attribute="gender", labels=(BOT, *_GENDERS)),
         ),
-        Edition(
-            "2014", (_GENDER, _AGE), True, "twitter", Ranking("PAN 2014", traits=False, joint=True)
-        ),
-        Edition(
-            "2013",
-            (_GENDER, _AGE_2013),
-            True,
-            ranking=Ranking("PAN 2013", traits=False, joint=True),
-        ),
-        Edition("2017", (_GENDER, Trait("variety", "variety")), ranking=_PAN_2016),
-        Edition("2018", (Trait("gender", "gender_txt", _SEXES),), ranking=Ranking("PAN 2018")),
-        Edition("2019", _TYPE_2019, ranking=Ranking("PAN 2019")),
-        Edition("2020", (Trait("type", "type", ("0", "1")),), ranking=Ranking("PAN 2020")),
-        Edition("2021", (Trait("type", "type", ("0", "1")),), ranking=Ranking("PAN 2021")),
-        Edition("2022", (Trait("type", "type", ("I", "NI")),), ranking=Ranking("PAN 2022")),
-    ]
-}
+        ranking=Ranking("PAN 2019"),
+    ),
+    Edition(
+        "2020",  # whether the author spreads fake news
+        traits=(Trait("type", attribute="type", labels=("0", "1")),),
+        ranking=Ranking("PAN 2020"),
+    ),
+    Edition(
+        "2021",  # whether the author spreads hate speech
+        traits=(Trait("type", attribute="type", labels=("0", "1")),),
+        ranking=Ranking("PAN 2021"),
+    ),
+    Edition(
+        "2022",  # ironic, or not ironic
+        traits=(Trait("type", attribute="type", labels=("I", "NI")),),
+        ranking=Ranking("PAN 2022"),
+    ),
+]
 
-TRAITS = [trait for edition in EDITIONS.values() for trait in edition.traits]
+EDITIONS = {edition.name: edition for edition in _PAN_EDITIONS}
+TRAITS = [trait for edition in _PAN_EDITIONS for trait in edition.traits]
 
 
 def by_heading(traits: Iterable[Trait]) -> dict[str, Trait]:
-    """Each under its name, and its attribute's."""
-    return {name: trait for trait in traits for name in (trait.attribute, trait.name)}
+    """Index traits by the headings that their columns may have: their names and attributes."""
+    trait_by_heading = {}
+    for trait in traits:
+        trait_by_heading[trait.attribute] = trait
+        trait_by_heading[trait.name] = trait
+    return trait_by_heading
 
 
 TRAIT_NAMES = set(by_heading(TRAITS))
 
 
-def _fit(trait: Trait, column: Sequence[str]) -> float:
-    labels = [label for label in column if label] or [NO_AGE]
-    if trait.numeric:
-        return 1
-    if not trait.labels:  # any label may be a variety, but an age is none
-        return 0.5 * (sum(bool(_AGE_RANGE.fullmatch(label)) for label in labels) < len(labels) / 2)
-    return sum(trait.spell(label) is not None or label.lower() == NO_AGE for label in labels) / len(
-        labels
-    )
-
-
-def _columns(edition: Edition, names: Sequence[str], width: int) -> Sequence[Trait]:
-    """The edition's trait for each of the truth's columns, or none if the header or the width disagrees."""
-    if width not in edition.widths:
-        return []
-    traits = edition.traits[:width]
-    by_name = by_heading(traits)
-    named = [by_name[name] for name in names if name in by_name]
-    return traits if not names else named if len({trait.name for trait in named}) == width else []
-
-
 def recognise(columns: Sequence[Sequence[str]], names: Sequence[str] = ()) -> Edition | None:
-    """The edition that these labels, and their header, fit best. Without a header a few typos do not hide it."""
-    fits, least = {}, {}
-    for name, edition in EDITIONS.items():
-        if traits := _columns(edition, names, len(columns)):
-            fits[name] = list(map(_fit, traits, columns))
-            least[name] = [1 if names and trait.labels else 0.5 for trait in traits]
-    possible = (
-        name
-        for name in fits
-        if all(fit >= bar for fit, bar in zip(fits[name], least[name], strict=True))
-    )
-    best = max(possible, key=lambda name: sum(fits[name]), default=None)
-    return EDITIONS[best] if best else None
+    """Find the edition of PAN that a truth fits best.
+
+    Args:
+        columns: The labels of each column after the id.
+        names: The headings of these columns, if the truth has a header.
+
+    Returns:
+        The edition, or None if the labels are not PAN's.
+    """
+    best_edition = None
+    best_fit = 0.0
+    for edition in _PAN_EDITIONS:
+        fit = _edition_fit(edition, columns, names)
+        if fit > best_fit:
+            best_edition = edition
+            best_fit = fit
+    return best_edition
+
+
+def _edition_fit(edition: Edition, columns: Sequence[Sequence[str]], names: Sequence[str]) -> float:
+    """Sum the fits of the columns to an edition's traits. Return 0 if any column does not fit."""
+    traits = _traits_of_columns(edition, names, len(columns))
+    if traits is None:
+        return 0.0
+    fits = []
+    for trait, column in zip(traits, columns, strict=True):
+        fit = _column_fit(trait, column)
+        # A truth with a header may be the user's own. There an unknown label is a further class,
+        # and not a typo.
+        required_fit = _PERFECT_FIT if names and trait.labels else _PASSING_FIT
+        if fit < required_fit:
+            return 0.0
+        fits.append(fit)
+    return sum(fits)
+
+
+def _traits_of_columns(
+    edition: Edition, names: Sequence[str], n_columns: int
+) -> Sequence[Trait] | None:
+    """Return an edition's trait for each column, or None if the header or the width disagrees."""
+    if n_columns not in edition.widths:
+        return None
+    traits = edition.traits[:n_columns]
+    if not names:
+        return traits
+    trait_by_heading = by_heading(traits)
+    named_traits = [trait_by_heading[name] for name in names if name in trait_by_heading]
+    n_distinct = len({trait.name for trait in named_traits})
+    return named_traits if n_distinct == n_columns else None
+
+
+def _column_fit(trait: Trait, column: Sequence[str]) -> float:
+    """Measure from 0 to 1 how well a column's labels suit a trait. Empty cells do not count."""
+    if trait.numeric:
+        return _PERFECT_FIT
+    labels = [label for label in column if label] or [NO_AGE]
+    if not trait.labels:
+        # Any label but an age may be a variety. It only passes, so that known classes win.
+        return 0.0 if _are_mostly_ages(labels) else _PASSING_FIT
+    n_known = sum(trait.spell(label) is not None or label.lower() == NO_AGE for label in labels)
+    return n_known / len(labels)
+
+
+def _are_mostly_ages(labels: Sequence[str]) -> bool:
+    """Tell whether at least half of the labels are ages or ranges of ages."""
+    n_ages = sum(bool(_AGE_LABEL.fullmatch(label)) for label in labels)
+    return n_ages >= len(labels) / 2

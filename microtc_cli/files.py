@@ -1,4 +1,7 @@
-"""Reading text files, and writing so that a failure loses nothing."""
+"""Reading text files, and writing so that a failure loses nothing.
+
+An output is written to a hidden draft beside its place, and renamed once it is whole.
+"""
 
 import fcntl
 import gzip
@@ -11,70 +14,129 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from microtc_cli.errors import DataError, UsageError
+from microtc_cli.errors import DataError, Option, UsageError
 
-Output = tuple[
-    Path | None, Callable[[Path], bool]
-]  # with the test of whether a file there is of the kind to write
+# A path to write, or None for an output that was not asked for. With it comes a function that
+# tells whether a file already there is of the same kind, and so may be replaced.
+Output = tuple[Path | None, Callable[[Path], bool]]
+
+BYTE_ORDER_MARK = "\ufeff"
+
+_DRAFT_NAME = ".microtc-{}.tmp"
+_BYTES_SEARCHED_FOR_UTF8 = 2**24  # only to word an error, so a large file is not read to its end
+_BYTES_SEARCHED_FOR_MARK = 512
+
+
+# Reading
 
 
 def first_bytes(path: Path | str, size: int = 4096) -> bytes:
+    """Read the start of a file."""
     with open(path, "rb") as file:
         return file.read(size)
 
 
+def open_without_waiting(path: str, flags: int) -> int:
+    """Open a file as an `opener` for `open`. The usual way waits for ever on a named pipe."""
+    return os.open(path, flags | os.O_NONBLOCK)
+
+
 def is_utf8(data: bytes) -> bool:
-    """Whether it has characters beyond ASCII, and they are UTF-8. Text in another encoding hardly ever passes."""
-    return not data.isascii() and data.decode(errors="ignore").encode() == data
+    """Tell whether the data has characters beyond ASCII, and is valid UTF-8.
 
-
-def _misencoded(path: Path, encoding: str | None) -> DataError:
-    if encoding:
-        return DataError(
-            f"{path} is not {encoding} text. Check --encoding, or save it as UTF-8 and leave that out."
-        )
-    if any(map(is_utf8, first_bytes(path, 2**24).splitlines())) and path.suffix.lower() != ".gz":
-        return DataError(
-            f"{path} is not UTF-8 text in some lines, and is in others. Save all of it as UTF-8."
-        )
-    return DataError(
-        f"{path} is not UTF-8 text. Save it as UTF-8, or, for posts and labels, name its encoding with --encoding, "
-        "such as cp1252 or utf-16."
-    )
+    Text in another encoding hardly ever passes.
+    """
+    if data.isascii():
+        return False
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 @contextmanager
 def open_text(
     path: Path, encoding: str | None = None, newline: str | None = ""
 ) -> Iterator[TextIO]:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    """Open a text file for reading, and decompress it if its name ends in `.gz`.
+
+    Args:
+        path: The file.
+        encoding: Its encoding, or None for UTF-8.
+        newline: As for `open`. By default, line breaks stay as they are.
+
+    Raises:
+        DataError: If the file is in another encoding, or is a damaged gzip file. That may show
+            only while it is being read.
+    """
+    open_file: Any = gzip.open if _is_gzip(path) else open
     try:
-        with opener(path, "rt", encoding=encoding or "utf-8", newline=newline) as file:
-            if "\0" in file.read(4):  # UTF-16 without a byte-order mark passes for UTF-8
-                raise UnicodeError
+        with open_file(path, "rt", encoding=encoding or "utf-8", newline=newline) as file:
+            # UTF-16 without a byte-order mark passes for UTF-8, with a NUL beside each letter.
+            if "\0" in file.read(4):
+                raise _encoding_error(path, encoding)
             file.seek(0)
             yield file
     except UnicodeError:
-        raise _misencoded(path, encoding) from None
+        raise _encoding_error(path, encoding) from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise DataError(f"{path} is not a whole gzip file ({error}). Copy it again.") from None
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    with open_text(path, encoding, None) as file:
-        return file.read().removeprefix("\ufeff")
+    """Read a whole text file, without its byte-order mark and with Python's line breaks."""
+    with open_text(path, encoding, newline=None) as file:
+        return file.read().removeprefix(BYTE_ORDER_MARK)
+
+
+def _is_gzip(path: Path) -> bool:
+    """Tell whether a file is named as a gzip file."""
+    return path.suffix.lower() == ".gz"
+
+
+def _encoding_error(path: Path, encoding: str | None) -> DataError:
+    """Make the error for a file that cannot be decoded, with the advice that suits it."""
+    if encoding:
+        return DataError(
+            f"{path} is not {encoding} text. Check ",
+            Option("encoding"),
+            ", or save it as UTF-8 and leave that out.",
+        )
+    if not _is_gzip(path) and _has_utf8_line(path):  # any other encoding would garble that line
+        return DataError(
+            f"{path} is not UTF-8 text in some lines, and is in others. Save all of it as UTF-8."
+        )
+    return DataError(
+        f"{path} is not UTF-8 text. Save it as UTF-8, or, for posts and labels, "
+        "name its encoding with ",
+        Option("encoding"),
+        ", such as cp1252 or utf-16.",
+    )
+
+
+def _has_utf8_line(path: Path) -> bool:
+    """Tell whether some line of a file is plainly UTF-8."""
+    lines = first_bytes(path, _BYTES_SEARCHED_FOR_UTF8).splitlines()
+    return any(map(is_utf8, lines))
+
+
+# Writing
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole and on the disk."""
+    """Open a file that takes the place of `path` once it is whole and on the disk.
+
+    If the block fails, whatever was at `path` stays. A link is followed, missing folders are made,
+    and a file that is replaced passes on its permissions.
+    """
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".microtc-{secrets.token_hex(6)}.tmp")
+    draft = target.with_name(_DRAFT_NAME.format(secrets.token_hex(6)))
     try:
         with draft.open("xb") as file:
-            with suppress(OSError):  # not every file system has locks
-                fcntl.flock(file, fcntl.LOCK_EX)
+            _lock_draft(file)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -82,7 +144,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
     except OSError as error:
-        error.filename = str(path) if error.filename in (None, str(draft)) else error.filename
+        if error.filename in (None, str(draft)):  # the draft's name means nothing to the user
+            error.filename = str(path)
         raise
     finally:
         draft.unlink(missing_ok=True)
@@ -90,65 +153,140 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def replacing_text(path: Path) -> Iterator[TextIO]:
+    """Open a UTF-8 text file as `replacing` does. What UTF-8 cannot hold is escaped."""
     with replacing(path) as file:
-        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-        yield text
-        text.detach()
+        text_file = io.TextIOWrapper(file, encoding="utf-8", errors="backslashreplace", newline="")
+        yield text_file
+        text_file.detach()  # flushes it, and leaves the file open for `replacing` to finish
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write a UTF-8 text file, whole or not at all."""
     with replacing_text(path) as file:
         file.write(text)
 
 
-def check_folder(folder: Path) -> None:
-    """Fail unless files can be made in `folder`, which need not exist yet."""
-    existing = next(
-        path for path in [folder.absolute(), *folder.absolute().parents] if os.path.lexists(path)
-    )
-    if not existing.is_dir():
-        raise DataError(
-            f"Cannot write into {folder}: {existing} is not a folder. Choose another output path."
-        )
-    if not os.access(existing, os.W_OK | os.X_OK):
-        raise DataError(
-            f"Cannot write into {folder}: {existing} is read-only. Choose another output path."
-        )
+def write_without_draft(path: str, content: bytes, *, exists: bool) -> None:
+    """Write a small file whole, so that even a killed process leaves no draft in its folder.
+
+    That needs a system with nameless files, such as Linux. Elsewhere this does use a draft.
+
+    Args:
+        path: The file, in a folder that exists. A link there is replaced, and not followed.
+        content: All of its bytes.
+        exists: Whether something is at `path`. A caller with many files lists their folder once.
+    """
+    if hasattr(os, "O_TMPFILE"):
+        with suppress(OSError):  # not every file system has nameless files
+            _write_through_nameless_file(path, content, exists=exists)
+            return
+    if os.path.islink(path):
+        os.unlink(path)
+    with replacing(Path(path)) as file:
+        file.write(content)
 
 
-def _clear_drafts(folder: Path) -> None:
-    """Those of killed commands. A running one holds its draft's lock."""
-    for draft in folder.glob(".microtc-*.tmp"):
+def _write_through_nameless_file(path: str, content: bytes, *, exists: bool) -> None:
+    """Write a file that has no name, and then link it into its folder."""
+    descriptor = os.open(os.path.dirname(path), os.O_TMPFILE | os.O_WRONLY, 0o666)
+    try:
+        if os.write(descriptor, content) < len(content):
+            raise OSError(f"{path} was only partly written")
+        if exists:
+            os.unlink(path)
+        # Any `src_dir_fd` makes Python call `linkat`, which can follow the link in /proc.
+        source = f"/proc/self/fd/{descriptor}"
+        os.link(source, path, src_dir_fd=descriptor, follow_symlinks=True)
+    finally:
+        os.close(descriptor)
+
+
+def _lock_draft(file: BinaryIO) -> None:
+    """Show other commands that a draft is in use. The lock ends when its process does."""
+    with suppress(OSError):  # not every file system has locks
+        fcntl.flock(file, fcntl.LOCK_EX)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Remove the drafts that killed commands left in a folder."""
+    for draft in folder.glob(_DRAFT_NAME.format("*")):
         with suppress(OSError), draft.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)  # fails while the draft is in use
             draft.unlink()
 
 
+# Checking outputs, before the work begins
+
+
 def check_outputs(outputs: Iterable[Output], inputs: Collection[Path | str | None] = ()) -> None:
-    """Fail unless each can be written, and replaces nothing but an earlier output of its kind."""
-    seen = set()
-    for path, is_own in ((path, is_own) for path, is_own in outputs if path):
-        if (target := path.resolve()) in seen:
-            raise UsageError(f"{path} is named for two outputs. Give each a file of its own.")
-        seen.add(target)
-        check_folder(target.parent)
-        _clear_drafts(target.parent)
-        if not target.exists():
+    """Fail unless each output can be written, and replaces nothing but an output of its kind.
+
+    Abandoned drafts in the outputs' folders are removed on the way.
+
+    Args:
+        outputs: The files that the command will write.
+        inputs: The files that it reads. None is skipped.
+
+    Raises:
+        DataError: If a path cannot be written.
+        UsageError: If it would overwrite an input, another output or another kind of file.
+    """
+    targets = set()
+    for path, is_same_kind in outputs:
+        if not path:
             continue
-        if not target.is_file():
-            raise DataError(f"Cannot write {path}: it is a folder or a device. Name a file.")
-        if source := next(
-            (one for one in inputs if one and os.path.exists(one) and target.samefile(one)), None
-        ):
+        target = path.resolve()
+        if target in targets:
+            raise UsageError(f"{path} is named for two outputs. Give each a file of its own.")
+        targets.add(target)
+        check_folder(target.parent)
+        _remove_abandoned_drafts(target.parent)
+        if target.exists():
+            _check_replaceable(path, is_same_kind, inputs)
+
+
+def _check_replaceable(
+    path: Path, is_same_kind: Callable[[Path], bool], inputs: Iterable[Path | str | None]
+) -> None:
+    """Fail unless what is at `path` is an empty file or an earlier output, and is no input."""
+    target = path.resolve()
+    if not target.is_file():
+        raise DataError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+    for source in inputs:
+        if source and os.path.exists(source) and target.samefile(source):
             raise UsageError(
                 f"Writing {path} would overwrite the input {source}. Choose another output path."
             )
-        if target.stat().st_size and not is_own(path):
-            raise UsageError(
-                f"{path} is another kind of file than would replace it. Choose another path, or delete it."
-            )
+    is_empty = target.stat().st_size == 0
+    if not is_empty and not is_same_kind(path):
+        raise UsageError(
+            f"{path} is another kind of file than would replace it. "
+            "Choose another path, or delete it."
+        )
+
+
+def check_folder(folder: Path) -> None:
+    """Fail unless files can be made in `folder`, which need not exist yet."""
+    absolute = folder.absolute()
+    nearest_existing = next(filter(os.path.lexists, [absolute, *absolute.parents]))
+    if not nearest_existing.is_dir():
+        raise DataError(
+            f"Cannot write into {folder}: {nearest_existing} is not a folder. "
+            "Choose another output path."
+        )
+    if not os.access(nearest_existing, os.W_OK | os.X_OK):
+        raise DataError(
+            f"Cannot write into {folder}: {nearest_existing} is read-only. "
+            "Choose another output path."
+        )
 
 
 def begins_with(*marks: bytes) -> Callable[[Path], bool]:
-    """For a kind of file that has one of these near its start."""
-    return lambda path: any(mark in first_bytes(path, 512) for mark in marks)
+    """Make the test of an `Output` for files that have one of these marks near their start."""
+
+    def has_mark(path: Path) -> bool:
+        """Tell whether a file is of that kind."""
+        start = first_bytes(path, _BYTES_SEARCHED_FOR_MARK)
+        return any(mark in start for mark in marks)
+
+    return has_mark
