@@ -1,10 +1,11 @@
-"""Rows from lines with separators: CSV, TSV, PAN's `:::` and fastText's, as people save them."""
+"""Rows from lines with separators: CSV, TSV, PAN's `:::` and fastText's, as people save them.
 
-import csv
+A table is read in three steps. `sniff` finds its dialect, `records` splits its lines into cells,
+and `whole_rows` checks the cells against the header.
+"""
+
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec, module_from_spec
 from itertools import islice
@@ -12,174 +13,237 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from microtc_cli.errors import DataError
-from microtc_cli.files import open_text
-from microtc_cli.formats.headings import heading_key
+from microtc_cli.files import BYTE_ORDER_MARK, open_text
+from microtc_cli.formats.sniffing import DELIMITERS, count_filled, guess_delimiter, is_unquoted_tsv
 
-Rows = Iterator[tuple[int, Any]]  # each with its first line
+Rows = Iterator[tuple[int, Any]]  # each row, after the number of its first line
 
-LONGEST_ROW = 20_000_000  # in characters
-PAN, FASTTEXT = ":::", "__label__"
+# In characters. A longer row is refused, so that a file without line breaks cannot fill the memory.
+LONGEST_ROW = 20_000_000
 
-_DELIMITERS = ",;\t|"
-_QUOTED_CELL = r'(?: *"(?:[^"\t]|"")*+"|[^"\t]*+)'
-_AS_QUOTED = re.compile(rf"(?:{_QUOTED_CELL}\t)*+{_QUOTED_CELL}[\r\n]*")
+# Two formats that stand in a dialect in place of a delimiter.
+PAN = ":::"  # `id:::female:::canada`
+FASTTEXT = "__label__"  # `__label__female some text`
 
-# The limit on a cell belongs to the module, so ours is a copy, and that of the user's program stays as it is.
-_spec: Any = find_spec("_csv")
-_spec.loader.exec_module(_csv := module_from_spec(_spec))
-_csv.field_size_limit(LONGEST_ROW)
+_NO_DELIMITER = "\n"  # no line has this inside it, so each line is one cell
+
+# Enough of a file to guess its dialect, in little memory whatever the file holds.
+_SNIFFED_LINES = 200
+_SNIFFED_LINE_LENGTH = 100_000
+
+# A spreadsheet has at most this many rows, so no run of its empty rows is longer.
+_MOST_EMPTY_ROWS = 2**20
+
+_FASTTEXT_LABEL = re.compile(
+    rf"""
+    (?<!\S) {FASTTEXT}   # at the start of a word
+    (\S+)                # the label
+    [ ]?                 # the space after it, which is no part of the text
+    """,
+    re.VERBOSE,
+)
+
+
+def _load_private_csv() -> Any:
+    """Load a copy of the module behind `csv`, with room for our longest cell.
+
+    The limit on a cell belongs to the module. With a copy, the user's program keeps its own limit.
+    """
+    spec: Any = find_spec("_csv")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(LONGEST_ROW)
+    return module
+
+
+_private_csv = _load_private_csv()
 
 
 class Dialect(NamedTuple):
+    """How a file's lines are split into cells.
+
+    Attributes:
+        delimiter: The character between cells, or `PAN` or `FASTTEXT`.
+        quoted: Whether a cell may be in quotes. If not, a quote is a character like any other.
+        skip: The number of lines above the header.
+    """
+
     delimiter: str
-    quoted: bool = True  # else a quote is a character like any other
-    skip: int = 0  # lines above the header
+    quoted: bool = True
+    skip: int = 0
 
 
 def too_long(path: Path, line: int) -> DataError:
+    """Make the error for a row that is longer than `LONGEST_ROW`."""
     return DataError(
-        f"{path}, line {line} is over the limit of {LONGEST_ROW:,} characters. Give each post a row."
+        f"{path}, line {line} is over the limit of {LONGEST_ROW:,} characters. "
+        "Give each post a row."
     )
 
 
-def lines_of(path: Path, encoding: str | None) -> Iterator[str]:
-    """Without byte-order marks, which joined files have in their middle too."""
+def _read_lines(path: Path, encoding: str | None, skip: int = 0) -> Iterator[str]:
+    """Iterate over a file's lines with their line breaks, after the first `skip`."""
+    return islice(_read_all_lines(path, encoding), skip, None)
+
+
+def _read_all_lines(path: Path, encoding: str | None) -> Iterator[str]:
+    """Yield the lines without byte-order marks, which joined files have in their middle too."""
     with open_text(path, encoding) as file:
-        for number, line in enumerate(iter(partial(file.readline, LONGEST_ROW + 1), ""), 1):
+        read_line = partial(file.readline, LONGEST_ROW + 1)
+        for number, line in enumerate(iter(read_line, ""), 1):
             if len(line) > LONGEST_ROW:
                 raise too_long(path, number)
-            yield line.lstrip("\ufeff")
+            yield line.lstrip(BYTE_ORDER_MARK)
 
 
 def first_lines(path: Path, encoding: str | None) -> list[str]:
-    return [line[:100_000] for line in islice(lines_of(path, encoding), 200)]
+    """Read enough of a file to guess its format. Very long lines are cut short."""
+    lines = islice(_read_lines(path, encoding), _SNIFFED_LINES)
+    return [line[:_SNIFFED_LINE_LENGTH] for line in lines]
 
 
-def _plain_cells(line: str, delimiter: str) -> list[str]:
-    line = line.rstrip("\r\n")
-    if delimiter == FASTTEXT:
-        labels = re.findall(rf"(?<!\S){FASTTEXT}(\S+)", line)
-        return (
-            [re.sub(rf"(?<!\S){FASTTEXT}\S+ ?", "", line), *(labels or [""])]
-            if line.strip()
-            else []
+def sniff(
+    path: Path, encoding: str | None, familiar: Collection[str], columns: int, is_csv: bool
+) -> Dialect:
+    """Guess the dialect of a table.
+
+    Args:
+        path: The file.
+        encoding: Its encoding, or None for UTF-8.
+        familiar: The keys of the headings by which a header is known.
+        columns: The number of columns of a table without a header, or else 0.
+        is_csv: Whether the file is named as a CSV file.
+
+    Raises:
+        DataError: If the file is empty.
+    """
+    lines = first_lines(path, encoding)
+    if not any(map(_has_content, lines)):
+        raise DataError(
+            f"{path} is empty. A table has a header, and then a row for each post or author."
         )
-    return line.split(";" if delimiter == PAN and PAN not in line else delimiter)
+    if not is_csv and _is_fasttext(lines):
+        return Dialect(FASTTEXT, quoted=False)
+    if not is_csv and columns == 1:  # a list of posts, whose commas and quotes are text
+        return Dialect(_NO_DELIMITER, quoted=False)
+
+    guess = guess_delimiter(lines, familiar, columns, is_csv=is_csv)
+    quoted = True
+    if guess.delimiter == "\t":
+        table_lines = _read_lines(path, encoding, skip=guess.header_line)
+        quoted = not is_unquoted_tsv(table_lines, columns)
+    return Dialect(guess.delimiter, quoted=quoted, skip=guess.header_line)
+
+
+def _has_content(line: str) -> bool:
+    """Tell whether a line holds more than the delimiters and quotes of empty cells."""
+    content = line.strip(DELIMITERS + '"\r\n')
+    return bool(content.strip())
+
+
+def _is_fasttext(lines: Sequence[str]) -> bool:
+    """Tell whether most lines have a label in fastText's form."""
+    n_labelled = sum(FASTTEXT in line for line in lines)
+    return n_labelled > count_filled(lines) / 2
 
 
 def records(path: Path, encoding: str | None, dialect: Dialect) -> Rows:
-    lines, line = islice(lines_of(path, encoding), dialect.skip, None), dialect.skip + 1
+    """Yield the cells of each row from the header on, however many they are."""
+    lines = _read_lines(path, encoding, skip=dialect.skip)
+    first_line = dialect.skip + 1
     if not dialect.quoted:
-        yield from enumerate((_plain_cells(text, dialect.delimiter) for text in lines), line)
+        for line, text in enumerate(lines, first_line):
+            yield line, _split_unquoted(text, dialect.delimiter)
         return
-    reader = _csv.reader(lines, delimiter=dialect.delimiter, strict=True, skipinitialspace=True)
+
+    reader = _private_csv.reader(
+        lines, delimiter=dialect.delimiter, strict=True, skipinitialspace=True
+    )
+    line = first_line
     try:
         for cells in reader:
             yield line, cells
-            line = dialect.skip + 1 + reader.line_num
-    except _csv.Error as error:
+            line = first_line + reader.line_num
+    except _private_csv.Error as error:
         raise DataError(
             f"{path}, line {line}: a quote is not closed, or has text after it ({error}). "
             'Put the whole cell in quotes, and write each quote inside it twice: "a ""b"" c".'
         ) from None
 
 
-def _filled(cells: Iterable[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+def _split_unquoted(line: str, delimiter: str) -> list[str]:
+    """Split a line whose quotes have no special meaning."""
+    line = line.rstrip("\r\n")
+    if delimiter == FASTTEXT:
+        return _split_fasttext(line)
+    if delimiter == PAN and PAN not in line:  # some truth files have semicolons instead
+        return line.split(";")
+    return line.split(delimiter)
 
 
-def _fit(
-    lines: list[str], delimiter: str, familiar: Collection[str], columns: int
-) -> tuple[tuple[Any, ...], int]:
-    """How well this delimiter suits the first lines, and the line that the header begins on, counted from 0."""
-    plain = (
-        delimiter == "\t"
-        and all("\t" in line for line in lines if line.strip())
-        and '"' not in lines[0]
-    )
-    reader = csv.reader(
-        lines, delimiter=delimiter, skipinitialspace=True, quotechar=None if plain else '"'
-    )
-    found, start = {}, 0
-    with suppress(csv.Error):
-        for cells in reader:
-            if _filled(cells):
-                found[start] = cells
-            start = reader.line_num
-    if not found:
-        return (False, False, 0), 0
-    [(width, agreeing)] = Counter(map(len, reversed(found.values()))).most_common(1)
-    [(used, _)] = Counter(map(_filled, reversed(found.values()))).most_common(1)
-    fit = width > 1, agreeing / len(found)
-    if columns:
-        return (width == columns, *fit), 0
-    for start, cells in islice(found.items(), 20):
-        below = [other for line, other in found.items() if line > start and other != cells]
-        wide = _filled(cells) >= min(used, 2) and len(cells) >= used
-        for column, cell in enumerate(cells):
-            if heading_key(cell) in familiar:
-                recurs = any(
-                    other[column : column + 1] == [cell] for other in below
-                )  # then it is a label
-                if (wide and not recurs) or len(cells) >= width == 1:
-                    return (True, *fit), start
-    full = (
-        start for start, cells in found.items() if _filled(cells) + (not cells[0].strip()) >= used
-    )
-    return (False, *fit), next(full)
-
-
-def _is_plain(lines: Iterator[str], columns: int) -> bool:
-    """Whether every line of a TSV is a whole row, and its quotes are not all as a spreadsheet would write them."""
-    widths, stray = {columns - 1} if columns else set(), False
-    for line in lines:
-        if not line.isspace():
-            if not widths and '"' in line:  # the header is quoted
-                return False
-            widths.add(line.count("\t"))
-            stray = stray or ('"' in line and not _AS_QUOTED.fullmatch(line))
-            if len(widths) > 1:
-                return False
-    return stray
-
-
-def sniff(
-    path: Path, encoding: str | None, familiar: Collection[str], columns: int, is_csv: bool
-) -> Dialect:
-    """`familiar` are the keys of headings that help to find the header. A table without one has so many `columns`."""
-    lines = first_lines(path, encoding)
-    if not _filled(line.strip(_DELIMITERS + '"\r\n') for line in lines):
-        raise DataError(
-            f"{path} is empty. A table has a header, and then a row for each post or author."
-        )
-    if not is_csv and sum(FASTTEXT in line for line in lines) > _filled(lines) / 2:
-        return Dialect(FASTTEXT, quoted=False)
-    if columns == 1 and not is_csv:
-        return Dialect("\n", quoted=False)
-    found = {delimiter: _fit(lines, delimiter, familiar, columns) for delimiter in _DELIMITERS}
-    delimiter = max(found, key=lambda mark: (found[mark][0], (mark == "\t") != is_csv))
-    skip = found[delimiter][1]
-    plain = delimiter == "\t" and _is_plain(islice(lines_of(path, encoding), skip, None), columns)
-    return Dialect(delimiter, not plain, skip)
+def _split_fasttext(line: str) -> list[str]:
+    """Split a line into its text and its labels. A line without a label gets an empty one."""
+    if not line.strip():
+        return []
+    labels = _FASTTEXT_LABEL.findall(line) or [""]
+    text = _FASTTEXT_LABEL.sub("", line)
+    return [text, *labels]
 
 
 def whole_rows(path: Path, rows: Rows, header: Sequence[str]) -> Rows:
-    """With a cell for every heading. As in pandas, a blank line is no row, and one of empty cells is."""
-    width, empty = len(header), list[tuple[int, list[str]]]()
-    named = max(place for place, heading in enumerate(header, 1) if heading.strip())
+    """Yield the rows below a header, each with one cell for every heading.
+
+    As in pandas, a blank line is no row, and a line of empty cells is one. But empty rows at the
+    end are only a spreadsheet's padding, so they are held back until a filled row follows.
+
+    Raises:
+        DataError: If a row lacks a cell, or has text beyond the last column.
+    """
+    width = len(header)
+    n_named = _count_named_columns(header)
+    empty_rows: list[tuple[int, list[str]]] = []
     for line, cells in rows:
-        if len(cells) != width or not cells[0].strip():
-            if not _filled(cells) and (width > 1 or not cells):
-                empty += [(line, [""] * width)] * (len(cells) > 1 and len(empty) < 2**20)
+        is_ordinary = len(cells) == width and cells[0].strip()  # quick, and true of most rows
+        if not is_ordinary:
+            if _is_empty_row(cells, width):
+                is_blank_line = len(cells) <= 1
+                if not is_blank_line and len(empty_rows) < _MOST_EMPTY_ROWS:
+                    empty_rows.append((line, [""] * width))
                 continue
-            if len(cells) < named or (len(cells) != width and _filled(cells[named:])):
-                raise DataError(
-                    f"{path}, line {line} has {len(cells)} cells, but the table has {named} columns. Put a cell that "
-                    "holds the separator or a line break in quotes, and give a row one label for each trait."
-                )
-            cells = [*cells, *[""] * width][:width]
-        if empty:  # those at the end are only a spreadsheet's padding
-            yield from empty
-            empty.clear()
-        if cells != header or width == 1:  # tables that were joined repeat their header
+            if len(cells) != width:
+                _check_width(path, line, cells, n_named)
+                cells = _pad_or_cut(cells, width)
+        if empty_rows:
+            yield from empty_rows
+            empty_rows.clear()
+        # Tables that were joined repeat their header. In a lone column, that word may be a post.
+        if cells != header or width == 1:
             yield line, cells
+
+
+def _count_named_columns(header: Sequence[str]) -> int:
+    """Count the columns up to the last heading. A spreadsheet may save empty ones after it."""
+    return max(number for number, heading in enumerate(header, 1) if heading.strip())
+
+
+def _is_empty_row(cells: Sequence[str], width: int) -> bool:
+    """Tell whether a row has nothing in it. In a table of one column, `""` is an empty post."""
+    if width == 1:
+        return not cells
+    return count_filled(cells) == 0
+
+
+def _check_width(path: Path, line: int, cells: Sequence[str], n_named: int) -> None:
+    """Fail unless a row has a cell for each named column, and only empty cells after those."""
+    if len(cells) < n_named or count_filled(cells[n_named:]):
+        raise DataError(
+            f"{path}, line {line} has {len(cells)} cells, but the table has {n_named} columns. "
+            "Put a cell that holds the separator or a line break in quotes, "
+            "and give a row one label for each trait."
+        )
+
+
+def _pad_or_cut(cells: list[str], width: int) -> list[str]:
+    """Give a row exactly `width` cells, by adding or dropping empty ones at its end."""
+    padding = [""] * (width - len(cells))
+    return cells[:width] + padding

@@ -1,39 +1,78 @@
-"""The headings that tables usually have, and the forms in which names are compared."""
+"""The headings that tables usually have, and the forms in which names are compared.
+
+The headings here are keys, as `heading_key` makes them: `userscreenname` stands for
+`user.screen_name`, `User Screen Name` and any other spelling.
+"""
 
 import re
+import string
 import unicodedata
 
-# As keys. A later group counts only if no column is in an earlier one: `id` often numbers the post.
-_AUTHORS = (
-    "author authorid authid authorname user userid username uid screenname handle account accountid twitteruserid "
-    "speaker participant participantid"
-)
-_NESTED_AUTHORS = "authordid postauthordid userscreenname accountacct authorhandle attributedto"
-IDS = [
-    {*_AUTHORS.split()},
-    {*_NESTED_AUTHORS.split()},
-    {"filename", "file", "fileid"},
-    {"id"},
-    {"name"},
-]
-_POSTS = "text texts fulltext tweet tweets tweettext post posts content body message comment document documents"
-_NESTED_POSTS = "tweetfulltext recordtext postrecordtext objectcontent"
-TEXTS = [{*_POSTS.split(), "essay", "review"}, {*_NESTED_POSTS.split()}, {"status"}]
-ANY_ID, ANY_TEXT = set[str]().union(*IDS), set[str]().union(*TEXTS)
 
-MISSING = ("na", "n/a", "#n/a", "nan", "<na>", "null")  # labels that stand for none
-BOOKKEEPING = re.compile(r"|unnamed\d+|index|[x1]|(?:post|tweet|status|message|comment|row)?id")
+def _keys(text: str) -> set[str]:
+    """Make a set of the keys that a text lists."""
+    return set(text.split())
+
+
+AUTHOR_KEYS = _keys(
+    "author authorid authid authorname user userid username uid screenname handle account "
+    "accountid twitteruserid speaker participant participantid"
+)
+# Paths in the networks' exports, such as Bluesky's `post.author.did`.
+_NESTED_AUTHOR_KEYS = _keys(
+    "authordid postauthordid userscreenname accountacct authorhandle attributedto"
+)
+_POST_KEYS = _keys(
+    "text texts fulltext tweet tweets tweettext post posts content body message comment "
+    "document documents essay review"
+)
+_NESTED_POST_KEYS = _keys("tweetfulltext recordtext postrecordtext objectcontent")
+
+# The headings of the column of ids, and of the column of posts, from the surest group to the least
+# sure. A group counts only if no column is in an earlier one: `id` often numbers the post.
+IDS = [AUTHOR_KEYS, _NESTED_AUTHOR_KEYS, {"filename", "file", "fileid"}, {"id"}, {"name"}]
+TEXTS = [_POST_KEYS, _NESTED_POST_KEYS, {"status"}]
+
+ANY_ID = {key for group in IDS for key in group}
+ANY_TEXT = {key for group in TEXTS for key in group}
+
+# What R, pandas, Excel and databases write in place of a missing label, in lower case.
+MISSING = ("na", "n/a", "#n/a", "nan", "<na>", "null")
+
+# The keys of columns that only number the rows, and so are no traits. Use it with `fullmatch`.
+BOOKKEEPING = re.compile(
+    r"""
+                        # no heading at all
+    | unnamed \d+       # pandas' `Unnamed: 0`
+    | index
+    | [x1]              # R's `X` and `...1`
+    | (?: post | tweet | status | message | comment | row )? id
+    """,
+    re.VERBOSE,
+)
+
+_NOT_LETTERS_OR_DIGITS = re.compile(r"[\W_]+")
+
+# What a trait's name cannot hold: white space, control characters, and ASCII punctuation other
+# than `-` and `_`. `\W` would also take the combining marks that many scripts need.
+_FORBIDDEN_PUNCTUATION = string.punctuation.replace("-", "").replace("_", "")
+_NOT_IN_TRAIT_NAME = re.compile(rf"[\s\x00-\x1f{re.escape(_FORBIDDEN_PUNCTUATION)}]+")
 
 
 def clean_id(text: str) -> str:
+    """Strip an id and compose its accents, so that a file's name and a table's cell agree."""
     return unicodedata.normalize("NFC", text.strip())
 
 
 def heading_key(heading: str) -> str:
-    """Headings match whatever their case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", heading.casefold())
+    """Reduce a heading to the form in which headings match: `User ID` gives `userid`."""
+    return _NOT_LETTERS_OR_DIGITS.sub("", heading.casefold())
 
 
 def trait_name(heading: str) -> str:
-    """`Age Group` is `age_group`: a name that does for a column, a TOML table and an XML attribute."""
-    return re.sub(r"[\s!-,./:-@\[-^`{-~\x00-\x1f]+", "_", clean_id(heading).lower()).strip("_")
+    """Turn a heading into a trait's name: `Age Group` gives `age_group`.
+
+    Such a name does for a column, a TOML table and an XML attribute.
+    """
+    name = clean_id(heading).lower()
+    return _NOT_IN_TRAIT_NAME.sub("_", name).strip("_")

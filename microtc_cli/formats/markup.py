@@ -8,146 +8,160 @@ from collections.abc import Iterable, Mapping
 from lxml import etree
 
 from microtc_cli.errors import DataError
+from microtc_cli.formats.html_syntax import BLOCK_TAGS, HIDDEN_TAGS, escape_stray_brackets, is_html
 
-_BLOCKS = frozenset(
-    re.findall(
-        r"\w+",
-        "address article aside blockquote body br caption center dd div dl dt figcaption figure footer form "
-        "h1 h2 h3 h4 h5 h6 header hr iframe li nav ol p pre section table td th title tr ul",
-    )
+# The semicolon is required. `html.unescape` alone would find a © in the link `?x=1&copy=2`.
+_ENTITY = re.compile(
+    r"""
+    & (?:
+        \# [0-9]{1,7}                   # &#8217;
+      | \# [xX] [0-9a-fA-F]{1,6}        # &#x1F600;
+      | [a-zA-Z] [a-zA-Z0-9]{1,31}      # &amp;
+    ) ;
+    """,
+    re.VERBOSE,
 )
-_INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|mark|q|s|small|span|strike|strong|sub|sup|u|o:p"
-_UNSEEN = frozenset(["script", "style"])
-_EMPTY = "area|col|embed|img|input|link|meta|param|wbr"
-TAGS = frozenset([*_BLOCKS, *_INLINE.split("|"), *_EMPTY.split("|"), "head", "html", "tbody"])
 
-# Only a closing tag, a tag that needs none, or one with an attribute shows HTML: `<3` and `a<b or c>d` are text.
-_HTML = re.compile(
-    rf"<(?:/(?:{'|'.join(sorted(_BLOCKS | _UNSEEN))}|{_INLINE})\s*+>|(?:br|hr|p|li)\s*+/?>|!--[^<>]*-->"
-    r"""|(?:a|br|div|embed|font|hr|iframe|img|p|span)\s++[\w-]++=["'\w])""",
-    re.IGNORECASE,
+# A run of references to the halves of UTF-16 pairs, which are U+D800 to U+DFFF.
+_SURROGATE_REFERENCES = re.compile(
+    r"""
+    (?:
+        &\# 0*+
+        (?:
+            5 [5-7] [0-9]{3}                # 55000 to 57999, which includes all the halves
+          | x 0*+ d [89a-f] [0-9a-f]{2}     # xD800 to xDFFF
+        ) ;
+    )++
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_WRAPPED = re.compile(r"\s*+<([a-z][\w:-]*+)[^<>]*+>.*</\1>\s*+", re.IGNORECASE | re.DOTALL)
+_REFERENCE_NUMBER = re.compile(r"\w+")
 
-# A `<` that is not plainly a tag's. An HTML parser would drop all up to the next `>`, or to the end.
-_NAME = r"[a-z][\w:.-]*+"
-_ATTRIBUTES = (
-    r"(?:\s++(?:allowfullscreen|async|checked|controls|defer|disabled|hidden|itemscope|noshade|nowrap|selected)\b(?!=))*+"
-    r"""(?:\s++[\w:-]++\s*+(?==)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>=]++|=){1,200}+)?"""
-)
-_SURE_TAG = rf"/{_NAME}\s*+>|(?:{'|'.join(sorted(TAGS - {'title', 'iframe'}))}){_ATTRIBUTES}\s*+/?>"
-_DOUBTFUL = re.compile(
-    rf"<(?!{_SURE_TAG}|(?:!doctype|!\[|\?xml)[^<>]*+>)(?=({_NAME})({_ATTRIBUTES}\s*+/?)>|(!--)|)",
-    re.IGNORECASE,
-)
-_CLOSING = re.compile(rf"</({_NAME})", re.IGNORECASE)
-_RAW_TEXT = _UNSEEN | {
-    "title",
-    "iframe",
-    "textarea",
-    "plaintext",
-    "xmp",
-    "noembed",
-    "noframes",
-}  # they hide tags
+# The parser drops a closing tag that nothing opened. In a browser, these two still part words.
+_PARAGRAPH_END = re.compile(r"</(?:p|br)>", re.IGNORECASE)
 
-_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
-_SURROGATES = re.compile(r"(?:&#0*+(?:5[5-7][0-9]{3}|x0*+d[89a-f][0-9a-f]{2});)++", re.IGNORECASE)
+
+class Seen(str):
+    """Text that was decoded and still looks like markup, such as the `<b>` from `&lt;b&gt;`.
+
+    `visible_text` leaves it alone, so that it is never decoded twice, whoever passes it on.
+    """
+
+    __slots__ = ()
+
+
+def visible_text(document: str) -> str:
+    """Return the text that a reader would see: without tags, and with entities decoded.
+
+    Raises:
+        DataError: If the document is HTML that cannot be parsed to its end.
+    """
+    if "&" not in document and "<" not in document:
+        return document
+    if isinstance(document, Seen):
+        return document
+    text = _decode(document)
+    if text == document:
+        return document
+    looks_like_markup = "<" in text or ("&" in text and ";" in text)
+    return Seen(text) if looks_like_markup else text
+
+
+def visible_texts(documents: Iterable[str]) -> list[str]:
+    """Return the visible text of each document."""
+    return list(map(visible_text, documents))
+
+
+def _decode(document: str) -> str:
+    """Parse a document that is HTML. In any other, decode only the entities."""
+    if "&#" in document:
+        document = join_surrogates(document)
+    if is_html(document):
+        return _text_of_html(document)
+    return _ENTITY.sub(_decode_entity, document)
+
+
+def _decode_entity(entity: re.Match[str]) -> str:
+    """Return the character that an entity stands for. An unknown entity stays as it is."""
+    return html.unescape(entity[0])
 
 
 def join_surrogates(text: str) -> str:
-    """Some programs write an emoji as references to its two UTF-16 halves, which neither XML nor HTML allows."""
+    """Replace references to the two UTF-16 halves of a character with that character.
 
-    def characters(references: re.Match[str]) -> str:
-        numbers = (number.lstrip("0") for number in re.findall(r"\w+", references[0].lower()))
-        units = "".join(
-            chr(int(number[1:], 16) if number[0] == "x" else int(number)) for number in numbers
-        )
-        return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-
-    return _SURROGATES.sub(characters, text)
+    Some programs write an emoji as `&#55357;&#56834;`, which neither XML nor HTML allows.
+    """
+    return _SURROGATE_REFERENCES.sub(_decode_surrogates, text)
 
 
-def _protect_text(document: str) -> str:
-    """Escapes each `<` that opens no tag. An unknown name is a tag's if it is closed, or has attributes."""
-    if not _DOUBTFUL.search(document):
-        return document
-    closed, last_comment_end = (
-        set(map(str.lower, _CLOSING.findall(document))),
-        document.rfind("-->"),
-    )
-
-    def mend(match: re.Match[str]) -> str:
-        name, rest, comment = (match[1] or "").lower(), match[2] or "", match[3]
-        is_tag = name in closed or (rest.strip() and name not in _RAW_TEXT)
-        return "<" if is_tag or (comment and match.start() < last_comment_end) else "&lt;"
-
-    return _DOUBTFUL.sub(mend, document)
+def _decode_surrogates(references: re.Match[str]) -> str:
+    """Decode a run of references as UTF-16. A half without its partner becomes U+FFFD."""
+    halves = []
+    for number in _REFERENCE_NUMBER.findall(references[0].lower()):
+        digits = number.lstrip("0")
+        code = int(digits[1:], 16) if digits.startswith("x") else int(digits)
+        halves.append(chr(code))
+    encoded = "".join(halves).encode("utf-16-le", "surrogatepass")
+    return encoded.decode("utf-16-le", "replace")
 
 
-class _Reader:
-    """An lxml parser target that keeps what a browser would show."""
+class _VisibleTextCollector:
+    """A target for lxml's parser, which calls its methods. It keeps what a browser would show."""
 
     def __init__(self) -> None:
+        """Start without any text."""
         self._parts: list[str] = []
-        self._hidden = False
+        self._in_hidden_element = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._hidden = tag in _UNSEEN
-        if tag in _BLOCKS:
+        """Take an opening tag. Twitter shows an emoji as an image whose `alt` is the emoji."""
+        self._in_hidden_element = tag in HIDDEN_TAGS
+        if tag in BLOCK_TAGS:
             self._parts.append(" ")
         elif tag == "img":
             is_emoji = "emoji" in attributes.get("class", "").lower()
             self._parts.append(attributes.get("alt", "") if is_emoji else " ")
 
     def end(self, tag: str) -> None:
-        self._hidden = False
-        if tag in _BLOCKS:
+        """Take a closing tag. Hidden elements have none inside them, so any tag ends one."""
+        self._in_hidden_element = False
+        if tag in BLOCK_TAGS:
             self._parts.append(" ")
 
     def data(self, text: str) -> None:
-        if not self._hidden:
+        """Take the text between two tags."""
+        if not self._in_hidden_element:
             self._parts.append(text)
 
     def close(self) -> str:
-        text, self._parts, self._hidden = "".join(self._parts), [], False
+        """Return the document's text, and be ready for the next document."""
+        text = "".join(self._parts)
+        self._parts = []
+        self._in_hidden_element = False
         return text
 
 
-class _Parsers(threading.local):
+class _ThreadState(threading.local):
+    """A parser for each thread. One is slow to make, and it holds the text of its document."""
+
     def __init__(self) -> None:
-        self.html = etree.HTMLParser(target=_Reader(), encoding="utf-8", huge_tree=True)
+        """Make this thread's parser."""
+        collector = _VisibleTextCollector()
+        self.parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
 
 
-_PARSERS = _Parsers()
-_PARAGRAPH_END = re.compile(r"</(?:p|br)>", re.IGNORECASE)
+_THREAD_STATE = _ThreadState()
 
 
-class Seen(str):
-    """Text that was decoded and still looks like markup. It is never decoded twice, whoever passes it on."""
+def _text_of_html(document: str) -> str:
+    """Parse an HTML document, and return its visible text."""
+    document = escape_stray_brackets(document)
+    document = _PARAGRAPH_END.sub(r" \g<0>", document)
+    page = b"<body>" + document.encode(errors="replace")
 
-    __slots__ = ()
-
-
-def _decoded(document: str) -> str:
-    document = join_surrogates(document) if "&#" in document else document
-    if "<" in document and (_HTML.search(document) or _WRAPPED.fullmatch(document)):
-        # The parser swallows a closing tag that nothing opened, but these two part words even then.
-        page = _PARAGRAPH_END.sub(r" \g<0>", _protect_text(document)).encode(errors="replace")
-        text: str = etree.fromstring(b"<body>" + page, _PARSERS.html)
-        if fatal := _PARSERS.html.error_log.filter_from_fatals():
-            raise DataError(f"a post's HTML cannot be read to its end ({fatal[0].message})")
-        return text
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), document)
-
-
-def visible_text(document: str) -> str:
-    if "&" not in document and "<" not in document:
-        return document
-    if isinstance(document, Seen) or (text := _decoded(document)) == document:
-        return document
-    return Seen(text) if "<" in text or ("&" in text and ";" in text) else text
-
-
-def visible_texts(documents: Iterable[str]) -> list[str]:
-    return list(map(visible_text, documents))
+    parser = _THREAD_STATE.parser
+    text: str = etree.fromstring(page, parser)
+    fatal_errors = parser.error_log.filter_from_fatals()
+    if fatal_errors:
+        raise DataError(f"a post's HTML cannot be read to its end ({fatal_errors[0].message})")
+    return text

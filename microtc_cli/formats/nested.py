@@ -1,177 +1,246 @@
-"""Rows that are objects: from JSON, Parquet and data frames. A dotted path names a value inside one."""
+"""Rows that are objects: from JSON, Parquet and data frames.
 
-import json
-import re
+`json_objects`, `parquet_objects` and `frame_objects` each give a dict for every row. `find_paths`
+chooses the columns of such rows, and `cells_at` reads them. A column is a path of keys, and its
+heading joins them with dots: `user.name` is the column of `row["user"]["name"]`.
+"""
+
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from microtc_cli.errors import DataError, import_extra
-from microtc_cli.files import open_text
-from microtc_cli.formats.delimited import LONGEST_ROW, Rows, too_long
-from microtc_cli.formats.headings import ANY_ID, IDS, heading_key
+from microtc_cli.formats.delimited import Rows
+from microtc_cli.formats.headings import ANY_ID, AUTHOR_KEYS, heading_key
+from microtc_cli.formats.json_stream import json_values
 
-Objects = Callable[[Collection[str] | None], Rows]  # reads anew, with at least these keys, or all
-Steps = tuple[str, ...]
+# A function that reads a source from its start. Its rows have at least the given keys, or all
+# their keys if it is given None.
+Objects = Callable[[Collection[str] | None], Rows]
+Steps = tuple[str, ...]  # a path: the keys that lead from a row to a value inside it
+Row = dict[str, Any]
 
-_DEEPEST_PATH, _MOST_HEADINGS, _SAMPLED_ROWS = 8, 500, 2000
-_BETWEEN = re.compile(r"[\s\ufeff,\[\]]*+")
-_PAGES = {"data", "statuses", "tweets", "feed", "posts", "records", "orderedItems"}
-_FULL_TEXTS = {
-    "extended_tweet": "full_text",
-    "note_tweet": "text",
-}  # where a tweet's `text` is cut off
+# Objects may be nested to any depth, and each may have other keys. These bound the table's size.
+_DEEPEST_PATH = 8
+_MOST_COLUMNS = 500
+_SAMPLED_ROWS = 2000
+_SAMPLED_PATHS_PER_ROW = 10 * _MOST_COLUMNS
 
-# Numbers stay as they are written, so that an id keeps every digit.
-_decode = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False
-).raw_decode
+_PARQUET_BATCH_SIZE = 1024  # the rows that are Python objects at one time
+_LARGEST_EXACT_FLOAT = 2**53  # from here on, a float no longer holds every integer
 
-
-def _values(path: Path, encoding: str | None) -> Rows:
-    """One after another, whether on lines of their own or in an array. Only the current one is in memory."""
-    with open_text(path, encoding, None) as file:
-        text, start, line, depth, more = "", 0, 1, 0, "yes"
-        while more or start < len(text):
-            gap = _BETWEEN.match(text, start)[0]  # type: ignore[index]
-            start, line = start + len(gap), line + gap.count("\n")
-            depth += len(gap) and gap.count("[") - gap.count("]")
-            try:
-                value, end = _decode(text, start)
-            except (json.JSONDecodeError, RecursionError) as error:
-                cause = getattr(error, "msg", "nested too deeply")
-                cut_short = "Unterminated" in cause or getattr(error, "pos", 0) > len(text) - 12
-                if start < len(text) and not (more and cut_short):
-                    raise DataError(
-                        f"{path}, line {line} is not JSON ({cause}). Each row is an object."
-                    ) from None
-                if len(text) - start > LONGEST_ROW:
-                    raise too_long(path, line) from None
-                more = file.read(
-                    min(max(len(text) - start, 2**20), LONGEST_ROW + 1 - len(text) + start)
-                )
-                text, start = text[start:] + more, 0
-                continue
-            yield line, value
-            start, line = end, line + text.count("\n", start, end)
-    if depth:
-        raise DataError(f"{path} ends inside its array. Copy it again.")
-
-
-def _inner_rows(row: dict[str, Any]) -> list[Any] | None:
-    """Of a page from an API, whose posts name their own authors, or of a frame that pandas saved by columns."""
-    for key in _PAGES.intersection(row):
-        if type(items := row[key]) is list and items and type(items[0]) is dict:
-            own, theirs = ({*map(heading_key, keys)} for keys in (row, items[0]))
-            if theirs & {*IDS[0], "post", "actor"} and not own & (ANY_ID - {"id"}):
-                return items
-    if type(first := next(iter(row.values()), None)) is not dict or not all(
-        map(str.isdigit, first)
-    ):
-        return None
-    by_columns = all(
-        type(column) is dict and column.keys() == first.keys() for column in row.values()
-    )
-    return (
-        [{name: column[index] for name, column in row.items()} for index in first]
-        if by_columns
-        else None
-    )
+# What the networks' exports look like. A page from an API has its posts in a list under one of
+# these keys.
+_PAGE_KEYS = {"data", "statuses", "tweets", "feed", "posts", "records", "orderedItems"}
+# A post on a page names its author. Bluesky does so under `post`, and ActivityPub under `actor`.
+_KEYS_WITH_AUTHOR = AUTHOR_KEYS | {"post", "actor"}
+# An object with one of these keys is an author with their posts. A page may have an `id` too.
+_KEYS_OF_NO_PAGE = ANY_ID - {"id"}
+# The paths to the whole text of a tweet whose `text` is cut off.
+_FULL_TEXT_PATHS = (("extended_tweet", "full_text"), ("note_tweet", "text"))
 
 
 def json_objects(path: Path, encoding: str | None, _keys: Collection[str] | None) -> Rows:
-    for line, value in _values(path, encoding):
-        for row in (type(value) is dict and _inner_rows(value)) or [value]:
+    """Yield the objects of a JSON file, with all their keys."""
+    for line, value in json_values(path, encoding):
+        rows = None
+        if type(value) is dict:
+            rows = _posts_of_page(value) or _rows_of_saved_frame(value)
+        for row in rows or [value]:
             if type(row) is not dict:
                 raise DataError(
                     f'{path}, line {line} is no JSON object. A row is {{"id": ..., "text": ...}}.'
                 )
-            for outer, inner in _FULL_TEXTS.items():
-                if type(row.get(outer)) is dict and "text" in row:
-                    row["text"] = row[outer].get(inner) or row["text"]
+            if "text" in row:
+                _restore_full_text(row)
             yield line, row
 
 
+def _posts_of_page(page: Row) -> list[Any] | None:
+    """Return the posts of a page from an API, or None if the object is no such page.
+
+    One author with a list of posts looks much the same. But on a page each post names its author,
+    and the page names none.
+    """
+    if _PAGE_KEYS.isdisjoint(page):
+        return None
+    for key, posts in page.items():
+        if key not in _PAGE_KEYS or not _is_list_of_objects(posts):
+            continue
+        if _has_any_key(posts[0], _KEYS_WITH_AUTHOR) and not _has_any_key(page, _KEYS_OF_NO_PAGE):
+            return list(posts)
+    return None
+
+
+def _is_list_of_objects(value: Any) -> bool:
+    """Tell whether a value is a list that starts with an object."""
+    return type(value) is list and len(value) > 0 and type(value[0]) is dict
+
+
+def _has_any_key(row: Row, keys: Collection[str]) -> bool:
+    """Tell whether an object has one of these heading keys, in any spelling."""
+    return any(heading_key(key) in keys for key in row)
+
+
+def _rows_of_saved_frame(columns: Row) -> list[Row] | None:
+    """Return the rows of a frame that pandas saved by columns, or None for any other object.
+
+    That is the default of `DataFrame.to_json`: `{"text": {"0": "tea", "1": "rain"}, ...}`.
+    """
+    first_column = next(iter(columns.values()), None)
+    if type(first_column) is not dict or not all(map(str.isdigit, first_column)):
+        return None
+    for column in columns.values():
+        if type(column) is not dict or column.keys() != first_column.keys():
+            return None
+    rows = []
+    for index in first_column:
+        rows.append({name: column[index] for name, column in columns.items()})
+    return rows
+
+
+def _restore_full_text(tweet: Row) -> None:
+    """Replace the `text` of a tweet with its whole text, if the tweet has that elsewhere."""
+    for outer_key, inner_key in _FULL_TEXT_PATHS:
+        extension = tweet.get(outer_key)
+        if type(extension) is dict and extension.get(inner_key):
+            tweet["text"] = extension[inner_key]
+
+
 def parquet_objects(path: Path, keys: Collection[str] | None) -> Rows:
-    parquet, arrow = (
-        import_extra(name, "Parquet", "parquet") for name in ("pyarrow.parquet", "pyarrow")
-    )
+    """Yield the rows of a Parquet file, numbered from 1. Only the columns in `keys` are read."""
+    parquet = import_extra("pyarrow.parquet", "Parquet", "parquet")
+    arrow = import_extra("pyarrow", "Parquet", "parquet")
     try:
         with parquet.ParquetFile(path) as file:
             names = [name for name in file.schema_arrow.names if keys is None or name in keys]
-            batches = file.iter_batches(1024, columns=names, use_threads=False)
-            yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
+            batches = file.iter_batches(_PARQUET_BATCH_SIZE, columns=names, use_threads=False)
+            rows = (row for batch in batches for row in batch.to_pylist())
+            yield from enumerate(rows, 1)
     except (arrow.ArrowException, OSError, UnicodeError) as error:
         raise DataError(f"{path} is not a sound Parquet file ({error}). Copy it again.") from None
 
 
 def frame_objects(frame: Any, keys: Collection[str] | None) -> Rows:
-    """Of pandas or polars. An index with a name is a column."""
-    frame = (
-        frame.reset_index() if any(getattr(getattr(frame, "index", None), "names", ())) else frame
-    )
+    """Iterate over the rows of a pandas or polars frame, numbered from 1.
+
+    Only the columns in `keys` are read. An index that has a name counts as a column.
+    """
+    if _has_named_index(frame):
+        frame = frame.reset_index()
     if len(set(frame.columns)) < len(frame.columns):
         raise DataError("The frame has several columns of one name. Rename all but one.")
-    columns = {
-        str(name): frame[name].to_list()
-        for name in frame.columns
-        if keys is None or str(name) in keys
-    }
-    return zip(
-        count(1),
-        (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)),
-    )
+
+    columns = {}
+    for name in frame.columns:
+        if keys is None or str(name) in keys:
+            columns[str(name)] = frame[name].to_list()
+    values_by_row = zip(*columns.values(), strict=True)
+    rows = (dict(zip(columns, values, strict=True)) for values in values_by_row)
+    return enumerate(rows, 1)
 
 
-def _paths(row: dict[str, Any], above: Steps = ()) -> Iterator[Steps]:
-    for key, value in row.items():
-        if type(value) is dict and value and len(above) < _DEEPEST_PATH - 1:
-            yield from _paths(value, (*above, key))
-        else:
-            yield *above, key
+def _has_named_index(frame: Any) -> bool:
+    """Tell whether a frame's index has a name. A polars frame has no index."""
+    index = getattr(frame, "index", None)
+    return any(getattr(index, "names", ()))
 
 
 def find_paths(objects: Objects, named: Collection[str], familiar: Collection[str]) -> list[Steps]:
-    """The commonest in the first rows. All rows are searched only for a key that was named, and is not there."""
+    """Choose the paths that are the table's columns, in the order in which they first occur.
+
+    They are the commonest paths of the first rows, and the familiar ones among the rest.
+
+    Args:
+        objects: Reads the rows.
+        named: The keys of the headings that the user has named. If the first rows lack one, all
+            rows are searched for it.
+        familiar: The keys of the headings that are kept however rare they are.
+    """
     rows = (row for _, row in objects(None))
-    uses = Counter(
-        path
-        for row in islice(rows, _SAMPLED_ROWS)
-        for path in islice(_paths(row), 10 * _MOST_HEADINGS)
-    )
-    common = {path for path, _ in uses.most_common(_MOST_HEADINGS)}
-    found = [path for path in uses if path in common or heading_key(".".join(path)) in familiar]
-    missing = set(named) - {heading_key(".".join(path)) for path in found}
-    while missing and (row := next(rows, None)) is not None:
-        found += (late := [path for path in _paths(row) if heading_key(".".join(path)) in missing])
-        missing -= {heading_key(".".join(path)) for path in late}
-    parents = {path[:depth] for path in found for depth in range(len(path))}  # null in some rows
-    return [path for path in found if path not in parents]
+    uses: Counter[Steps] = Counter()
+    for row in islice(rows, _SAMPLED_ROWS):
+        uses.update(islice(_paths_in(row), _SAMPLED_PATHS_PER_ROW))
+    commonest = {path for path, _ in uses.most_common(_MOST_COLUMNS)}
+    paths = [path for path in uses if path in commonest or _path_key(path) in familiar]
+
+    missing_keys = set(named).difference(map(_path_key, paths))
+    if missing_keys:
+        paths += _search_for_paths(rows, missing_keys)
+    return _without_parents(paths)
+
+
+def _paths_in(row: Row, parent: Steps = ()) -> Iterator[Steps]:
+    """Yield the path of each value in an object that is not itself an object with keys."""
+    for key, value in row.items():
+        path = (*parent, key)
+        if type(value) is dict and value and len(path) < _DEEPEST_PATH:
+            yield from _paths_in(value, path)
+        else:
+            yield path
+
+
+def _path_key(path: Steps) -> str:
+    """Return the key of a path's heading."""
+    return heading_key(".".join(path))
+
+
+def _search_for_paths(rows: Iterator[Row], keys: set[str]) -> list[Steps]:
+    """Read on until a path has been seen for each of these heading keys, and return the paths."""
+    paths = []
+    missing_keys = set(keys)
+    for row in rows:
+        new_paths = [path for path in _paths_in(row) if _path_key(path) in missing_keys]
+        paths += new_paths
+        missing_keys.difference_update(map(_path_key, new_paths))
+        if not missing_keys:
+            break
+    return paths
+
+
+def _without_parents(paths: Sequence[Steps]) -> list[Steps]:
+    """Drop `user` where there is a `user.name`. It only comes from rows whose `user` is null."""
+    parents = {path[:depth] for path in paths for depth in range(len(path))}
+    return [path for path in paths if path not in parents]
+
+
+def cells_at(objects: Objects, paths: Sequence[Steps | None]) -> Rows:
+    """Yield each row's cells at these paths. None, or a missing path, gives an empty cell."""
+    top_keys = {path[0] for path in paths if path}
+    for line, row in objects(top_keys):
+        cells = []
+        for path in paths:
+            if not path:
+                cells.append("")
+                continue
+            value = row
+            for key in path:
+                value = value.get(key) if type(value) is dict else None
+            cells.append(value if type(value) is str else as_cell(value))
+        yield line, cells
 
 
 def as_cell(value: Any) -> Any:
-    """A string, as a CSV file would have it, or else a list or an object."""
+    """Turn a value into the string that a CSV file would have. Lists and objects stay as such."""
     if isinstance(value, str | list | dict):
         return value
     if isinstance(value, tuple | np.ndarray):
         return list(value)
-    if value is None or type(value).__name__ == "NAType" or value != value:
+    if _is_missing(value):
         return ""
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return str(int(value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer() and abs(value) < _LARGEST_EXACT_FLOAT:
+        return str(int(value))  # pandas makes floats of a column of integers that has a gap
+    return str(value)
 
 
-def cells_at(objects: Objects, paths: Sequence[Steps | None]) -> Rows:
-    for line, row in objects({path[0] for path in paths if path}):
-        cells = []
-        for path in paths:
-            value = row if path else ""
-            for step in path or ():
-                value = value.get(step) if type(value) is dict else None
-            cells.append(value if type(value) is str else as_cell(value))
-        yield line, cells
+def _is_missing(value: Any) -> bool:
+    """Tell whether a value is None, pandas' NA, NaN or NaT, without importing pandas."""
+    if value is None or type(value).__name__ == "NAType":
+        return True
+    return bool(value != value)  # only NaN and NaT differ from themselves
