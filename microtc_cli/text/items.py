@@ -1,27 +1,33 @@
-"""Finding URLs, users, hashtags, emoticons and numbers. What is found does not depend on any option."""
+"""Finding the items in posts: URLs, users, hashtags, emoticons and numbers.
+
+Posts are turned into shapes (see `characters.py`), and each item's shapes are overwritten with
+*marks*, which are bytes that no character has as its shape. The marks do not depend on the text
+options, so a search finds them once for all of its trials.
+"""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-import regex
+from microtc_cli import kernel
+from microtc_cli.data import Posts
+from microtc_cli.text import patterns
+from microtc_cli.text.characters import N_SHAPES, SHAPES, composed
 
-from microtc_cli import kernel as ch
-from microtc_cli.text.characters import SHAPES
+POST_BREAK = chr(kernel.BREAK)  # stands between posts, and no token spans it
 
-HEAD, TAIL = (
-    ch.IN_ITEM,
-    ch.IN_ITEM + 32,
-)  # plus the Item: the marks of its first character and of its others
+_MAX_ITEM_KINDS = 32  # the kernel has room for this many placeholders
 
 
 class Item(IntEnum):
+    """A kind of item. Its number goes into the hashes of saved models, and must not change."""
+
     URL = 0
     USER = 1
     HASHTAG = 2
     NUMBER = 3
+    # The six classes of emoticon
     HAPPY = 4
     SAD = 5
     LOVE = 6
@@ -29,107 +35,152 @@ class Item(IntEnum):
     PICTURE = 8
     FLAG = 9
 
+    @property
+    def first_mark(self) -> int:
+        """The mark of such an item's first character."""
+        return kernel.IN_ITEM + self
+
+    @property
+    def later_mark(self) -> int:
+        """The mark of each of its other characters."""
+        return kernel.IN_ITEM + _MAX_ITEM_KINDS + self
+
+    @property
+    def placeholder(self) -> int:
+        """The code that stands for such an item once it is grouped. It lies beyond Unicode."""
+        return kernel.PLACEHOLDER + self
+
 
 class Marked(NamedTuple):
-    """Posts in one string, each with a space at both ends and a BREAK around it."""
+    """Posts as one text, with their items marked.
+
+    Attributes:
+        text: The posts, each with a space and then a `POST_BREAK` on both sides.
+        marks: One byte for each visible character: its mark inside an item, or else its shape.
+    """
 
     text: str
-    marks: bytes  # for each visible character its shape, or inside an item its mark
+    marks: bytes
 
 
-class _Rule(NamedTuple):
-    pattern: re.Pattern[bytes]
-    heads: bytes  # by the first shape
-    tails: bytes
-    clue: bytes  # the pattern matches only between the spaces around this, which is quicker to find
+class _Rule:
+    """A pattern, and the marks that its matches get."""
 
-    def _near_clues(self, shapes: bytes) -> Iterator[re.Match[bytes]]:
-        end = 0
-        while (found := shapes.find(self.clue, end)) >= 0:
-            start, end = (
-                shapes.rfind(ch.SPACE, 0, found),
-                shapes.find(ch.SPACE, found) % len(shapes),
-            )
-            yield from self.pattern.finditer(shapes, start, end + 1)
+    def __init__(
+        self,
+        pattern: str,
+        item: Item,
+        *,
+        clue: str = "",
+        item_by_first_shape: Mapping[int, Item] | None = None,
+    ) -> None:
+        """Compile a rule.
+
+        Args:
+            pattern: One of `patterns.py`. It must not match a space.
+            item: The kind of item that a match is.
+            clue: Shapes that every match contains. If they are rare, it is quicker to look for
+                them, and to try the pattern only between the spaces around them.
+            item_by_first_shape: Exceptions to `item`, by the shape that a match starts with.
+        """
+        exceptions = item_by_first_shape or {}
+        items = [exceptions.get(shape, item) for shape in range(N_SHAPES)]
+        self._first_marks = bytes(kind.first_mark for kind in items)
+        self._later_marks = bytes(kind.later_mark for kind in items)
+        self._pattern = re.compile(pattern.encode("latin-1"))
+        self._clue = clue.encode("latin-1")
 
     def apply(self, shapes: bytes) -> bytes:
-        """Overwrites each match with its marks, which hides it from later rules."""
-        matches = self._near_clues(shapes) if self.clue else self.pattern.finditer(shapes)
-        return ch.overwrite(shapes, matches, self.heads, self.tails)
+        """Overwrite each match with its marks, which hides it from later rules."""
+        matches = self._matches_near_clues(shapes) if self._clue else self._pattern.finditer(shapes)
+        return kernel.overwrite(shapes, matches, self._first_marks, self._later_marks)
+
+    def _matches_near_clues(self, shapes: bytes) -> Iterator[re.Match[bytes]]:
+        """Yield the matches between the spaces around each clue. Every post has one at each end."""
+        clue_position = shapes.find(self._clue)
+        while clue_position >= 0:
+            space_before = shapes.rfind(kernel.SPACE, 0, clue_position)
+            space_after = shapes.find(kernel.SPACE, clue_position)
+            yield from self._pattern.finditer(shapes, space_before, space_after + 1)
+            clue_position = shapes.find(self._clue, space_after)
 
 
-def _rule(pattern: str, item: Item | dict[int, Item], clue: str = "") -> _Rule:
-    kinds = [item.get(shape, 0) if isinstance(item, dict) else item for shape in range(256)]
-    heads, tails = (bytes(base + kind for kind in kinds) for base in (HEAD, TAIL))
-    return _Rule(re.compile(pattern.encode("latin-1")), heads, tails, clue.encode("latin-1"))
+_EMOJI_CLASSES = {
+    kernel.HAPPY: Item.HAPPY,
+    kernel.SAD: Item.SAD,
+    kernel.LOVE: Item.LOVE,
+    kernel.FACE: Item.FACE,
+}
 
-
-# The patterns read shapes, so they are lower case. Each starts with a literal or a set, which `re` scans for quickly.
-_SPACED = f"a-z0-9_{ch.LETTER:c}"
-_ALNUM = f"{_SPACED}{ch.UNSPACED:c}"
-_NAME, _SPACED_NAME = (f"[{own}][{own}{ch.MARK:c}{ch.JOINER:c}]*" for own in (_ALNUM, _SPACED))
-_ADDRESS = rf"[!#-;=?-{{}}~{ch.LETTER:c}{ch.MARK:c}]*[{_SPACED}{ch.MARK:c}/=-]"
-# Where links without a scheme end their host. Any two letters would also take `node.js/react`.
-_DOMAIN = (
-    "(?:com|org|net|edu|gov|info|link|app|am|ar|at|au|be|br|ca|cc|ch|cl|cn|co|de|do|ee|es|eu|fi|fm|fr|gd|gg|gl|gy|"
-    "ie|im|in|io|it|jp|kr|li|ly|me|mp|ms|mx|nl|nu|nz|pe|pr|pt|rs|ru|sa|se|st|tl|to|tt|tv|uk|us|ws)/(?=[a-z0-9@_-])"
-)
-_END = f"(?![{_ALNUM}])"
-_EMOJI_TAIL = f"[{ch.MARK:c}{ch.KEYCAP:c}{ch.TONE:c}]*+"
-_EMOJI = f"[{ch.TONE:c}{ch.HAPPY:c}-{ch.PICTURE:c}]{_EMOJI_TAIL}"
-_EMOJI_ITEMS = {ch.HAPPY: Item.HAPPY, ch.SAD: Item.SAD, ch.LOVE: Item.LOVE, ch.FACE: Item.FACE}
-_EMOJI_ITEMS |= {ch.PICTURE: Item.PICTURE, ch.TONE: Item.PICTURE}
-
+# The order matters, because what lies inside one item is no other item. The "@me" and the "12" of
+# "http://a.example/@me/12" are only parts of a URL.
 _URL_RULES = [
-    _rule(f"https?://{_ADDRESS}", Item.URL),
-    _rule(rf"www\.(?<![{_SPACED}]www\.)(?=[{_SPACED}]){_ADDRESS}", Item.URL, "www."),
-    _rule(rf"pic\.twitter\.com/{_ADDRESS}", Item.URL, "/"),
-    _rule(
-        rf"(?<![{_SPACED}@/-])(?<![{_SPACED}-]\.)(?:[a-z0-9-]++\.)++{_DOMAIN}{_ADDRESS}",
-        Item.URL,
-        "/",
-    ),
-    _rule("#url#", Item.URL),  # PAN 2020 to 2022 come with such placeholders
+    _Rule(patterns.URL_WITH_SCHEME, Item.URL),
+    _Rule(patterns.URL_WITH_WWW, Item.URL, clue="www."),
+    _Rule(patterns.TWITTER_PICTURE_URL, Item.URL, clue="/"),
+    _Rule(patterns.URL_WITH_PATH, Item.URL, clue="/"),
+    _Rule(patterns.PAN_URL, Item.URL),
 ]
-_OTHER_RULES = [
-    _rule("#user#", Item.USER),
-    _rule(f"@(?<![a-z0-9_]@)(?:{_SPACED_NAME}|{_NAME})", Item.USER),
-    _rule(f"#(?:hashtag#|{_NAME})", Item.HASHTAG),
-    _rule(f"[0-9#*]{ch.MARK:c}?{ch.KEYCAP:c}", Item.PICTURE, chr(ch.KEYCAP)),
-    _rule(f"{ch.FLAG:c}{ch.FLAG:c}?{ch.MARK:c}*", Item.FLAG, chr(ch.FLAG)),
-    _rule(f"{_EMOJI}(?:{ch.JOINER:c}(?:{_EMOJI})?)*+", _EMOJI_ITEMS),
-    _rule(rf"[:;=]'?-?(?:[)\]]++|(?:d++|p++){_END})", Item.HAPPY),
-    _rule(rf"x(?<![{_ALNUM}{ch.MARK:c}]x)d++{_END}", Item.HAPPY),
-    _rule(r"\^[_.-]?\^", Item.HAPPY),
-    _rule(rf"[:;=]'?-?(?:[(\[]++|[/\\]){_END}(?!/)", Item.SAD),
-    _rule(r"</3++(?![0-9])", Item.SAD),
-    _rule(rf"<3++(?![0-9])|:-?\*++{_END}", Item.LOVE),
-    _rule(rf":-?[o|s]{_END}|-[_.]-|>[_.]<", Item.FACE),
-    _rule(r"[0-9][0-9]*+(?:[.,][0-9]++)*+", Item.NUMBER),
+_ALL_RULES = [
+    *_URL_RULES,
+    _Rule(patterns.PAN_USER, Item.USER),
+    _Rule(patterns.USER, Item.USER),
+    _Rule(patterns.HASHTAG, Item.HASHTAG),
+    _Rule(patterns.KEYCAP_EMOJI, Item.PICTURE, clue=patterns.KEYCAP),
+    _Rule(patterns.FLAG_EMOJI, Item.FLAG, clue=patterns.HALF_A_FLAG),
+    _Rule(patterns.EMOJI, Item.PICTURE, item_by_first_shape=_EMOJI_CLASSES),
+    _Rule(patterns.SMILING_FACE, Item.HAPPY),
+    _Rule(patterns.LAUGHING_FACE, Item.HAPPY),
+    _Rule(patterns.SMILING_EYES, Item.HAPPY),
+    _Rule(patterns.SAD_FACE, Item.SAD),
+    _Rule(patterns.BROKEN_HEART, Item.SAD),
+    _Rule(patterns.HEART_OR_KISS, Item.LOVE),
+    _Rule(patterns.OTHER_FACE, Item.FACE),
+    _Rule(patterns.NUMBER, Item.NUMBER),
 ]
 
-_BREAK = chr(ch.BREAK)
-_MARK_PILE = regex.compile(r"\p{M}{30}")
+
+def _posts_in_order(authors: Sequence[Posts]) -> list[str]:
+    """List all posts in NFC, author by author.
+
+    Each author's posts are sorted, so that the order in which they came cannot change a result,
+    even by a rounding.
+    """
+    all_posts: list[str] = []
+    for posts in authors:
+        # Most posts are ASCII, and the test here saves a call for each of those.
+        all_posts += sorted([post if post.isascii() else composed(post) for post in posts])
+    return all_posts
 
 
-def composed(post: str) -> str:
-    if post.isascii() or unicodedata.is_normalized("NFC", post):
-        return post
-    # NFC sorts a pile of marks in quadratic time. Parting it is Unicode's own remedy (UAX 15, stream-safe text).
-    return unicodedata.normalize("NFC", _MARK_PILE.sub("\\g<0>\u034f", post))
+def _join(posts: Sequence[str]) -> str:
+    """Join posts as in "| first | second |", where the bar is a `POST_BREAK`."""
+    padded = f" {POST_BREAK} ".join(["", *posts, ""])
+    return padded[1:-1]
 
 
-def mark(authors: Sequence[Iterable[str]], urls_only: bool = False) -> Marked:
-    """Each author's posts are sorted, so that their order cannot change even a rounding."""
-    posts = [
-        post
-        for own in authors
-        for post in sorted([one if one.isascii() else composed(one) for one in own])
-    ]
-    text = f" {_BREAK} ".join(["", *posts, ""])[1:-1]
-    marks = ch.shapes_of(text, SHAPES)
-    if marks.count(ch.BREAK) != len(posts) + 1:
-        return mark([[post.replace(_BREAK, " ") for post in own] for own in authors], urls_only)
-    for rule in _URL_RULES if urls_only else _URL_RULES + _OTHER_RULES:
+def _without_breaks(posts: Posts) -> list[str]:
+    """Put a space in place of each `POST_BREAK` that a post contains."""
+    return [post.replace(POST_BREAK, " ") for post in posts]
+
+
+def mark_items(authors: Sequence[Posts], *, urls_only: bool = False) -> Marked:
+    """Join the authors' posts into one text, and mark the items in it.
+
+    Args:
+        authors: Each author's posts.
+        urls_only: Whether to save the time of looking for any other item.
+    """
+    posts = _posts_in_order(authors)
+    text = _join(posts)
+    marks = kernel.shapes_of(text, SHAPES)
+
+    # A post hardly ever contains the break itself. One count is quicker than a look at each post.
+    if marks.count(kernel.BREAK) != len(posts) + 1:
+        cleaned = [_without_breaks(author) for author in authors]
+        return mark_items(cleaned, urls_only=urls_only)
+
+    rules = _URL_RULES if urls_only else _ALL_RULES
+    for rule in rules:
         marks = rule.apply(marks)
     return Marked(text, marks)

@@ -1,4 +1,13 @@
-"""The tokenizers, and the one way from posts to tokens."""
+"""The tokenizers, and the one way from posts to tokens.
+
+    for batch in batches(authors):
+        tokens = batch.tokens(Normalisation())
+        counter.add(tokens)
+
+`Tokens` is the kernel's form of normalised text: its characters, called *codes*, and its words.
+A tokenizer is a window that slides over either. The kernel hashes what the window covers, so a
+token never exists as a string.
+"""
 
 import re
 import threading
@@ -7,78 +16,142 @@ from functools import cache
 from typing import NamedTuple
 
 from microtc_cli.data import Posts, in_parts
-from microtc_cli.kernel import BREAK, PLACEHOLDER, Tokens, Window
-from microtc_cli.text.items import Marked, mark
+from microtc_cli.kernel import PLACEHOLDER, Tokens, Window
+from microtc_cli.text.items import POST_BREAK, Item, Marked, mark_items
 from microtc_cli.text.normalise import Normalisation, normaliser
 
-BATCH_SIZE = 1_000_000  # characters
-_SIGNS = "/@#0🙂🙁❤😐🖼🏳"  # by Item
+# In characters: enough to make Python's work for each batch negligible, in little memory.
+BATCH_SIZE = 1_000_000
 
+_NGRAM_NAME = r"(?P<unit>word|char)(?P<size>[1-9][0-9]?)"
+_SKIP_GRAM_NAME = r"skip(?P<size>[2-9])-(?P<gap>[1-9])"
 
-_window = cache(Window)
+# Real characters in place of the placeholders, for a reader such as a pretrained encoder.
+_SIGN_OF_PLACEHOLDER = {
+    Item.URL.placeholder: "/",
+    Item.USER.placeholder: "@",
+    Item.HASHTAG.placeholder: "#",
+    Item.NUMBER.placeholder: "0",
+    Item.HAPPY.placeholder: "🙂",
+    Item.SAD.placeholder: "🙁",
+    Item.LOVE.placeholder: "❤",
+    Item.FACE.placeholder: "😐",
+    Item.PICTURE.placeholder: "🖼",
+    Item.FLAG.placeholder: "🏳",
+}
+
+_cached_window = cache(Window)
 
 
 class Tokenizer(NamedTuple):
-    characters: bool  # else words
+    """A way to cut text into tokens: word n-grams, character q-grams or skip-grams.
+
+    From "to be or not", `word2` takes "to be", `char3` takes "to ", and `skip2-1` takes "to … or".
+
+    Attributes:
+        characters: Whether a token's units are characters. Otherwise they are words.
+        gap: How many words are skipped between two units.
+        size: How many units a token has.
+    """
+
+    characters: bool
     gap: int
     size: int
 
     @classmethod
     def parse(cls, name: str) -> "Tokenizer":
-        if match := re.fullmatch(r"(word|char)([1-9][0-9]?)", name):
-            return cls(match[1] == "char", 0, int(match[2]))
-        if match := re.fullmatch(r"skip([2-9])-([1-9])", name):
-            return cls(False, int(match[2]), int(match[1]))
+        """Read a name such as `word1`, `char4` or `skip2-1`, or raise ValueError."""
+        if match := re.fullmatch(_NGRAM_NAME, name):
+            return cls(characters=match["unit"] == "char", gap=0, size=int(match["size"]))
+        if match := re.fullmatch(_SKIP_GRAM_NAME, name):
+            return cls(characters=False, gap=int(match["gap"]), size=int(match["size"]))
         raise ValueError(name)
 
     def __str__(self) -> str:
+        """Return the name that `parse` reads."""
         if self.gap:
             return f"skip{self.size}-{self.gap}"
-        return f"{'char' if self.characters else 'word'}{self.size}"
+        unit = "char" if self.characters else "word"
+        return f"{unit}{self.size}"
 
     @property
     def window(self) -> Window:
-        return _window(self.characters, self.size, self.gap)
+        """The tokenizer in the form that the kernel takes."""
+        return _cached_window(self.characters, self.size, self.gap)
 
 
 class Batch:
-    """A few authors as one text, so that a step takes all of them while its tables are cached."""
+    """Some authors who are marked and normalised together, as one text.
 
-    def __init__(self, authors: Sequence[Posts], jobs: int = 1, traced: bool = False) -> None:
-        self.authors, self.jobs, self._traced, self._lock = authors, jobs, traced, threading.Lock()
-        self._marked: dict[bool, Marked] = {}
+    A batch remembers its tokens, so that all tokenizers with the same text options share that
+    work. Several threads may ask for them at once.
+
+    Attributes:
+        authors: Each author's posts.
+        jobs: How many threads a featuriser may use on this batch.
+    """
+
+    def __init__(self, authors: Sequence[Posts], jobs: int = 1, *, traced: bool = False) -> None:
+        """Hold the authors. With `traced`, tokens also record where in the text they lie."""
+        self.authors = authors
+        self.jobs = jobs
+        self._traced = traced
+        self._lock = threading.Lock()
+        self._with_urls_marked: Marked | None = None
+        self._with_all_marked: Marked | None = None
         self._tokens: dict[Normalisation, Tokens] = {}
 
     def marked(self, options: Normalisation) -> Marked:
-        if not (found := self._marked.get(False) or self._marked.get(options.urls_only)):
-            self._marked = {options.urls_only: (found := mark(self.authors, options.urls_only))}
-        return found
+        """Return the text with at least those items marked that these options need."""
+        if self._with_all_marked is not None:
+            return self._with_all_marked
+        if options.urls_only:
+            if self._with_urls_marked is None:
+                self._with_urls_marked = mark_items(self.authors, urls_only=True)
+            return self._with_urls_marked
+        self._with_all_marked = mark_items(self.authors)
+        self._with_urls_marked = None  # the full marks serve all options
+        return self._with_all_marked
 
     def tokens(self, options: Normalisation) -> Tokens:
+        """Return the authors' text, normalised with these options and cut into words."""
         with self._lock:
-            if (found := self._tokens.get(options)) is None:
-                posts = list(map(len, self.authors))
-                found = self._tokens[options] = Tokens(
-                    *self.marked(options), posts, normaliser(options), self._traced
-                )
-            return found
+            tokens = self._tokens.get(options)
+            if tokens is None:
+                tokens = self._tokenize(options)
+                self._tokens[options] = tokens
+            return tokens
 
     def forget(self) -> None:
-        """The tokens, which are large. The marks stay, which are slow to find."""
+        """Free the tokens, which are large. The marks stay, because they are slow to find."""
         self._tokens.clear()
+
+    def _tokenize(self, options: Normalisation) -> Tokens:
+        """Have the kernel normalise the marked text."""
+        marked = self.marked(options)
+        posts_per_author = list(map(len, self.authors))
+        return Tokens(
+            marked.text, marked.marks, posts_per_author, normaliser(options), self._traced
+        )
 
 
 def batches(authors: Iterable[Posts], size: int = BATCH_SIZE, jobs: int = 1) -> Iterator[Batch]:
-    return (Batch(part, jobs) for part in in_parts(authors, None, size) if part)
+    """Cut a stream of authors into batches of about `size` characters. No author is split."""
+    for part in in_parts(authors, size=size):
+        if part:
+            yield Batch(part, jobs)
 
 
 def normalised(posts: Sequence[str], options: Normalisation) -> list[str]:
-    """As text again, with one sign for each kind of grouped item."""
-    codes = Batch([[post] for post in posts]).tokens(options).codes().copy()
-    codes[codes >= PLACEHOLDER] = [
-        ord(_SIGNS[code - PLACEHOLDER]) for code in codes[codes >= PLACEHOLDER].tolist()
-    ]
-    return [
-        post.strip()
-        for post in codes.tobytes().decode("utf-32-le", "replace").split(chr(BREAK))[1:-1]
-    ]
+    """Return each post as normalised text, with a sign such as `@` for each grouped item."""
+    # An author's posts would be sorted. As authors of their own, they keep their order.
+    batch = Batch([[post] for post in posts])
+    codes = batch.tokens(options).codes().copy()
+
+    is_placeholder = codes >= PLACEHOLDER
+    placeholders = codes[is_placeholder].tolist()
+    codes[is_placeholder] = [ord(_SIGN_OF_PLACEHOLDER[code]) for code in placeholders]
+
+    text = codes.tobytes().decode("utf-32-le", "replace")
+    between_breaks = text.split(POST_BREAK)[1:-1]  # the text also starts and ends with a break
+    return [post.strip() for post in between_breaks]
