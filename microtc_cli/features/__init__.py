@@ -1,1 +1,9 @@
-"""Counts, vocabularies and weightings."""
+"""Features: what the members of a committee read of an author.
+
+specs.py            the contract that every kind of feature fulfils. Start here to add one
+terms.py            counts of one tokenizer's terms
+weighting.py        the weightings that turn those counts into an SVM's vectors
+encoder.py          the mean vector of an author's posts, from a pretrained encoder
+encoder_files.py    reads such an encoder from a folder or from the Hugging Face hub
+encoder_runtime.py  runs it
+"""

@@ -1,7 +1,9 @@
-"""A pretrained sentence encoder, frozen, as an ONNX graph. An author has the mean of their posts' vectors."""
+"""Vectors from a pretrained sentence encoder, as a kind of feature (see `specs.py`).
 
-import json
-import os
+The encoder is frozen: nothing in it is trained. An author's features are the mean of the vectors
+of some of their posts. `encoder_files.py` reads an encoder, and `encoder_runtime.py` runs it.
+"""
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import blake2b, sha256
@@ -14,199 +16,168 @@ from numpy.typing import NDArray
 
 from microtc_cli.arrays import Values
 from microtc_cli.data import Posts
-from microtc_cli.errors import DataError, import_extra
+from microtc_cli.features.encoder_files import EncoderFiles, read_encoder_files
+from microtc_cli.features.encoder_runtime import EncoderRuntime
 from microtc_cli.features.specs import Arrays, FittedFeatures
 from microtc_cli.processes import in_threads, lazy
 from microtc_cli.text.excerpts import excerpt, shuffled
 from microtc_cli.text.normalise import Normalisation
 from microtc_cli.text.tokens import Batch, normalised
 
-_GRAPHS = [
-    f"{folder}model{kind}.onnx"
-    for kind in ("_quantized", "_quint8_avx2", "")
-    for folder in ("onnx/", "")
-]
-_POOLINGS = {
-    "cls_token": lambda rows: rows[0],
-    "max_tokens": lambda rows: rows.max(0),
-    "lasttoken": lambda rows: rows[-1],
-}
-_LONGEST_PIECE, _MOST_KEPT = 512, 400_000
+_BATCH_SIZE = 50_000  # in characters: a few seconds' work for a small transformer
 
-vectors: dict[
-    bytes, NDArray[np.float16]
-] = {}  # of the posts that this process has embedded, by a digest
-_opened: WeakValueDictionary[tuple[str, float], "Encoder"] = WeakValueDictionary()
+_MAX_CACHED_VECTORS = 400_000  # about 300 MB, at 384 numbers of two bytes each
+_CACHE_KEY_BYTES = 16  # enough that two posts never get the same key
 
+# The vectors of the posts that this process has embedded, by a digest of the encoder and the post.
+# Embedding is by far the slowest step, and folds, excerpts and trials ask for the same posts again.
+# A search hands this cache to its workers.
+vectors: dict[bytes, NDArray[np.float16]] = {}
 
-def _library(name: str) -> Any:
-    return import_extra(name, "An encoder", "encoder")
+# The encoders that are in use, by their name and the time at which their folder last changed.
+_open_encoders: WeakValueDictionary[tuple[str, float], "Encoder"] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
+    """A pretrained encoder: the featuriser of an `EncoderSpec`.
+
+    It holds the contents of its files, so a model that is saved with it needs no download.
+
+    Attributes:
+        graph: The network, as the contents of an ONNX file.
+        tokenizer: The contents of its `tokenizer.json`.
+        settings: Its pooling, prefix and length, as JSON.
+    """
+
     graph: bytes
     tokenizer: bytes
-    settings: bytes  # JSON: its pooling, prefix and length
-
-    @lazy
-    def _parts(self) -> tuple[Any, Any, dict[str, Any]]:
-        runtime, tokenizers = _library("onnxruntime"), _library("tokenizers")
-        if b"location" in self.graph:  # the key under which a graph names another file
-            raise DataError(
-                "its encoder keeps weights in other files, which are never read. Convert it to one file."
-            )
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
-        options.add_session_config_entry("session.load_model_format", "ONNX")
-        try:
-            session = runtime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
-            tokenizer = tokenizers.Tokenizer.from_str(self.tokenizer.decode())
-            tokenizer.padding = tokenizer.truncation = None
-            return session, tokenizer.compile(), json.loads(self.settings)
-        except Exception as error:  # neither library has a class for its errors
-            raise DataError(f"its encoder cannot be opened ({error}).") from None
-
-    @lazy
-    def _frame(self) -> tuple[list[int], list[int]]:
-        """The tokens before and after each piece."""
-        _, tokenizer, settings = self._parts
-        around = list(tokenizer.encode(settings["prefix"]).ids)
-        start = len(around) - bool(len(tokenizer.encode("").ids))
-        return around[:start], around[start:]
-
-    @lazy
-    def _digest(self) -> bytes:
-        return sha256(self.graph + self.tokenizer + self.settings).digest()
+    settings: bytes
 
     @lazy
     def width(self) -> int:
+        """Find the length of a vector, by embedding a word."""
         return len(self._embed("a"))
 
-    def _piece(self, tokens: list[int]) -> Values:
-        session, _, settings = self._parts
-        ids, outputs = np.array([tokens], np.int64), [one.name for one in session.get_outputs()]
-        known = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        try:
-            inputs = {one.name: known[one.name] for one in session.get_inputs()}
-            [[found]] = session.run(
-                ["sentence_embedding"] if "sentence_embedding" in outputs else outputs[:1], inputs
-            )
-        except Exception as error:
-            raise DataError(f"its encoder does not turn tokens into vectors ({error}).") from None
-        pooled = (
-            found
-            if found.ndim == 1
-            else _POOLINGS.get(settings["pooling"], lambda rows: rows.mean(0))(found)
-        )
-        return np.asarray(pooled / (np.linalg.norm(pooled) or 1))
+    def features(self, batch: Batch, spec: "EncoderSpec") -> Values:
+        """Average each author's vectors, with shape (n_authors, width). No text gives zeros."""
+        posts_by_author = [spec.posts(posts) for posts in batch.authors]
+        all_posts = [post for posts in posts_by_author for post in posts]
+        post_vectors = self.by_post(all_posts, spec.text, batch.jobs)
 
-    def _embed(self, post: str) -> NDArray[np.float16]:
-        """One piece at a time: a quantised graph scales by its batch, so a vector would depend on its neighbours."""
-        (before, after), (_, tokenizer, settings) = self._frame, self._parts
-        tokens = tokenizer.encode(
-            post.encode(errors="replace").decode(), add_special_tokens=False
-        ).ids
-        count = -(-len(tokens) // max(settings["length"] - len(before) - len(after), 1)) or 1
-        pieces = (
-            tokens[len(tokens) * part // count : len(tokens) * (part + 1) // count]
-            for part in range(count)
-        )
-        return np.nan_to_num(
-            sum(self._piece([*before, *piece, *after]) for piece in pieces) / count
-        ).astype(np.float16)
+        ends = np.cumsum([len(posts) for posts in posts_by_author])
+        vectors_by_author = np.split(post_vectors, ends[:-1])
+        means = [rows.sum(axis=0) / max(len(rows), 1) for rows in vectors_by_author]
+        return np.array(means, np.float32)
 
     def by_post(self, written: list[str], options: Normalisation, jobs: int = 1) -> Values:
-        posts = normalised(
-            written, options._replace(lowercase=False)
-        )  # the case is its tokenizer's business
-        keys = [
-            blake2b(post.encode(errors="replace"), digest_size=16, key=self._digest).digest()
-            for post in posts
-        ]
-        found = {key: vectors.get(key) for key in keys}
-        new = {key: post for key, post in zip(keys, posts, strict=True) if found[key] is None}
-        if len(vectors) > _MOST_KEPT:
-            vectors.clear()
-        for key, vector in zip(new, in_threads(self._embed, new.values(), jobs), strict=True):
-            vectors[key] = found[key] = vector
-        return np.array([found[key] for key in keys], np.float32).reshape(len(posts), self.width)
+        """Return the vector of each post, with shape (n_posts, width).
 
-    def features(self, batch: Batch, source: "EncoderSpec") -> Values:
-        """An author without text has zeros."""
-        authors = list(map(source.posts, batch.authors))
-        by_post = self.by_post([post for own in authors for post in own], source.text, batch.jobs)
-        found = np.split(by_post, np.cumsum(list(map(len, authors)))[:-1])
-        return np.array([own.sum(0) / max(len(own), 1) for own in found], np.float32)
+        Args:
+            written: The posts as they were written.
+            options: The text options to apply first. `lowercase` is ignored, because the encoder's
+                tokenizer knows whether its network wants capitals.
+            jobs: How many posts are embedded at once, in threads.
+        """
+        posts = normalised(written, options._replace(lowercase=False))
+        keys = [self._cache_key(post) for post in posts]
+        vector_by_key = self._look_up_or_embed(dict(zip(keys, posts, strict=True)), jobs)
+        matrix = np.array([vector_by_key[key] for key in keys], np.float32)
+        return matrix.reshape(len(posts), self.width)  # so that no posts still give two dimensions
 
     def arrays(self) -> Mapping[str, NDArray[Any]]:
+        """Return the contents of the files as arrays of bytes, for a model file."""
         return {
-            name: np.frombuffer(getattr(self, name), np.uint8)
-            for name in ("graph", "tokenizer", "settings")
+            "graph": np.frombuffer(self.graph, np.uint8),
+            "tokenizer": np.frombuffer(self.tokenizer, np.uint8),
+            "settings": np.frombuffer(self.settings, np.uint8),
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the files without the runtime, which is loaded again when it is needed."""
         return Encoder, (self.graph, self.tokenizer, self.settings)
 
+    @lazy
+    def _runtime(self) -> EncoderRuntime:
+        """Load the network and its tokenizer."""
+        return EncoderRuntime(EncoderFiles(self.graph, self.tokenizer, self.settings))
 
-def _file(name: str, path: str) -> bytes:
-    """Of a folder, or of a model on the hub. It is empty if there is none."""
-    if os.path.isdir(name):
-        return Path(name, path).read_bytes() if Path(name, path).is_file() else b""
-    hub = _library("huggingface_hub")
-    try:
-        return Path(hub.hf_hub_download(name, path)).read_bytes()
-    except (hub.errors.EntryNotFoundError, hub.errors.HfHubHTTPError, hub.errors.HFValidationError):
-        return b""
+    def _embed(self, post: str) -> NDArray[np.float16]:
+        """Run the network on a normalised post, without the cache."""
+        return self._runtime.embed(post)
+
+    @lazy
+    def _digest(self) -> bytes:
+        """Hash the files, to tell this encoder's vectors from another's in the cache."""
+        return sha256(self.graph + self.tokenizer + self.settings).digest()
+
+    def _cache_key(self, post: str) -> bytes:
+        """Return the key of a normalised post in `vectors`."""
+        data = post.encode(errors="replace")
+        return blake2b(data, digest_size=_CACHE_KEY_BYTES, key=self._digest).digest()
+
+    def _look_up_or_embed(
+        self, post_by_key: Mapping[bytes, str], jobs: int
+    ) -> dict[bytes, NDArray[np.float16]]:
+        """Take each post's vector from the cache, or else embed the post and cache its vector."""
+        vector_by_key = {}
+        new_posts = {}
+        for key, post in post_by_key.items():
+            cached = vectors.get(key)
+            if cached is None:
+                new_posts[key] = post
+            else:
+                vector_by_key[key] = cached
+
+        if len(vectors) > _MAX_CACHED_VECTORS:
+            vectors.clear()
+
+        new_vectors = in_threads(self._embed, new_posts.values(), jobs)
+        for key, vector in zip(new_posts, new_vectors, strict=True):
+            vectors[key] = vector
+            vector_by_key[key] = vector
+        return vector_by_key
 
 
 def open_encoder(name: str) -> Encoder:
-    def stated(path: str) -> dict[str, Any]:
-        return dict(json.loads(_file(name, path) or "{}"))
-
-    if not (tokenizer := _file(name, "tokenizer.json")) and not stated("config.json"):
-        raise DataError(f"The encoder {name} is no model's folder, and is not found on the hub.")
-    if not tokenizer or not (
-        graph := next(filter(None, (_file(name, path) for path in _GRAPHS)), None)
-    ):
-        raise DataError(
-            f"The encoder {name} has no ONNX file with a tokenizer.json. Convert it, and then name the folder:\n"
-            '  pip install "optimum-onnx[onnxruntime]" sentence-transformers\n'
-            f"  optimum-cli export onnx -m {name} full\n"
-            "  optimum-cli onnxruntime quantize --avx512_vnni --onnx_model full -o encoder"
-        )
-    pooling, prompts = stated("1_Pooling/config.json"), stated("config_sentence_transformers.json")
-    length = stated("sentence_bert_config.json").get("max_seq_length")
-    length = length or stated("tokenizer_config.json").get("model_max_length")
-    settings = {
-        "pooling": next(
-            (kind for kind in _POOLINGS if pooling.get(f"pooling_mode_{kind}")), "mean_tokens"
-        ),
-        "prefix": (prompts.get("prompts") or {}).get(
-            prompts.get("default_prompt_name") or "query", ""
-        ),
-        "length": int(min(length or _LONGEST_PIECE, _LONGEST_PIECE)),
-    }
-    return Encoder(graph, tokenizer, json.dumps(settings).encode())
+    """Read the encoder in a folder, or the one with this name on the hub."""
+    files = read_encoder_files(name)
+    return Encoder(files.graph, files.tokenizer, files.settings)
 
 
-class _Embedding(list[Values]):
-    def __init__(self, source: "EncoderSpec") -> None:
-        self._source, self._encoder = source, source.encoder
+def _last_change(name: str) -> float:
+    """Return when anything in an encoder's folder last changed, or 0 for a name on the hub."""
+    times = (path.stat().st_mtime for path in Path(name).rglob("*"))
+    return max(times, default=0)
+
+
+class _EncoderFitter:
+    """Collects the training authors' vectors. The encoder itself learns nothing from them."""
+
+    def __init__(self, spec: "EncoderSpec") -> None:
+        """Open the encoder, and start with no authors."""
+        self._spec = spec
+        self._encoder = spec.encoder
+        self._features_by_batch: list[Values] = []
 
     def add(self, batch: Batch) -> None:
-        self.append(self._encoder.features(batch, self._source))
+        """Embed the next authors."""
+        self._features_by_batch.append(self._encoder.features(batch, self._spec))
 
     def finish(self) -> FittedFeatures:
-        return FittedFeatures(features := np.concatenate(self), self._encoder, features.nbytes)
+        """Return all authors' vectors, with shape (n_authors, width), and the encoder."""
+        features = np.concatenate(self._features_by_batch)
+        return FittedFeatures(features, self._encoder, features.nbytes)
 
 
 class EncoderSpec(NamedTuple):
-    """A source: the encoder of this name, on so many characters of each author."""
+    """The feature spec for a pretrained encoder's vectors.
+
+    Attributes:
+        name: The encoder's folder, or its name on the hub.
+        limit: About how many characters of each author are embedded.
+        text: How the posts are normalised first.
+    """
 
     name: str
     limit: int
@@ -214,25 +185,38 @@ class EncoderSpec(NamedTuple):
 
     @property
     def batch_size(self) -> int:
-        return 50_000
+        """How many characters a batch should have."""
+        return _BATCH_SIZE
 
     @property
     def encoder(self) -> Encoder:
-        """One for all languages and traits, as long as its folder is unchanged."""
-        key = (
-            self.name,
-            max((path.stat().st_mtime for path in Path(self.name).rglob("*")), default=0),
-        )
-        return _opened.get(key) or _opened.setdefault(key, open_encoder(self.name))
+        """The encoder of this name.
+
+        While its folder is unchanged, all languages and traits get the same object. So it is in
+        memory once, and a model file holds it once.
+        """
+        key = (self.name, _last_change(self.name))
+        encoder = _open_encoders.get(key)
+        if encoder is None:
+            # If another thread opens it meanwhile, both use the one that was stored first.
+            encoder = _open_encoders.setdefault(key, open_encoder(self.name))
+        return encoder
 
     def posts(self, posts: Posts) -> list[str]:
-        """The same that excerpts begin with, so that those need few new vectors."""
+        """Choose the posts of an author that are embedded.
+
+        They are those that the author's excerpts begin with, so excerpts need few new vectors.
+        """
         return excerpt(shuffled(posts), self.limit)
 
-    def learning(self, for_search: bool) -> _Embedding:
-        return _Embedding(self)
+    def learning(self, for_search: bool) -> _EncoderFitter:
+        """Start embedding the training authors. A search needs the same as a saved model."""
+        return _EncoderFitter(self)
 
     def load(self, arrays: Arrays, width: int) -> Encoder:
+        """Rebuild an encoder from what `Encoder.arrays` gave."""
         return Encoder(
-            *(arrays(name, np.uint8).tobytes() for name in ("graph", "tokenizer", "settings"))
+            graph=arrays("graph", np.uint8).tobytes(),
+            tokenizer=arrays("tokenizer", np.uint8).tobytes(),
+            settings=arrays("settings", np.uint8).tobytes(),
         )

@@ -1,4 +1,15 @@
-"""The weightings. A coordinate is a local value of the count, times the term's weight, times the block's scale."""
+"""The weightings, which turn counts of terms into the vectors that an SVM reads.
+
+A coordinate of an author's vector is the product of three factors:
+
+    local value     from how often this author uses the term      `Weighting.local`
+    term weight     from the training authors                     `Weighting.fit`
+    scale           from the length of the author's vector        `Weighting.norm`
+
+The kernel multiplies them as it goes, so the vectors are never stored. It keeps each count as a
+*level*, which is a place in the short table `Counts.levels()`. A `View` reads some rows of the
+counts with another value for each level. `docs/method.md` has the formulas.
+"""
 
 import re
 from dataclasses import dataclass
@@ -8,100 +19,169 @@ from typing import Self
 import numpy as np
 
 from microtc_cli import kernel
-from microtc_cli.arrays import Indices, Values
+from microtc_cli.arrays import Floats, Indices, Values
 from microtc_cli.kernel import Counts, View
 from microtc_cli.processes import lazy
 
+# As in "entropy+3" or "blend+0.5". The digits are limited, so that a name reads back as written.
+_SMOOTHED_NAME = r"(?P<scheme>entropy|blend)\+(?P<smoothing>[0-9]{1,9}(?:\.[0-9]{1,4})?)"
+
+# A count below this is its own level. Most batches have no higher one, and share a single table.
+_N_SMALL_COUNTS = 256
+
 
 def presence(counts: Counts, rows: Indices) -> View:
+    """View these rows with a 1 wherever an author uses a term, however often."""
     return View(counts, rows, np.ones_like(counts.levels()))
 
 
 def column_sizes(counts: Counts) -> Values:
-    """How many terms each column stands for."""
-    shared = counts.shared_sizes()
-    return np.concatenate([np.ones(counts.width - len(shared), np.float32), shared])
+    """Return how many terms each column stands for (see `terms.py`), with shape (width,)."""
+    shared_sizes = counts.shared_sizes()
+    single_terms = np.ones(counts.width - len(shared_sizes), np.float32)
+    return np.concatenate([single_terms, shared_sizes])
 
 
 class Scheme(StrEnum):
-    FREQ = "freq"
-    TFIDF = "tfidf"
-    IDF = "idf"
-    ENTROPY = "entropy"
-    BLEND = "blend"
+    """A family of weightings. `freq`, `tfidf` and `entropy` are those of the µTC paper."""
+
+    FREQ = "freq"  # the count
+    TFIDF = "tfidf"  # the count, times ln(N / df)
+    IDF = "idf"  # 1 + ln(count), times a smoothed idf
+    ENTROPY = "entropy"  # how unevenly the classes use the term, whatever the count
+    BLEND = "blend"  # 1 + ln(count), times a mix of the idf and the entropy weight
 
 
-_DAMPED = (
-    Scheme.IDF,
-    Scheme.BLEND,
-)  # these take the logarithm of a count, and give each block the same length
+# These take the logarithm of a count, and scale each tokenizer's block to the same length.
+_SUBLINEAR_SCHEMES = (Scheme.IDF, Scheme.BLEND)
 
 
 @dataclass(frozen=True)
 class Weighting:
+    """A way to weight counts.
+
+    Attributes:
+        scheme: Its family.
+        smoothing: For `entropy` and `blend`, what is added to a term's count in each class.
+    """
+
     scheme: Scheme
     smoothing: float | None = None
 
     @classmethod
     def parse(cls, name: str) -> Self:
-        if match := re.fullmatch(r"(entropy|blend)\+([0-9]{1,9}(?:\.[0-9]{1,4})?)", name):
-            return cls(Scheme(match[1]), float(match[2]))
+        """Read a name such as `tfidf` or `entropy+3`, or raise ValueError."""
+        if match := re.fullmatch(_SMOOTHED_NAME, name):
+            return cls(Scheme(match["scheme"]), float(match["smoothing"]))
         if name not in (Scheme.FREQ, Scheme.TFIDF, Scheme.IDF):
             raise ValueError(name)
         return cls(Scheme(name))
 
     def __str__(self) -> str:
-        return (
-            self.scheme.value if self.smoothing is None else f"{self.scheme}+{self.smoothing:.13g}"
-        )
+        """Return the name that `parse` reads."""
+        if self.smoothing is None:
+            return self.scheme.value
+        return f"{self.scheme}+{self.smoothing:.13g}"
 
     def local(self, counts: Values) -> Values:
-        """tfidf's division by the author's largest count is left out: scaling to unit length undoes it."""
+        """Return the local value of each of these counts, which are at least 1.
+
+        The paper's `tfidf` also divides by the author's largest count. That is left out, because
+        scaling the vector to unit length undoes it.
+        """
         if self.scheme == Scheme.ENTROPY:
             return np.ones_like(counts)
-        return np.log(counts) + np.float32(1) if self.scheme in _DAMPED else counts
+        if self.scheme in _SUBLINEAR_SCHEMES:
+            return np.log(counts) + np.float32(1)
+        return counts
 
     @lazy
-    def _small_values(self) -> Values:
-        return self.local(np.arange(256, dtype=np.float32).clip(1))
+    def _values_of_small_counts(self) -> Values:
+        """Tabulate the local values of the small counts. Level 0 is unused, and is given 1."""
+        small_counts = np.arange(_N_SMALL_COUNTS, dtype=np.float32)
+        return self.local(small_counts.clip(min=1))
 
     def values(self, counts: Counts) -> Values:
-        """The local value of each level."""
-        return self._small_values if counts.highest < 256 else self.local(counts.levels())
+        """Return the local value of each level of these counts."""
+        if counts.highest < _N_SMALL_COUNTS:
+            return self._values_of_small_counts
+        return self.local(counts.levels())
 
     @lazy
     def norm(self) -> int:
-        """How an author's vector is scaled."""
+        """Return the kernel's code for how an author's vector is scaled."""
         if self.scheme == Scheme.ENTROPY:
             return kernel.NO_NORM
-        return kernel.OWN_LENGTH if self.scheme in _DAMPED else kernel.JOINT_LENGTH
+        if self.scheme in _SUBLINEAR_SCHEMES:
+            return kernel.OWN_LENGTH  # each tokenizer's block is scaled by its own length
+        return kernel.JOINT_LENGTH  # all blocks together are scaled to unit length
 
     def view(self, counts: Counts, rows: Indices) -> View:
+        """View these rows with local values in place of the counts."""
         return View(counts, rows, self.values(counts))
 
     def fit(self, counts: Counts, rows: Indices, labels: Indices, min_authors: float) -> Values:
-        """Each column's weight, from these authors. A term left out weighs 0."""
-        users, energy = self.view(counts, rows).usage().T
-        kept = users >= min_authors
-        if self.scheme == Scheme.FREQ:
-            return np.asarray(kept, np.float32)
-        if self.scheme == Scheme.TFIDF:
-            return np.asarray(
-                kept * np.log(len(rows) / np.maximum(users, 1, dtype=np.float64)), np.float32
-            )
-        idf = 1 + np.log((1 + len(rows)) / (1 + users.astype(np.float64)))
-        if self.scheme == Scheme.IDF:
-            return np.asarray(kept * idf, np.float32)
-        by_class = (
-            View(counts, rows, counts.levels())
-            if self.scheme == Scheme.ENTROPY
-            else presence(counts, rows)
-        )
-        entropy = by_class.entropy_weights(labels, int(labels.max()) + 1, self.smoothing or 0)
-        if self.scheme == Scheme.ENTROPY:
-            return np.asarray(kept * entropy, np.float32)
-        energy = energy * kept * column_sizes(counts)
-        halves = [
-            part / total for part in (idf**2, entropy) if (total := (energy * part).sum()) > 0
-        ]
-        return np.asarray(kept * np.sqrt(sum(halves)), np.float32)
+        """Learn the term weights from some training authors.
+
+        Args:
+            counts: The counts of one tokenizer's terms.
+            rows: The authors to learn from, with shape (n_authors,).
+            labels: The code of each of those authors' class, with shape (n_authors,).
+            min_authors: A term that fewer of those authors use gets the weight 0.
+
+        Returns:
+            The weight of each column, with shape (width,).
+        """
+        # For each column: how many authors use it, and the sum of their squared local values.
+        document_frequency, sum_of_squares = self.view(counts, rows).usage().T
+        is_kept = document_frequency >= min_authors
+
+        match self.scheme:
+            case Scheme.FREQ:
+                return np.asarray(is_kept, np.float32)
+            case Scheme.TFIDF:
+                weights = _plain_idf(document_frequency, len(rows))
+            case Scheme.IDF:
+                weights = _smoothed_idf(document_frequency, len(rows))
+            case Scheme.ENTROPY:
+                raw_counts = View(counts, rows, counts.levels())
+                weights = self._entropy_weights(raw_counts, labels)
+            case Scheme.BLEND:
+                idf = _smoothed_idf(document_frequency, len(rows))
+                entropy_weights = self._entropy_weights(presence(counts, rows), labels)
+                energy = sum_of_squares * is_kept * column_sizes(counts)
+                weights = _blend(idf, entropy_weights, energy)
+        return np.asarray(is_kept * weights, np.float32)
+
+    def _entropy_weights(self, view: View, labels: Indices) -> Floats:
+        """Measure how unevenly each column's sum is spread over the classes, in bits."""
+        n_classes = int(labels.max()) + 1
+        return view.entropy_weights(labels, n_classes, self.smoothing or 0)
+
+
+def _plain_idf(document_frequency: Values, n_authors: int) -> Floats:
+    """Compute ln(N / df). A term that nobody uses counts as used once, to keep it finite."""
+    at_least_one = np.maximum(document_frequency, 1, dtype=np.float64)
+    return np.asarray(np.log(n_authors / at_least_one))
+
+
+def _smoothed_idf(document_frequency: Values, n_authors: int) -> Floats:
+    """Compute 1 + ln((1 + N) / (1 + df)), as scikit-learn's `smooth_idf` does."""
+    ratio = (1 + n_authors) / (1 + document_frequency.astype(np.float64))
+    return 1 + np.log(ratio)
+
+
+def _blend(idf: Floats, entropy_weights: Floats, energy: Values) -> Floats:
+    """Compute √(idf² / A + H / B), where A and B give both halves the same total.
+
+    Args:
+        idf: The smoothed idf of each column.
+        entropy_weights: H for each column.
+        energy: The sum of each column's squared local values over the training matrix.
+    """
+    squared_weights = np.zeros(len(idf))
+    for half in (idf**2, entropy_weights):
+        total = (energy * half).sum()
+        if total > 0:  # it is 0 if no term is kept, or if none leans towards a class
+            squared_weights += half / total
+    return np.sqrt(squared_weights)
