@@ -1,212 +1,190 @@
-"""The method written the slow, obvious way, on strings. The fast code is tested against it."""
+"""The weightings and the counting members, written the slow, obvious way, on dicts.
+
+The fast code is tested against this. The formulas and their symbols are those of docs/method.md.
+A *bag* is one author's count of each term, from `plain_text.count`.
+"""
 
 import math
-import string
-import unicodedata
 from collections import Counter
 
-import regex
+from support.plain_text import count
 
-from microtc_cli import kernel
-
-WORD = r"[\p{L}\p{N}_]"
-NAME = rf"{WORD}(?:{WORD}|[\p{{M}}\u200c\u200d--\u20e3])*"
-SPACED = r"[\p{L}\p{N}_--[\p{Han}\p{Hiragana}]]"
-ADDRESS = (
-    rf"(?:[!#-;=?-{{}}~’٫٬＃＠]|{SPACED}|[\p{{M}}--\u20e3])*(?:{SPACED}|[/=\-]|[\p{{M}}--\u20e3])"
-)
-EMOJI = r"[\p{Extended_Pictographic}\p{Emoji_Modifier}][\p{M}\p{Emoji_Modifier}]*"
-ITEMS = [
-    ("urls", "url", rf"(?i)https?://{ADDRESS}"),
-    ("urls", "url", rf"(?i)(?<!{SPACED})www\.(?={SPACED}){ADDRESS}"),
-    ("users", "user", rf"(?<![a-zA-Z\d_])@(?:{NAME.replace(WORD, SPACED)}|{NAME})"),
-    ("hashtags", "hashtag", rf"#{NAME}"),
-    ("emoticons", "picture", r"[\d#*]\ufe0f?\u20e3"),
-    ("emoticons", "flag", r"\p{Regional_Indicator}{1,2}\p{M}*"),
-    ("emoticons", None, rf"{EMOJI}(?:\u200d(?:{EMOJI})?)*"),
-    ("emoticons", "happy", r":-?\)+"),
-    ("emoticons", "sad", rf":-?\(++(?!{WORD})"),
-    ("numbers", "number", r"\d+(?:[.,٫٬]\d+)*"),
-]
-EMOJI_CLASSES = {"😀": "happy", "👍": "happy", "😢": "sad", "❤": "love"}
-PLACEHOLDERS = {
-    name: chr(0xE000 + number)
-    for number, name in enumerate(
-        ["url", "user", "hashtag", "number", "happy", "sad", "love", "face", "picture", "flag"]
-    )
-}
-CLUSTER = regex.compile(
-    rf"\p{{Regional_Indicator}}{{2}}\p{{M}}*|{EMOJI}(?:\u200d(?:{EMOJI})?)*|\S[\p{{M}}\u200c\u200d]*| ",
-    regex.V1,
-)
+MEMBER_MIN_AUTHORS = 2  # a counting member knows only terms that training authors share
 
 
-def pieces(text):
-    """(text, option, class) for each item, and (text, None, None) for what lies between."""
-    parts = [(unicodedata.normalize("NFC", text).replace("\u200f", ""), None, None)]
-    for option, name, pattern in ITEMS:
-        split = []
-        for part in parts:
-            if part[1]:
-                split.append(part)
-                continue
-            for number, piece in enumerate(regex.split(f"({pattern})", part[0], flags=regex.V1)):
-                found = option, name or EMOJI_CLASSES.get(piece[:1], "picture")
-                split.append((piece, *found) if number % 2 else (piece, None, None))
-        parts = split
-    return parts
+def entropy_weight(class_counts, smoothing):
+    """Compute H from a term's count in each class: 0 if they are equal, and more the less so."""
+    n_classes = len(class_counts)
+    total = sum(class_counts) + smoothing * n_classes
+    shares = [(class_count + smoothing) / total for class_count in class_counts]
+    entropy = -sum(share * math.log2(share) for share in shares if share)
+    return max(math.log2(n_classes) - entropy, 0)
 
 
-def normalise(text, options):
-    result = ""
-    for piece, option, name in pieces(text):
-        handling = getattr(options, option) if option else None
-        if handling in ("group", "remove"):
-            result += PLACEHOLDERS[name] if handling == "group" else " "
-            continue
-        if options.strip_punctuation and not option:
-            piece = regex.sub(
-                rf"[\p{{P}}{regex.escape(string.punctuation)}]", " ", regex.sub("['’]", "", piece)
-            )
-        if options.lowercase:
-            piece = piece.lower().replace("ς", "σ")
-        if options.strip_diacritics:
-            bare = regex.sub(
-                r"[\u0300-\u036f\u064b-\u065f\u0640]", "", unicodedata.normalize("NFD", piece)
-            )
-            piece = unicodedata.normalize("NFC", bare)
-        result += piece
-    result = " ".join(result.split())
-    if options.squeeze_repeats:
-        clusters = CLUSTER.findall(result)
-        result = "".join(
-            this for this, before in zip(clusters, ["", *clusters], strict=False) if this != before
-        )
-    return f" {result} " if result else ""
-
-
-def words(text):
-    found, open_word = [], False
-    for cluster in CLUSTER.findall(text):
-        wordy = bool(regex.match(r"[\p{L}\p{N}\p{M}_@#'’\u200c\u200d]", cluster))
-        if wordy and open_word:
-            found[-1] += cluster
-        elif cluster != " ":
-            found.append(cluster)
-        open_word = wordy
-    return found
-
-
-def count(texts, options, tokenizer):
-    counter = Counter()
-    for text in texts:
-        text = normalise(text, options)
-        units = list(text) if tokenizer.characters else words(text)
-        step = tokenizer.gap + 1
-        reach = (tokenizer.size - 1) * step
-        counter.update(
-            tuple(units[start : start + reach + 1 : step]) for start in range(len(units) - reach)
-        )
-    return counter
-
-
-def as_string(codes):
-    """Normalised codes, with this module's placeholders and a bar between texts."""
-    shifted = [
-        code - kernel.PLACEHOLDER + 0xE000 if code >= kernel.PLACEHOLDER else code for code in codes
-    ]
-    return "".join(map(chr, shifted)).replace(chr(kernel.BREAK), "|")
-
-
-def entropy(frequencies, b):
-    shares = [
-        (frequency + b) / (b * len(frequencies) + sum(frequencies)) for frequency in frequencies
-    ]
-    return max(math.log2(len(shares)) + sum(p * math.log2(p) for p in shares if p), 0)
-
-
-def unit(vector, length=1):
+def scaled(vector, length=1):
+    """Scale a vector to a length. A vector of zeros stays as it is."""
     norm = math.sqrt(sum(value**2 for value in vector.values())) or 1
     return {term: value * length / norm for term, value in vector.items()}
 
 
-def vectors(train, labels, others, config):
-    """Dict vectors of the training authors, then of the others, with one key for each term."""
-    scheme, b = config.weighting.scheme, config.weighting.smoothing
-    result = [{} for _ in [*train, *others]]
-    for tokenizer in config.tokenizers:
-        bags = [count(texts, config.text, tokenizer) for texts in [*train, *others]]
-        seen = bags[: len(train)]
-        users = Counter(term for bag in seen for term in bag)
-        terms = [term for term in users if users[term] >= config.min_authors]
-        groups = [
-            [bag for bag, own in zip(seen, labels, strict=True) if own == label]
-            for label in set(labels)
+def damped(term_count):
+    """Compute t, the local value of `idf` and `blend`."""
+    return 1 + math.log(term_count)
+
+
+class TrainingCounts:
+    """The statistics of one tokenizer's terms among the training authors."""
+
+    def __init__(self, bags, labels, min_authors):
+        self.bags = bags
+        self.document_frequency = Counter(term for bag in bags for term in bag)
+        self.terms = [
+            term for term, n_authors in self.document_frequency.items() if n_authors >= min_authors
         ]
-        if scheme == "blend":
-            idf = {term: 1 + math.log((1 + len(seen)) / (1 + users[term])) for term in terms}
-            skew = {
-                term: entropy([sum(term in bag for bag in group) for group in groups], b)
-                for term in terms
+        bags_by_label = {label: [] for label in sorted(set(labels))}
+        for bag, label in zip(bags, labels, strict=True):
+            bags_by_label[label].append(bag)
+        self.bags_by_class = list(bags_by_label.values())
+
+    def uses_by_class(self, term):
+        """Count how often each class uses a term."""
+        return [sum(bag[term] for bag in bags) for bags in self.bags_by_class]
+
+    def authors_by_class(self, term):
+        """Count how many authors of each class use a term."""
+        return [sum(term in bag for bag in bags) for bags in self.bags_by_class]
+
+    def plain_idf(self, term):
+        return math.log(len(self.bags) / self.document_frequency[term])
+
+    def smoothed_idf(self, term):
+        return 1 + math.log((1 + len(self.bags)) / (1 + self.document_frequency[term]))
+
+    def energy(self, term):
+        """Sum t² over the authors who use a term."""
+        return sum(damped(bag[term]) ** 2 for bag in self.bags if term in bag)
+
+
+def blend_weights(training, smoothing):
+    """Compute √(idf² / A + H / B) for each term."""
+    terms = training.terms
+    squared_idf = {term: training.smoothed_idf(term) ** 2 for term in terms}
+    entropy = {term: entropy_weight(training.authors_by_class(term), smoothing) for term in terms}
+    energy = {term: training.energy(term) for term in terms}
+    idf_total = sum(energy[term] * squared_idf[term] for term in terms)
+    entropy_total = sum(energy[term] * entropy[term] for term in terms)
+    if entropy_total == 0:
+        entropy_total = math.inf  # no term leans towards a class, so that half is left out
+    return {
+        term: math.sqrt(squared_idf[term] / idf_total + entropy[term] / entropy_total)
+        for term in terms
+    }
+
+
+def term_weights(training, weighting):
+    """Compute the weight of each term that is kept."""
+    match weighting.scheme:
+        case "freq":
+            return dict.fromkeys(training.terms, 1)
+        case "tfidf":
+            return {term: training.plain_idf(term) for term in training.terms}
+        case "idf":
+            return {term: training.smoothed_idf(term) for term in training.terms}
+        case "entropy":
+            return {
+                term: entropy_weight(training.uses_by_class(term), weighting.smoothing)
+                for term in training.terms
             }
-            energy = {
-                term: sum((1 + math.log(bag[term])) ** 2 for bag in seen if term in bag)
-                for term in terms
+        case "blend":
+            return blend_weights(training, weighting.smoothing)
+    raise ValueError(weighting)
+
+
+def local_value(term_count, scheme):
+    """Compute the factor of a coordinate that comes from the author's own count."""
+    if scheme == "entropy":
+        return 1
+    if scheme in ("idf", "blend"):
+        return damped(term_count)
+    return term_count
+
+
+def vectors(train, labels, others, config):
+    """Return the vectors of the training authors, and then of the others.
+
+    A vector is a dict whose keys are pairs of a tokenizer and a term.
+    """
+    scheme = config.weighting.scheme
+    authors = [*train, *others]
+    block_length = 1 / math.sqrt(len(config.tokenizers))
+
+    author_vectors = [{} for _ in authors]
+    for tokenizer in config.tokenizers:
+        bags = [count(posts, config.text, tokenizer) for posts in authors]
+        training = TrainingCounts(bags[: len(train)], labels, config.min_authors)
+        weights = term_weights(training, config.weighting)
+        for vector, bag in zip(author_vectors, bags, strict=True):
+            block = {
+                (tokenizer, term): local_value(bag[term], scheme) * weight
+                for term, weight in weights.items()
+                if term in bag
             }
-            total_a = sum(energy[term] * idf[term] ** 2 for term in terms)
-            total_b = sum(energy[term] * skew[term] for term in terms) or math.inf
-        for vector, bag in zip(result, bags, strict=True):
-            block = {}
-            for term in (term for term in terms if term in bag):
-                if scheme == "freq":
-                    block[tokenizer, term] = bag[term]
-                elif scheme == "tfidf":
-                    block[tokenizer, term] = bag[term] * math.log(len(seen) / users[term])
-                elif scheme == "idf":
-                    block[tokenizer, term] = (1 + math.log(bag[term])) * (
-                        1 + math.log((1 + len(seen)) / (1 + users[term]))
-                    )
-                elif scheme == "entropy":
-                    block[tokenizer, term] = entropy(
-                        [sum(one[term] for one in group) for group in groups], b
-                    )
-                else:
-                    weight = math.sqrt(idf[term] ** 2 / total_a + skew[term] / total_b)
-                    block[tokenizer, term] = (1 + math.log(bag[term])) * weight
-            vector |= (
-                unit(block, len(config.tokenizers) ** -0.5) if scheme in ("blend", "idf") else block
-            )
-    return [unit(vector) for vector in result] if scheme in ("freq", "tfidf") else result
+            if scheme in ("idf", "blend"):
+                block = scaled(block, block_length)
+            vector.update(block)
+
+    if scheme in ("freq", "tfidf"):
+        return [scaled(vector) for vector in author_vectors]
+    return author_vectors
+
+
+def bayes_values(training):
+    """Compute what each term adds to each class: its log-likelihood, less the classes' mean."""
+    smoothed_counts = {}
+    class_totals = [0] * len(training.bags_by_class)
+    for term in training.terms:
+        smoothed_counts[term] = [n_authors + 1 for n_authors in training.authors_by_class(term)]
+        class_totals = added(class_totals, smoothed_counts[term])
+
+    values = {}
+    for term, class_counts in smoothed_counts.items():
+        pairs = zip(class_counts, class_totals, strict=True)
+        logs = [math.log(class_count / total) for class_count, total in pairs]
+        mean = sum(logs) / len(logs)
+        values[term] = [log - mean for log in logs]
+    return values
+
+
+def vote_values(training):
+    """Compute what each term adds to each class: (p − 1 / |C|) · H²."""
+    n_classes = len(training.bags_by_class)
+    values = {}
+    for term in training.terms:
+        class_counts = training.authors_by_class(term)
+        total = sum(class_counts) + n_classes
+        shares = [(class_count + 1) / total for class_count in class_counts]
+        strength = entropy_weight(class_counts, smoothing=1) ** 2
+        values[term] = [(share - 1 / n_classes) * strength for share in shares]
+    return values
+
+
+def added(first, second):
+    """Add two lists, element by element."""
+    return [a + b for a, b in zip(first, second, strict=True)]
 
 
 def counting_member(kind, train, labels, others, options, tokenizer):
-    """The scores of `bayes` or `votes` for the others, by class in alphabetical order."""
-    classes, bags = sorted(set(labels)), [count(texts, options, tokenizer) for texts in train]
-    terms = [
-        term for term, users in Counter(term for bag in bags for term in bag).items() if users >= 2
-    ]
-    users = {
-        term: [
-            sum(term in bag for bag, own in zip(bags, labels, strict=True) if own == label)
-            for label in classes
-        ]
-        for term in terms
-    }
-    totals = [sum(users[term][place] + 1 for term in terms) for place in range(len(classes))]
-    result = []
-    for texts in others:
-        known, sums = (
-            [term for term in count(texts, options, tokenizer) if term in users],
-            [0] * len(classes),
-        )
-        for term in known:
-            logs = [
-                math.log((own + 1) / total) for own, total in zip(users[term], totals, strict=True)
-            ]
-            for place, own in enumerate(users[term]):
-                share = (own + 1) / (sum(users[term]) + len(classes))
-                vote = (share - 1 / len(classes)) * entropy(users[term], 1) ** 2
-                sums[place] += logs[place] - sum(logs) / len(logs) if kind == "bayes" else vote
-        divisor = len(known) if kind == "bayes" else math.sqrt(sum(map(abs, sums)))
-        result.append([value / (divisor or 1) for value in sums])
-    return result
+    """Score the others as a `bayes` or a `votes` member does, by class in alphabetical order."""
+    bags = [count(posts, options, tokenizer) for posts in train]
+    training = TrainingCounts(bags, labels, MEMBER_MIN_AUTHORS)
+    values = bayes_values(training) if kind == "bayes" else vote_values(training)
+
+    scores = []
+    for posts in others:
+        known_terms = [term for term in count(posts, options, tokenizer) if term in values]
+        sums = [0] * len(training.bags_by_class)
+        for term in known_terms:
+            sums = added(sums, values[term])
+        divisor = len(known_terms) if kind == "bayes" else math.sqrt(sum(map(abs, sums)))
+        scores.append([class_sum / (divisor or 1) for class_sum in sums])
+    return scores
