@@ -1,122 +1,132 @@
-// What kind of character each code point is. Python decides that; this remembers it.
+// What kind of character each code point is. Python decides that, and the kernel remembers it.
 #pragma once
 
+#include <cstdlib>
 #include <memory>
-#include <string_view>
 
 #include "arrays.h"
 
-enum Code : uint32_t { DROP = 0x01, BREAK = 0x1E, SPACE = 0x20, PLACEHOLDER = 0x110000, CODES = PLACEHOLDER + 32 };
+// A *code* is a Unicode code point, or a placeholder. These ones have a special meaning.
+enum Code : uint32_t {
+    DROP = 0x01,             // what a character becomes when normalising removes it
+    BREAK = 0x1E,            // stands between posts (ASCII's record separator)
+    SPACE = 0x20,            // what all white space becomes
+    PLACEHOLDER = 0x110000,  // the first code past Unicode; each kind of item, such as URL, has one
+};
+constexpr uint32_t N_PLACEHOLDERS = 32;
+constexpr uint32_t N_CODES = PLACEHOLDER + N_PLACEHOLDERS;
 
-// Printable ASCII is its own shape. The order of the others matters: from MARK on, a character may be part of another.
+// A *shape* is a character's class, in one byte. Printable ASCII is its own shape, in lower case.
+// The order matters: from MARK on, a character may continue a grapheme, and from HAPPY on, it is
+// an emoji.
 enum Shape : uint8_t {
     LETTER = 0x80,
-    UNSPACED,
+    UNSPACED,  // a letter of a script that has no spaces between words
     PUNCTUATION,
     SYMBOL,
-    INVISIBLE,
-    MARK,
-    KEYCAP,
-    JOINER,
-    TONE,
-    FLAG,
+    INVISIBLE,  // a format character, such as a mark of direction
+    MARK,       // a combining mark, such as an accent
+    KEYCAP,     // makes an emoji of the digit before it
+    JOINER,     // the zero-width joiner
+    TONE,       // an emoji's skin tone
+    FLAG,       // a regional indicator; two make a flag
     HAPPY,
     SAD,
     LOVE,
     FACE,
     PICTURE,
 };
+constexpr size_t N_BYTE_VALUES = 256;  // the length of a table that a shape or a mark indexes
 
-// A Python function of one code point, called once for each that is met. It never gives 0.
+// Memoises a Python function from a code to a code or a shape. The function must never give 0.
+//
+// Threads may share a table. They may race to fill an entry, but all write the same value.
 class CodeTable {
 public:
-    explicit CodeTable(py::function function) : function(std::move(function)) {
-        if (!values) throw std::bad_alloc();
+    explicit CodeTable(py::function function) : function_(std::move(function)) {
+        // With calloc, the pages of scripts that never occur take no memory.
+        values_.reset(static_cast<uint32_t*>(std::calloc(N_CODES, sizeof(uint32_t))));
+        if (!values_) {
+            throw std::bad_alloc();
+        }
     }
-    // A copy for a loop to hold in registers. Threads may race to fill an entry, but all write the same word.
+
+    // Gives the table as a function, which is small enough for a loop to hold in registers.
     auto reader() const {
-        return [this, known = values.get()](uint32_t code) {
-            uint32_t value = __atomic_load_n(known + code, __ATOMIC_RELAXED);
-            return __builtin_expect(value != 0, 1) ? value : ask(code);
+        const uint32_t* values = values_.get();
+        return [this, values](uint32_t code) {
+            const uint32_t value = __atomic_load_n(values + code, __ATOMIC_RELAXED);
+            return __builtin_expect(value != NOT_COMPUTED, true) ? value : compute(code);
         };
     }
 
 private:
-    __attribute__((noinline, cold)) uint32_t ask(uint32_t code) const {
-        py::gil_scoped_acquire locked;
-        uint32_t value = function(code).cast<uint32_t>();
-        require(value && value < CODES, "a code table must give a code");
-        __atomic_store_n(&values[code], value, __ATOMIC_RELAXED);
+    static constexpr uint32_t NOT_COMPUTED = 0;
+
+    // Calls the Python function for a code that is met for the first time, and stores its value.
+    __attribute__((noinline, cold)) uint32_t compute(uint32_t code) const {
+        py::gil_scoped_acquire acquire_gil;
+        const uint32_t value = function_(code).cast<uint32_t>();
+        require(value != NOT_COMPUTED && value < N_CODES, "a code table must give a code");
+        __atomic_store_n(&values_[code], value, __ATOMIC_RELAXED);
         return value;
     }
-    py::function function;
-    std::unique_ptr<uint32_t[], decltype(&std::free)> values{static_cast<uint32_t*>(std::calloc(CODES, 4)), std::free};
+
+    py::function function_;
+    std::unique_ptr<uint32_t[], decltype(&std::free)> values_{nullptr, std::free};
 };
 
-// Calls `use` with a string's code points, in whichever width Python keeps them, and with the interpreter unlocked.
-template <class Use>
-void with_code_points(const py::str& text, Use use) {
+// Calls `visit(code_points, length)` on a string's own memory, with the GIL released.
+//
+// Python keeps a string in 1, 2 or 4 bytes a character, so `visit` must take all three pointers.
+template <class Visit>
+void with_code_points(const py::str& text, Visit visit) {
     const void* data = PyUnicode_DATA(text.ptr());
-    size_t size = PyUnicode_GET_LENGTH(text.ptr());
-    int kind = PyUnicode_KIND(text.ptr());
-    Unlocked unlocked;
-    if (kind == PyUnicode_1BYTE_KIND) use(static_cast<const Py_UCS1*>(data), size);
-    else if (kind == PyUnicode_2BYTE_KIND) use(static_cast<const Py_UCS2*>(data), size);
-    else use(static_cast<const Py_UCS4*>(data), size);
-}
-
-// The shape of each visible character.
-inline py::bytes shapes_of(const py::str& text, const CodeTable& table) {
-    Buffer<char> shapes;
-    size_t count = 0;
-    with_code_points(text, [&](auto* codes, size_t size) {
-        shapes.reserve(size + 1);
-        auto shape_of = table.reader();
-        char *start = shapes.data(), *next = start;
-        for (size_t i = 0; i < size; ++i) {
-            uint8_t shape = shape_of(codes[i]);
-            *next = shape;
-            next += shape != INVISIBLE;
-        }
-        count = next - start;
-    });
-    return py::bytes(shapes.data(), count);
-}
-
-// Overwrites each match with a mark for its first shape and another for the rest. Both depend on that first shape.
-inline py::bytes overwrite(const py::bytes& shapes, const py::iterable& matches, std::string_view heads,
-                           std::string_view tails) {
-    require(heads.size() == 256 && tails.size() == 256, "each shape needs its marks");
-    std::string marks;
-    py::str span("span");
-    for (py::handle match : matches) {
-        if (marks.empty()) marks = shapes;
-        auto [start, end] = py::reinterpret_borrow<py::object>(match).attr(span)().cast<std::pair<size_t, size_t>>();
-        require(start < end && end <= marks.size(), "a match is outside the shapes");
-        uint8_t first = marks[start];
-        std::fill(&marks[start], &marks[end], tails[first]);
-        marks[start] = heads[first];
+    const size_t length = PyUnicode_GET_LENGTH(text.ptr());
+    const int kind = PyUnicode_KIND(text.ptr());
+    ReleaseGil release_gil;
+    if (kind == PyUnicode_1BYTE_KIND) {
+        visit(static_cast<const Py_UCS1*>(data), length);
+    } else if (kind == PyUnicode_2BYTE_KIND) {
+        visit(static_cast<const Py_UCS2*>(data), length);
+    } else {
+        visit(static_cast<const Py_UCS4*>(data), length);
     }
-    return marks.empty() ? shapes : py::bytes(marks);
 }
 
-// Told each shape in turn, says whether it belongs to the character before: a combining mark, or part of an emoji.
-class Attachment {
+// Finds graphemes, the characters that a reader sees: a letter with its accents, or a whole emoji.
+//
+// It is a state machine over shapes, and a short form of Unicode's rules for grapheme clusters.
+class GraphemeScanner {
 public:
-    bool operator()(uint8_t shape) {
-        bool joins = false;
+    // Reads the next shape of the text, and says whether it continues the grapheme before it.
+    bool advance(uint8_t shape) {
+        bool continues = false;
         if (shape >= MARK) {
-            if (shape <= JOINER) joins = before > SPACE;
-            else if (shape == TONE) joins = before >= HAPPY || before == MARK;
-            else if (shape == FLAG) joins = before == FLAG && !flag_closed;
-            else joins = before == JOINER && second_before >= MARK;
-            flag_closed = joins;
+            continues = continues_grapheme(shape);
+            previous_continued_ = continues;
         }
-        second_before = before, before = shape;
-        return joins;
+        second_previous_ = previous_;
+        previous_ = shape;
+        return continues;
     }
 
 private:
-    uint8_t before = BREAK, second_before = BREAK;
-    bool flag_closed = false;
+    // Applies the rule for a shape from MARK on.
+    bool continues_grapheme(uint8_t shape) const {
+        if (shape <= JOINER) {  // a mark, keycap or joiner needs anything but a space or a break
+            return previous_ > SPACE;
+        }
+        if (shape == TONE) {  // an emoji may have a variation selector, which is a mark, before it
+            return previous_ >= HAPPY || previous_ == MARK;
+        }
+        if (shape == FLAG) {  // regional indicators come in pairs
+            return previous_ == FLAG && !previous_continued_;
+        }
+        return previous_ == JOINER && second_previous_ >= MARK;  // joined emoji, as in a family
+    }
+
+    uint8_t previous_ = BREAK;
+    uint8_t second_previous_ = BREAK;
+    bool previous_continued_ = false;  // kept up only for shapes from MARK on
 };

@@ -1,184 +1,268 @@
-// Weighted vectors, and a linear solver that fits several outputs in each pass over them.
+// A linear solver that fits several outputs in each pass over the training matrix.
+//
+// It is dual coordinate descent (Hsieh and others, 2008), for the SVM with the squared hinge loss
+// or for ridge regression. Each row x has a dual variable a for each output, and the coefficients
+// are w = sum(a * x). With the row's target y and D = 1 / (2 * cost), one step is
+//
+//     gradient = w . x - y + D * a
+//     a       -= gradient / (x . x + D)
+//
+// For the SVM, y is 1 or -1, and a is then clipped so that its sign is never opposite to y's.
 #pragma once
 
-#include "sums.h"
+#include <array>
 
-// One tokenizer's part of the vectors: its counts, each term's weight, and each author's scale.
-using Part = std::tuple<const View*, Values, Values>;
+#include "hashing.h"
+#include "problem.h"
 
-// The parts side by side, then a constant feature for the bias. With double values, and `first` 1, these are
-// liblinear's nodes. A shared column is scaled by the root of its size, which keeps every length and inner product.
-template <class Value, int32_t first>
-struct Vectors {
-    struct Node {
-        int32_t index;
-        Value value;
-    };
-
-    Vectors(const std::vector<Part>& parts, float constant) {
-        require(!parts.empty() && std::get<0>(parts[0]), "there are no parts");
-        size_t rows = std::get<0>(parts[0])->size(), entries = 2 * rows;
-        for (const auto& [view, weights, scales] : parts) {
-            require(view && view->size() == rows && size_t(scales.size()) == rows, "the parts have different rows");
-            view->require_weights(weights);
-            width += view->counts.width();
-            for (size_t i = 0; i < rows; ++i) {
-                size_t row = view->rows.data()[i];
-                entries += view->counts.starts[row + 1] - view->counts.starts[row];
-            }
-        }
-        if (++width >= INT32_MAX) throw std::bad_alloc();
-        Unlocked unlocked;
-        nodes.reserve(entries + 1);
-        Node* next = nodes.data();
-        for (size_t i = 0; i < rows; ++i) {
-            int32_t offset = first;
-            float square = constant * constant;
-            for (const auto& [view, weights, scales] : parts) {
-                const Counts& counts = view->counts;
-                view->entries(i, [&, weight = weights.data(), scale = scales.data()[i]](uint32_t column, float local) {
-                    float value = local * weight[column] * scale;
-                    if (column >= counts.single) value *= std::sqrt(counts.size(column));
-                    *next = {int32_t(offset + column), value};
-                    next += value != 0, square += value * value;
-                });
-                offset += counts.width();
-            }
-            *next++ = {offset, constant};
-            if (first) *next++ = {-1, 0};
-            starts.push_back(next - nodes.data()), squares.push_back(square);
-        }
-    }
-    size_t rows() const { return starts.size() - 1; }
-
-    Buffer<Node> nodes;
-    std::vector<size_t> starts{0};
-    std::vector<float> squares;  // each row's squared length
-    size_t width = 0;            // with the constant
+// Says how a feature's N_LANES coefficients are cut into SIMD vectors, on a processor whose
+// registers hold REGISTER_LANES floats. Lanes never mix, so the cut does not change the results.
+template <size_t N_LANES, size_t REGISTER_LANES>
+struct LaneLayout {
+    static constexpr size_t LANES = N_LANES;
+    static constexpr size_t VECTOR_LANES = std::min(N_LANES, REGISTER_LANES);
+    static constexpr size_t N_VECTORS = N_LANES / VECTOR_LANES;
+    typedef float Vector
+        __attribute__((vector_size(sizeof(float) * VECTOR_LANES), may_alias, aligned(4)));
 };
 
-using Problem = Vectors<float, 0>;
-using LiblinearProblem = Vectors<double, 1>;
-
-// Dual coordinate descent (Hsieh and others, 2008) for the L2-loss SVM, or without the clamp, for ridge regression.
-// Memory is what it waits for, so a term's outputs lie side by side, and one read serves them all. Each output stops
-// on its own, so it does not depend on the others.
+// The state of one fit. Python calls `sweep` until it has converged.
+//
+// A step mostly waits for memory. So a feature's coefficients for all outputs lie side by side, in
+// *lanes*, and one read serves them all. Each output stops by itself, so its solution does not
+// depend on the others.
 class Descent {
 public:
-    static constexpr size_t MOST_OUTPUTS = 24;
+    static constexpr size_t MAX_OUTPUTS = 24;
 
-    Descent(const Problem& problem, Values targets, float cost, bool regression, uint64_t seed)
-        : problem(problem), targets(targets), damping(0.5f / cost), regression(regression), draws(mix(seed)) {
-        require(targets.ndim() == 2 && size_t(targets.shape(0)) == problem.rows(), "each row needs its targets");
-        outputs = targets.shape(1);
-        require(outputs && outputs <= MOST_OUTPUTS, "there must be 1 to 24 outputs");
-        lanes = outputs == 1 ? 1 : outputs <= 4 ? 4 : (outputs + 7) / 8 * 8;
-        std::fill_n(active, outputs, true);
-        room.grow(problem.width * lanes + 16);
-        weights = room.data() + -reinterpret_cast<uintptr_t>(room.data()) % 64 / 4;  // no term spans two cache lines
-        duals.resize(problem.rows() * outputs), order.resize(problem.rows());
-        std::iota(order.begin(), order.end(), 0);
+    // Starts from coefficients of 0. `targets` has shape (n_rows, n_outputs).
+    Descent(const Problem& problem, FloatArray targets, float cost, bool is_regression,
+            uint64_t seed)
+        : problem_(problem),
+          targets_(targets),
+          diagonal_(0.5f / cost),
+          is_regression_(is_regression),
+          random_position_(mix(seed)) {
+        require(targets.ndim() == 2 && size_t(targets.shape(0)) == problem.n_rows(),
+                "each row needs its targets");
+        n_outputs_ = targets.shape(1);
+        require(n_outputs_ > 0 && n_outputs_ <= MAX_OUTPUTS, "there must be 1 to 24 outputs");
+        n_lanes_ = lanes_for(n_outputs_);
+        std::fill_n(is_active_.begin(), n_outputs_, true);
+        allocate_coefficients();
+        duals_.resize(problem.n_rows() * n_outputs_);
+        row_order_.resize(problem.n_rows());
+        std::iota(row_order_.begin(), row_order_.end(), 0);
     }
 
-    // One pass. Says whether any output's gradients still have a root mean square above the tolerance.
+    // Takes one step for each row, in random order, and says whether another pass is needed.
+    // An output stops once the root mean square of its projected gradients is within `tolerance`.
     bool sweep(float tolerance) {
-        shuffle();
-        float squares[MOST_OUTPUTS] = {};
-#ifdef __x86_64__
-        if (__builtin_cpu_supports("avx2")) wide_steps(squares);
-        else
-#endif
-            steps<4>(squares);
-        for (size_t k = 0; k < outputs; ++k) active[k] &= squares[k] > tolerance * tolerance * order.size();
-        return std::count(active, active + outputs, true);
+        shuffle_rows();
+        float squared_gradients[MAX_OUTPUTS] = {};
+        step_all_rows_on_this_processor(squared_gradients);
+
+        const float limit = tolerance * tolerance * row_order_.size();
+        bool any_active = false;
+        for (size_t output = 0; output < n_outputs_; ++output) {
+            is_active_[output] &= squared_gradients[output] > limit;
+            any_active |= is_active_[output];
+        }
+        return any_active;
     }
 
-    Values solution() const {
-        Values result({problem.width, outputs});
-        float* out = result.mutable_data();
-        for (size_t column = 0; column < problem.width; ++column) {
-            for (size_t k = 0; k < outputs; ++k) *out++ = weights[column * lanes + k];
+    // Gives the coefficients, of shape (n_features, n_outputs). The constant's row is the last.
+    FloatArray solution() const {
+        const size_t n_features = problem_.n_features();
+        FloatArray result({n_features, n_outputs_});
+        float* solution = result.mutable_data();
+        for (size_t feature = 0; feature < n_features; ++feature) {
+            const float* lanes = coefficients_ + feature * n_lanes_;
+            for (size_t output = 0; output < n_outputs_; ++output) {
+                solution[feature * n_outputs_ + output] = lanes[output];
+            }
         }
         return result;
     }
 
 private:
-    // Every processor has 4 lanes in a register. Each lane is on its own, so with 8 the result is the same.
-    template <size_t LANES, size_t WIDEST>
-    struct Lanes {
-        static constexpr size_t COUNT = LANES, WIDE = std::min(LANES, WIDEST), PIECES = LANES / WIDE;
-        typedef float Piece __attribute__((vector_size(4 * WIDE), may_alias, aligned(4)));
-    };
+    using Node = Problem::Node;
 
-    template <size_t WIDEST>
-    void steps(float* squares) {
-        for (uint32_t row : order) {
-            if (lanes == 1) step<Lanes<1, WIDEST>>(row, squares);
-            else if (lanes == 4) step<Lanes<4, WIDEST>>(row, squares);
-            else if (lanes == 8) step<Lanes<8, WIDEST>>(row, squares);
-            else if (lanes == 16) step<Lanes<16, WIDEST>>(row, squares);
-            else step<Lanes<24, WIDEST>>(row, squares);
+    static constexpr size_t BASELINE_LANES = 4;  // the floats in a register of SSE2 or NEON
+    static constexpr size_t AVX2_LANES = 8;
+    static constexpr size_t CACHE_LINE_BYTES = 64;
+    static constexpr size_t CACHE_LINE_FLOATS = CACHE_LINE_BYTES / sizeof(float);
+
+    // Rounds a number of outputs up to 1, 4, 8, 16 or 24 lanes, which fill whole registers.
+    static size_t lanes_for(size_t n_outputs) {
+        if (n_outputs == 1) {
+            return 1;
+        }
+        if (n_outputs <= BASELINE_LANES) {
+            return BASELINE_LANES;
+        }
+        const size_t n_registers = (n_outputs + AVX2_LANES - 1) / AVX2_LANES;
+        return n_registers * AVX2_LANES;
+    }
+
+    // Makes the coefficients start at a cache line, so that a feature spans as few as it can.
+    void allocate_coefficients() {
+        storage_.grow(problem_.n_features() * n_lanes_ + CACHE_LINE_FLOATS);
+        const uintptr_t address = reinterpret_cast<uintptr_t>(storage_.data());
+        const size_t bytes_to_next_line = -address % CACHE_LINE_BYTES;
+        coefficients_ = storage_.data() + bytes_to_next_line / sizeof(float);
+    }
+
+    // Shuffles by Fisher-Yates. Unlike std::shuffle, it gives the same order on every platform.
+    void shuffle_rows() {
+        for (size_t n_left = row_order_.size(); n_left > 1; --n_left) {
+            const size_t chosen = nth_random(random_position_) % n_left;
+            ++random_position_;
+            std::swap(row_order_[n_left - 1], row_order_[chosen]);
         }
     }
+
+    // Runs a pass with the widest registers that the processor has.
+    void step_all_rows_on_this_processor(float* squared_gradients) {
 #ifdef __x86_64__
-    __attribute__((target("avx2"), flatten)) void wide_steps(float* squares) { steps<8>(squares); }
+        if (__builtin_cpu_supports("avx2")) {
+            step_all_rows_with_avx2(squared_gradients);
+            return;
+        }
+#endif
+        step_all_rows<BASELINE_LANES>(squared_gradients);
+    }
+
+#ifdef __x86_64__
+    // `flatten` inlines all that this calls, so that it is all compiled for AVX2.
+    __attribute__((target("avx2"), flatten)) void step_all_rows_with_avx2(
+        float* squared_gradients) {
+        step_all_rows<AVX2_LANES>(squared_gradients);
+    }
 #endif
 
-    void shuffle() {
-        for (size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[nth_random(draws++) % i]);
+    // Takes a step for each row, with the code that is compiled for this number of lanes.
+    template <size_t REGISTER_LANES>
+    void step_all_rows(float* squared_gradients) {
+        for (uint32_t row : row_order_) {
+            if (n_lanes_ == 1) {
+                step<LaneLayout<1, REGISTER_LANES>>(row, squared_gradients);
+            } else if (n_lanes_ == 4) {
+                step<LaneLayout<4, REGISTER_LANES>>(row, squared_gradients);
+            } else if (n_lanes_ == 8) {
+                step<LaneLayout<8, REGISTER_LANES>>(row, squared_gradients);
+            } else if (n_lanes_ == 16) {
+                step<LaneLayout<16, REGISTER_LANES>>(row, squared_gradients);
+            } else {
+                step<LaneLayout<MAX_OUTPUTS, REGISTER_LANES>>(row, squared_gradients);
+            }
+        }
     }
 
-    // Of the dual, for this row's variables. They are signed as their targets.
-    template <class L, size_t LANES = L::COUNT>
-    std::array<float, LANES> gradients(size_t row) const {
-        const auto* all = reinterpret_cast<const typename L::Piece*>(weights);
-        const auto *node = &problem.nodes[problem.starts[row]], *end = &problem.nodes[problem.starts[row + 1]];
-        typename L::Piece sums[2][L::PIECES] = {};  // two, to halve the wait for each
-        auto add = [&](size_t half) {
-            if (LANES > 1 && node + AHEAD < end) fetch(all + node[AHEAD].index * L::PIECES);
-            if (LANES > 16 && node + AHEAD < end) fetch(all + (node[AHEAD].index + 1) * L::PIECES - 1);
-            for (size_t p = 0; p < L::PIECES; ++p) sums[half][p] += all[node->index * L::PIECES + p] * node->value;
-            ++node;
+    // Moves a row's dual variables to their optimum, and updates the coefficients to match. Adds
+    // the square of each output's projected gradient to `squared_gradients`.
+    template <class Layout>
+    void step(size_t row, float* squared_gradients) {
+        const std::array<float, Layout::LANES> scores = score_row<Layout>(row);
+        const float* targets = targets_.data() + row * n_outputs_;
+        float* duals = duals_.data() + row * n_outputs_;
+        const float curvature = problem_.squared_length(row) + diagonal_;
+
+        typename Layout::Vector changes[Layout::N_VECTORS] = {};
+        bool any_change = false;
+        // The second bound follows from the first, but the compiler knows it and can unroll.
+        for (size_t output = 0; output < n_outputs_ && output < Layout::LANES; ++output) {
+            if (!is_active_[output]) {
+                continue;
+            }
+            const float old_dual = duals[output];
+            const float gradient = scores[output] - targets[output] + diagonal_ * old_dual;
+            float new_dual = old_dual - gradient / curvature;
+            if (!is_regression_ && new_dual * targets[output] < 0) {
+                new_dual = 0;
+            }
+            duals[output] = new_dual;
+
+            const float change = new_dual - old_dual;
+            changes[output / Layout::VECTOR_LANES][output % Layout::VECTOR_LANES] = change;
+            any_change |= change != 0;
+            // Up to its sign, the projected gradient is change * curvature.
+            squared_gradients[output] += change * curvature * change * curvature;
+        }
+        if (any_change) {
+            add_row<Layout>(row, changes);
+        }
+    }
+
+    // Gives w . x of a row, for each lane.
+    template <class Layout>
+    std::array<float, Layout::LANES> score_row(size_t row) const {
+        using Vector = typename Layout::Vector;
+        constexpr size_t N_VECTORS = Layout::N_VECTORS;
+        const Vector* coefficients = reinterpret_cast<const Vector*>(coefficients_);
+        const Node* node = problem_.row_begin(row);
+        const Node* end = problem_.row_end(row);
+
+        const auto accumulate = [&](const Node* current, Vector* sums) {
+            // One lane takes so little memory that it is not prefetched.
+            if (Layout::LANES > 1 && current + PREFETCH_DISTANCE < end) {
+                const size_t upcoming_feature = current[PREFETCH_DISTANCE].index;
+                const Vector* upcoming = coefficients + upcoming_feature * N_VECTORS;
+                prefetch(upcoming);
+                if (Layout::LANES > CACHE_LINE_FLOATS) {
+                    prefetch(upcoming + N_VECTORS - 1);
+                }
+            }
+            for (size_t k = 0; k < N_VECTORS; ++k) {
+                sums[k] += coefficients[current->index * N_VECTORS + k] * current->value;
+            }
         };
-        while (node + 1 < end) add(0), add(1);
-        if (node < end) add(0);
-        std::array<float, LANES> found{};
-        for (size_t k = 0; k < outputs && k < LANES; ++k) {
-            float score = sums[0][k / L::WIDE][k % L::WIDE] + sums[1][k / L::WIDE][k % L::WIDE];
-            found[k] = score - targets.data()[row * outputs + k] + damping * duals[row * outputs + k];
+
+        // Nodes go to two sums in turn, so that an addition need not wait for the one before it.
+        Vector even_sums[N_VECTORS] = {};
+        Vector odd_sums[N_VECTORS] = {};
+        for (; node + 1 < end; node += 2) {
+            accumulate(node, even_sums);
+            accumulate(node + 1, odd_sums);
         }
-        return found;
+        if (node < end) {
+            accumulate(node, even_sums);
+        }
+
+        std::array<float, Layout::LANES> scores;
+        for (size_t k = 0; k < N_VECTORS; ++k) {
+            const Vector sums = even_sums[k] + odd_sums[k];
+            for (size_t lane = 0; lane < Layout::VECTOR_LANES; ++lane) {
+                scores[k * Layout::VECTOR_LANES + lane] = sums[lane];
+            }
+        }
+        return scores;
     }
 
-    template <class L, size_t LANES = L::COUNT>
-    void step(size_t row, float* squares) {
-        typename L::Piece steps[L::PIECES] = {}, *all = reinterpret_cast<typename L::Piece*>(weights);
-        auto found = gradients<L>(row);
-        bool moved = false;
-        for (size_t k = 0; k < outputs && k < LANES; ++k) {
-            if (!active[k]) continue;
-            float &dual = duals[row * outputs + k], curvature = problem.squares[row] + damping;
-            float better = dual - found[k] / curvature;
-            if (!regression && better * targets.data()[row * outputs + k] < 0) better = 0;
-            float change = better - std::exchange(dual, better);
-            steps[k / L::WIDE][k % L::WIDE] = change;
-            squares[k] += change * curvature * change * curvature, moved |= change != 0;
-        }
-        const auto *node = &problem.nodes[problem.starts[row]], *end = &problem.nodes[problem.starts[row + 1]];
-        for (; moved && node < end; ++node) {
-            auto [index, value] = *node;
-            for (size_t p = 0; p < L::PIECES; ++p) all[index * L::PIECES + p] += steps[p] * value;
+    // Does w += change * x with a row, for each lane.
+    template <class Layout>
+    void add_row(size_t row, const typename Layout::Vector* changes) {
+        using Vector = typename Layout::Vector;
+        Vector* coefficients = reinterpret_cast<Vector*>(coefficients_);
+        const Node* end = problem_.row_end(row);
+        for (const Node* node = problem_.row_begin(row); node < end; ++node) {
+            const auto [index, value] = *node;
+            for (size_t k = 0; k < Layout::N_VECTORS; ++k) {
+                coefficients[index * Layout::N_VECTORS + k] += changes[k] * value;
+            }
         }
     }
 
-    const Problem& problem;
-    Values targets;
-    float damping;
-    bool regression, active[MOST_OUTPUTS] = {};
-    uint64_t draws;
-    size_t outputs, lanes;
-    Buffer<float> room;
-    float* weights;
-    std::vector<float> duals;
-    std::vector<uint32_t> order;
+    const Problem& problem_;
+    FloatArray targets_;  // of shape (n_rows, n_outputs)
+    float diagonal_;      // D in the formulas above
+    bool is_regression_;
+    uint64_t random_position_;  // which number of the random sequence comes next
+    size_t n_outputs_;
+    size_t n_lanes_;
+    std::array<bool, MAX_OUTPUTS> is_active_{};  // by output: whether it has yet to converge
+    Buffer<float> storage_;
+    float* coefficients_;       // in `storage_`, of shape (n_features, n_lanes)
+    std::vector<float> duals_;  // of shape (n_rows, n_outputs)
+    std::vector<uint32_t> row_order_;
 };

@@ -1,175 +1,168 @@
-// Some authors' posts: normalised, cut into characters and words, and hashed in windows.
+// The tokens of some authors' posts: n-grams of characters, n-grams of words, and skip-grams.
+//
+// A token is never a string. It is the hash of a window that slides over *units*, which are the
+// codes or the words of a post.
 #pragma once
 
-#include "characters.h"
-#include "hashing.h"
+#include <numeric>
+#include <utility>
 
-// Where `marks` is at least this, it says which item a character is in, instead of its shape.
-constexpr uint8_t IN_ITEM = 0xC0;
+#include "words.h"
 
-// The text options, as tables that Python fills.
-struct Normaliser {
-    const CodeTable &shape_of, &fold, &fold_in_item;
-    std::array<uint32_t, 256> replacements;  // by mark; 0 keeps the character
-    std::array<bool, 256> wordy;             // by shape
-    bool squeeze;
-};
-
+// A tokenizer: `size` units, with `gap` units skipped between neighbours.
 struct Window {
-    Window(bool characters, size_t size, size_t gap) : characters(characters), size(size), step(gap + 1) {
-        require(size && size <= KEYS.size() && gap < 100, "a window is too wide");
+    static constexpr size_t MAX_GAP = 99;
+
+    Window(bool over_characters, size_t size, size_t gap)
+        : over_characters(over_characters), size(size), step(gap + 1) {
+        require(size > 0 && size <= POSITION_KEYS.size() && gap <= MAX_GAP, "a window is too wide");
     }
-    bool characters;
-    size_t size, step;
+
+    bool over_characters;  // or else over words
+    size_t size;
+    size_t step;
 };
 
+// Tokens are hashed so many at a time: enough to vectorise and prefetch, and few enough to stay in
+// the nearest cache.
+constexpr size_t CHUNK_SIZE = 128;
+
+// The longest n-gram that gets a loop of its own, unrolled and with its keys as constants.
+constexpr size_t MAX_UNROLLED_SIZE = 5;
+
+// Slides a window over each of some posts, and calls `visit(hashes, n_hashes, first_unit)` with
+// each chunk of tokens. Post p lies between the units `breaks[p]` and `breaks[p + 1]`.
+//
+// FIXED_SIZE counts down until it equals the size of the n-gram. At 0, it takes any window.
+template <size_t FIXED_SIZE = MAX_UNROLLED_SIZE, class Unit, class Visit>
+void hash_windows(const Unit* units, const uint32_t* breaks, size_t n_posts, const Window& window,
+                  Visit visit) {
+    if constexpr (FIXED_SIZE > 0) {
+        if (window.size != FIXED_SIZE || window.step != 1) {
+            return hash_windows<FIXED_SIZE - 1>(units, breaks, n_posts, window, visit);
+        }
+    }
+    const size_t size = FIXED_SIZE > 0 ? FIXED_SIZE : window.size;
+    const size_t step = FIXED_SIZE > 0 ? 1 : window.step;
+    const size_t reach = (size - 1) * step;  // from a window's first unit to its last
+
+    uint64_t hashes[CHUNK_SIZE];
+    for (size_t post = 0; post < n_posts; ++post) {
+        const size_t post_start = breaks[post] + 1;
+        const size_t post_end = breaks[post + 1];
+        for (size_t first = post_start; first + reach < post_end; first += CHUNK_SIZE) {
+            const size_t n_hashes = std::min(CHUNK_SIZE, post_end - reach - first);
+            for (size_t i = 0; i < n_hashes; ++i) {
+                const Unit* window_units = units + first + i;
+                uint64_t hash = 0;
+                for (size_t position = 0; position < size; ++position) {
+                    hash += window_units[position * step] * POSITION_KEYS[position];
+                }
+                hashes[i] = hash;
+            }
+            visit(hashes, n_hashes, first);
+        }
+    }
+}
+
+// A batch of authors, normalised and split into words, from which any window gives tokens.
+//
 // It does not change once it is made, so threads may share it.
 class Tokens {
 public:
-    // `text` begins and ends with a BREAK, and has one between posts. `posts` says how many each author has. With
-    // `traced`, every code knows its origin.
-    Tokens(const py::str& text, const py::bytes& marks, const std::vector<uint32_t>& posts, const Normaliser& options,
-           bool traced)
-        : options(options), traced(traced) {
-        std::string_view marked = marks;
-        with_code_points(text, [&](auto* source, size_t size) {
-            if (size >= UINT32_MAX) throw std::bad_alloc();
-            normalise(source, size, marked);
-            if (options.squeeze) squeeze();
-            cut();
+    // Normalises and splits `source`, which has a BREAK at each end and one between posts.
+    Tokens(const py::str& source, const py::bytes& marks,
+           const std::vector<uint32_t>& posts_per_author, const Normaliser& options, bool traced) {
+        const std::string_view mark_bytes = marks;
+        with_code_points(source, [&](const auto* code_points, size_t length) {
+            if (length >= UINT32_MAX) {  // positions are kept in 32 bits
+                throw std::bad_alloc();
+            }
+            text_ = fold_and_replace(code_points, length, mark_bytes, options, traced);
+            if (options.squeeze_repeats) {
+                squeeze_repeats(text_, options.shape_table);
+            }
+            if (traced) {
+                words_ = split_words</*TRACED=*/true>(text_, options);
+            } else {
+                words_ = split_words</*TRACED=*/false>(text_, options);
+            }
         });
-        for (uint32_t own : posts) first_posts.push_back(first_posts.back() + own);
-        require(first_posts.back() < code_breaks.size(), "the text has fewer posts than its authors");
-    }
-    size_t authors() const { return first_posts.size() - 1; }
-
-    // Calls `use(hashes, count, first)` for stretches of an author's windows. `first` is the first one's first unit.
-    template <class Use>
-    void windows(size_t author, const Window& window, Use use) const {
-        size_t first = first_posts[author], posts = first_posts[author + 1] - first;
-        if (window.characters) windows(codes.data(), &code_breaks[first], posts, window, use);
-        else windows(words.data(), &word_breaks[first], posts, window, use);
+        for (uint32_t n_posts : posts_per_author) {
+            first_posts_.push_back(first_posts_.back() + n_posts);
+        }
+        require(first_posts_.back() < words_.code_breaks.size(),
+                "the text has fewer posts than its authors");
     }
 
-    // The same in stretches of a few hundred, whatever the posts' lengths: `use(hashes, count)`.
-    template <class Use>
-    void hashes(size_t author, const Window& window, Use use) const {
-        uint64_t waiting[2 * STRETCH];
-        size_t size = 0;
-        windows(author, window, [&](const uint64_t* found, size_t count, size_t) {
-            size = std::copy_n(found, count, waiting + size) - waiting;
-            if (size >= STRETCH) use(waiting, std::exchange(size, 0));
+    size_t n_authors() const { return first_posts_.size() - 1; }
+    const NormalisedText& text() const { return text_; }
+    const Words& words() const { return words_; }
+
+    // Calls `visit(hashes, n_hashes, first_unit)` with an author's tokens, in chunks that each lie
+    // in one post. Token i of a chunk starts at unit `first_unit + i`.
+    template <class Visit>
+    void for_each_chunk(size_t author, const Window& window, Visit visit) const {
+        const size_t first_post = first_posts_[author];
+        const size_t n_posts = first_posts_[author + 1] - first_post;
+        if (window.over_characters) {
+            const uint32_t* breaks = &words_.code_breaks[first_post];
+            hash_windows(text_.codes.data(), breaks, n_posts, window, visit);
+        } else {
+            const uint32_t* breaks = &words_.word_breaks[first_post];
+            hash_windows(words_.hashes.data(), breaks, n_posts, window, visit);
+        }
+    }
+
+    // Calls `visit(hashes, n_hashes)` with an author's tokens, in chunks that run across posts. So
+    // even short posts give enough tokens at once for prefetching to pay.
+    template <class Visit>
+    void for_each_merged_chunk(size_t author, const Window& window, Visit visit) const {
+        uint64_t pending[2 * CHUNK_SIZE];
+        size_t n_pending = 0;
+        for_each_chunk(author, window, [&](const uint64_t* hashes, size_t n_hashes, size_t) {
+            std::copy_n(hashes, n_hashes, pending + n_pending);
+            n_pending += n_hashes;
+            if (n_pending >= CHUNK_SIZE) {
+                visit(pending, n_pending);
+                n_pending = 0;
+            }
         });
-        use(waiting, size);
+        visit(pending, n_pending);
     }
 
-    Buffer<uint32_t> codes;
-    std::vector<uint32_t> origins, word_starts, word_ends;  // if traced
+    // Lists the tokens of all authors: the hash of each, and its first unit.
+    std::pair<Array<uint64_t>, Array<uint32_t>> list_tokens(const Window& window) const {
+        const size_t n_tokens = count_tokens(window);
+        Array<uint64_t> all_hashes(n_tokens);
+        Array<uint32_t> first_units(n_tokens);
+        uint64_t* next_hash = all_hashes.mutable_data();
+        uint32_t* next_unit = first_units.mutable_data();
+        const auto append = [&](const uint64_t* hashes, size_t n_hashes, size_t first_unit) {
+            std::copy_n(hashes, n_hashes, next_hash);
+            std::iota(next_unit, next_unit + n_hashes, first_unit);
+            next_hash += n_hashes;
+            next_unit += n_hashes;
+        };
+        for (size_t author = 0; author < n_authors(); ++author) {
+            for_each_chunk(author, window, append);
+        }
+        return {all_hashes, first_units};
+    }
 
 private:
-    static constexpr size_t STRETCH = 128;
-
-    // Finds the words, and where the posts end. Word ends are unpredictable, so they take no branch.
-    void cut() {
-        Attachment attached;
-        auto shape_of = options.shape_of.reader();
-        words.reserve(codes.size() + 1);
-        uint64_t *out = words.data(), sum = 0;
-        size_t count = 0, length = 0;
-        bool in_word = false, in_space = true;
-        const bool traced = this->traced;
-        const uint32_t* in = codes.data();
-        for (size_t i = 0, size = codes.size(); i < size; ++i) {
-            uint32_t code = in[i];
-            uint8_t shape = shape_of(code);
-            bool joins = attached(shape), wordy = joins ? in_word : options.wordy[shape];
-            bool goes_on = joins | (wordy & in_word), ends_word = !goes_on & !in_space;
-            if (traced && ends_word) word_starts.push_back(i - length), word_ends.push_back(i);
-            out[count] = sum;
-            count += ends_word;
-            length &= -size_t(goes_on), sum &= -uint64_t(goes_on);
-            sum += key(length++) * code;
-            in_word = wordy, in_space = shape == SPACE;
-            if (shape == BREAK) code_breaks.push_back(i), word_breaks.push_back(count);
+    // Counts the tokens of all authors.
+    size_t count_tokens(const Window& window) const {
+        size_t n_tokens = 0;
+        for (size_t author = 0; author < n_authors(); ++author) {
+            for_each_chunk(author, window, [&](const uint64_t*, size_t n_hashes, size_t) {
+                n_tokens += n_hashes;
+            });
         }
-        for (size_t i = 0; i < count; ++i) out[i] = mix(out[i]);
-        words.fit(count);
+        return n_tokens;
     }
 
-    template <class Char>
-    void normalise(const Char* source, size_t size, std::string_view marks) {
-        codes.reserve(size + 1);
-        if (traced) origins.resize(size + 1);
-        uint32_t *out = codes.data(), last = 0;
-        size_t count = 0, visible = 0;
-        const bool all_visible = marks.size() == size, traced = this->traced;
-        auto shape_of = options.shape_of.reader(), fold = options.fold.reader(),
-             fold_in_item = options.fold_in_item.reader();
-        for (size_t i = 0; i < size; ++i) {
-            if (!all_visible && shape_of(source[i]) == INVISIBLE) continue;
-            require(visible < marks.size(), "the marks do not belong to the text");
-            uint8_t mark = marks[visible++];
-            uint32_t code = mark < IN_ITEM ? fold(source[i]) : options.replacements[mark];
-            if (!code) code = fold_in_item(source[i]);
-            if (code == DROP) continue;
-            if (code == BREAK && count > 1 && last == SPACE && out[count - 2] == BREAK) --count;  // an empty post
-            out[count] = code;
-            if (traced) origins[count] = i;
-            count += (code != SPACE) | (last != SPACE);
-            last = code;
-        }
-        codes.fit(count);
-        if (traced) origins.resize(count);
-    }
-
-    // Drops each character that repeats the one before. A letter with its marks, or an emoji, is one character.
-    void squeeze() {
-        Attachment attached;
-        auto shape_of = options.shape_of.reader();
-        uint32_t* at = codes.data();
-        size_t kept = 0, start = 0, last_length = 0;
-        for (size_t end = 0; end <= codes.size(); ++end) {
-            if ((end < codes.size() && attached(shape_of(at[end]))) || end == 0) continue;
-            size_t length = end - start;
-            if (length != last_length || at[start] == BREAK ||
-                !std::equal(at + start, at + end, at + kept - length, std::equal_to{})) {
-                for (size_t i = start; i < end; ++i, ++kept) {
-                    at[kept] = at[i];
-                    if (traced) origins[kept] = origins[i];
-                }
-            }
-            start = end, last_length = length;
-        }
-        codes.fit(kept);
-        if (traced) origins.resize(kept);
-    }
-
-    // The usual sizes are compiled one by one, with their keys as constants.
-    template <size_t SIZE = 5, class Unit, class Use>
-    static void windows(const Unit* units, const uint32_t* breaks, size_t posts, const Window& window, Use use) {
-        if constexpr (SIZE > 0) {
-            if (window.size != SIZE || window.step != 1) return windows<SIZE - 1>(units, breaks, posts, window, use);
-        }
-        const size_t size = SIZE ? SIZE : window.size, step = SIZE ? 1 : window.step;
-        uint64_t hashes[STRETCH];
-        size_t reach = (size - 1) * step;
-        for (size_t post = 1; post <= posts; ++post) {
-            for (size_t first = breaks[post - 1] + 1; first + reach < breaks[post]; first += STRETCH) {
-                size_t count = std::min(STRETCH, breaks[post] - reach - first);
-                for (size_t i = 0; i < count; ++i) {
-                    const Unit* unit = units + first + i;
-                    uint64_t hash = 0;
-                    for (size_t place = 0; place < size; ++place) hash += unit[place * step] * KEYS[place];
-                    hashes[i] = hash;
-                }
-                use(hashes, count, first);
-            }
-        }
-    }
-
-    const Normaliser& options;
-    bool traced;
-    std::vector<size_t> first_posts{0};  // by author
-    Buffer<uint64_t> words;  // a BREAK is a word of its own
-    std::vector<uint32_t> code_breaks, word_breaks;
+    NormalisedText text_;
+    Words words_;
+    std::vector<size_t> first_posts_{0};  // each author's first post, and then the number of posts
 };
