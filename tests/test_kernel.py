@@ -1,281 +1,279 @@
-"""The kernel's own promises. Its results are held to the plain version in the tests of text and model."""
+"""The kernel's own promises: exact counts, and an error in place of a crash on any input.
 
-import hashlib
-import io
-import json
+The tests of text and of the model hold its results to the plain version in `support/plain.py`.
+"""
+
 import signal
 import subprocess
 import sys
-import zipfile
 from collections import Counter
 from contextlib import suppress
-from functools import reduce
-from operator import getitem
-from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra import numpy as arrays
-from support.commands import run
-from support.corpora import invent, write_corpus
+from hypothesis.extra import numpy as numpy_st
 from support.counting import learned
-from test_text import NAMES, OPTIONS, PIECES
+from support.strategies import NAMES, OPTIONS, PIECES
 
 from microtc_cli import kernel
-from microtc_cli.cli import main
 from microtc_cli.features.specs import transform_in_batches
 from microtc_cli.features.terms import TermSpec
 from microtc_cli.text.normalise import Normalisation, normaliser
 from microtc_cli.text.tokens import Batch, Tokenizer
 
-WORDS = TermSpec(Normalisation(), Tokenizer.parse("word1"), 1)
-ANY_TEXT = st.lists(
-    st.characters(exclude_categories=[]) | st.sampled_from(PIECES), max_size=60
-).map("".join)
+WORDS = TermSpec(Normalisation(), Tokenizer.parse("word1"), min_authors=1)
+
+# With no category excluded, there are lone surrogates too.
+ANY_CHARACTER = st.characters(exclude_categories=[])
+ANY_TEXT = st.lists(ANY_CHARACTER | st.sampled_from(PIECES), max_size=60).map("".join)
+ANY_AUTHORS = st.lists(st.lists(ANY_TEXT, max_size=3), max_size=4)
+ANY_TOKENIZER = st.sampled_from([*NAMES, "char99"]).map(Tokenizer.parse)
+ANY_SPEC = st.builds(TermSpec, OPTIONS, ANY_TOKENIZER, st.integers(1, 3))
+
+SMALL_SHAPE = numpy_st.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=4)
+VALID_OR_WILD_INDEX = st.integers(0, 2) | st.integers(-(2**63), 2**63 - 1)
+ANY_INDICES = numpy_st.arrays(np.int64, SMALL_SHAPE, elements=VALID_OR_WILD_INDEX)
+ANY_FLOATS = numpy_st.arrays(np.float32, SMALL_SHAPE)
+ANY_SIZE = st.integers(0, 4)
 
 
-def entries(counts, row):
+def row_entries(counts, row):
+    """Return a row's pairs of a column and its count, sorted."""
     columns, levels = counts.row(row)
-    return zip(columns.tolist(), counts.levels()[levels].tolist(), strict=True)
+    values = counts.levels()[levels]
+    return sorted(zip(columns.tolist(), values.tolist(), strict=True))
 
 
-@given(
-    st.lists(st.lists(ANY_TEXT, max_size=3), max_size=4),
-    OPTIONS,
-    st.sampled_from([*NAMES, "char99"]),
-    st.integers(1, 3),
-)
-def test_counting_and_looking_up_equal_a_dict_of_the_hashes(authors, options, name, least):
-    source = TermSpec(options, Tokenizer.parse(name), least)
-    tokens = [Batch([posts], traced=True).tokens(options) for posts in authors]
-    bags = [Counter(one.windows(source.tokenizer.window)[0].tolist()) for one in tokens]
-    counts, vocabulary = learned(authors, source)
-    column = dict(zip(vocabulary.terms.tolist(), vocabulary.columns.tolist(), strict=True))
-    assert column.keys() == {
-        term for bag in bags for term in bag if sum(term in other for other in bags) >= least
-    }
-    found = [
-        sorted(entries(own[source], row))
-        for _, own in transform_in_batches(authors, {source: vocabulary})
-        for row in range(len(bags))
-    ]
-    expected = [sorted((column[term], bag[term]) for term in bag if term in column) for bag in bags]
-    assert found == expected
-    assert [sorted(entries(counts, row)) for row in range(len(bags))] == [
-        sorted(set(own)) for own in expected
-    ]
+def all_entries(counts):
+    """Return the entries of each row."""
+    return [row_entries(counts, row) for row in range(len(counts))]
+
+
+def bag_of_terms(posts, spec):
+    """Count one author's token hashes in Python."""
+    tokens = Batch([posts], traced=True).tokens(spec.text)
+    hashes, _ = tokens.windows(spec.tokenizer.window)
+    return Counter(hashes.tolist())
+
+
+def expected_entries(posts, spec, vocabulary):
+    """Return a pair of a column and a count for each of an author's known terms, sorted."""
+    column_of = dict(zip(vocabulary.terms.tolist(), vocabulary.columns.tolist(), strict=True))
+    bag = bag_of_terms(posts, spec)
+    return sorted((column_of[term], count) for term, count in bag.items() if term in column_of)
+
+
+def three_authors():
+    """Return the word counts of three authors, of whom the last has no posts."""
+    counts, _ = learned([["a b b"], ["a c"], []], WORDS)
+    return counts
+
+
+@given(ANY_AUTHORS, ANY_SPEC)
+def test_the_vocabulary_has_the_terms_of_enough_authors(authors, spec):
+    document_frequency = Counter()
+    for posts in authors:
+        document_frequency.update(bag_of_terms(posts, spec).keys())
+    expected = {term for term, count in document_frequency.items() if count >= spec.min_authors}
+
+    _, vocabulary = learned(authors, spec)
+
+    assert set(vocabulary.terms.tolist()) == expected
+
+
+@given(ANY_AUTHORS, ANY_SPEC)
+def test_counting_gives_one_entry_for_each_column(authors, spec):
+    counts, vocabulary = learned(authors, spec)
+
+    # The terms of a shared column have the same count, so the set keeps one entry for them.
+    expected = [sorted(set(expected_entries(posts, spec, vocabulary))) for posts in authors]
+    assert all_entries(counts) == expected
+
+
+@given(ANY_AUTHORS, ANY_SPEC)
+def test_looking_up_gives_one_entry_for_each_known_term(authors, spec):
+    _, vocabulary = learned(authors, spec)
+
+    entries = []
+    for _, counts_by_spec in transform_in_batches(authors, {spec: vocabulary}):
+        entries += all_entries(counts_by_spec[spec])
+
+    assert entries == [expected_entries(posts, spec, vocabulary) for posts in authors]
 
 
 def test_many_terms_and_large_counts_stay_exact():
+    # 70,000 does not fit in two bytes, and 32,768 is the first count that is not its own level.
     words = [f"w{number}" for number in range(70_000)]
     authors = [
         [" ".join(words), "a " * 70_001, "b " * 32_768],
         [" ".join(reversed(words)), "a " * 32_767, "b " * 70_001],
     ]
+
     counts, _ = learned(authors, WORDS)
-    assert [Counter(number for _, number in entries(counts, row)) for row in (0, 1)] == [
-        {1: 70_000, 70_001: 1, 32_768: 1},
-        {1: 70_000, 70_001: 1, 32_767: 1},
-    ]
+
+    first, second = all_entries(counts)
+    assert Counter(count for _, count in first) == {1: 70_000, 70_001: 1, 32_768: 1}
+    assert Counter(count for _, count in second) == {1: 70_000, 70_001: 1, 32_767: 1}
 
 
-def test_a_token_knows_its_span_in_the_text():
+def test_a_word_knows_its_span_in_the_original_text():
     batch = Batch([["Sooo\u200f  good: http://t.co/x 👍🏽👍🏽"]], traced=True)
     options = Normalisation(squeeze_repeats=True)
-    marked = batch.marked(options)
-    origins = batch.tokens(options).origins()
-    (starts, ends) = batch.tokens(options).word_spans()
-    spans = [
-        marked.text[origins[start] : origins[end]] for start, end in zip(starts, ends, strict=True)
-    ]
-    assert spans[1:] == ["Sooo\u200f", "good", ":", "http://t.co/x", "👍🏽👍🏽"]
+    text = batch.marked(options).text
+    tokens = batch.tokens(options)
+
+    origins = tokens.origins()
+    starts, ends = tokens.word_spans()
+
+    spans = zip(origins[starts], origins[ends], strict=True)
+    words = [text[start:end] for start, end in spans]
+    after_the_first_break = words[1:]
+    assert after_the_first_break == ["Sooo\u200f", "good", ":", "http://t.co/x", "👍🏽👍🏽"]
 
 
-SMALL = arrays.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=4)
-INDICES = arrays.arrays(
-    np.int64, SMALL, elements=st.integers(0, 2) | st.integers(-(2**63), 2**63 - 1)
-)
-FLOATS = arrays.arrays(np.float32, SMALL)
+# The next tests pass arbitrary input. Each call may raise ValueError, but must not crash, or read
+# outside an array. `tests/sanitize.sh` runs them with a kernel that detects such reads.
 
 
-@given(INDICES, INDICES, FLOATS, FLOATS, FLOATS, st.integers(0, 4))
-def test_any_arrays_give_a_result_or_an_error(rows, labels, local, weights, table, classes):
-    counts, _ = learned([["a b b"], ["a c"], []], WORDS)
+@given(ANY_INDICES, ANY_INDICES, ANY_SIZE)
+def test_any_vocabulary_gives_columns_in_range_or_an_error(terms, columns, width):
+    tokens = Batch([["a b"]]).tokens(WORDS.text)
     with suppress(ValueError):
-        found = kernel.Lookup(rows.view(np.uint64), labels.astype(np.int32), classes).count(
-            Batch([["a b"]]).tokens(WORDS.text), WORDS.tokenizer.window
-        )
-        assert all(column < classes for column in found.row(0)[0])
-    for own_rows, own_local in [
-        (rows, local),
-        (np.arange(3), local),
-        (np.arange(3), counts.levels()),
-    ]:
-        calls = [
-            lambda view: view.usage(),
-            lambda view: view.column_sums(weights),
-            lambda view: view.class_sums(labels, classes),
-            lambda view: view.entropy_weights(labels, classes, 1.0),
-            lambda _: kernel.score(
-                [(counts, local, weights, table)], rows, classes, np.zeros(classes)
-            ),
-            lambda _: kernel.score(
-                [(counts, counts.levels(), weights, table)], np.arange(3), -classes, local
-            ),
-            lambda _: counts.first_columns(rows, classes),
-            lambda view: kernel.Descent(
-                kernel.Problem([(view, weights, local)], 1), table, 1, False, 0
-            ).sweep(0.1),
-        ]
-        for call in calls:
-            with suppress(ValueError):
-                call(kernel.View(counts, own_rows, own_local))
-    with pytest.raises(ValueError, match="outside the counts"):
-        kernel.View(counts, np.array([3]), counts.levels())
+        lookup = kernel.Lookup(terms.view(np.uint64), columns.astype(np.int32), width)
+        counts = lookup.count(tokens, WORDS.tokenizer.window)
+        used_columns, _ = counts.row(0)
+        assert all(used_columns < width)
+
+
+@st.composite
+def rows_and_local_values(draw):
+    """Draw a view's arguments. Each is often valid, so that the checks after its own are met."""
+    counts = three_authors()
+    rows = draw(st.just(np.arange(len(counts))) | ANY_INDICES)
+    local_values = draw(st.just(counts.levels()) | ANY_FLOATS)
+    return rows, local_values
+
+
+@given(rows_and_local_values(), ANY_FLOATS, ANY_INDICES, ANY_SIZE)
+def test_any_arrays_give_column_statistics_or_an_error(view_arguments, factors, labels, n_classes):
+    counts = three_authors()
+    try:
+        view = kernel.View(counts, *view_arguments)
+    except ValueError:
+        return
+    assert view.usage().shape == (counts.width, 2)
+    with suppress(ValueError):
+        assert view.column_sums(factors).shape == (counts.width,)
+    with suppress(ValueError):
+        assert view.class_sums(labels, n_classes).shape == (counts.width, n_classes)
+    with suppress(ValueError):
+        assert view.entropy_weights(labels, n_classes, 1.0).shape == (counts.width,)
+
+
+@given(ANY_INDICES, ANY_SIZE)
+def test_any_rows_give_their_first_columns_or_an_error(rows, n_columns):
+    with suppress(ValueError):
+        dense = three_authors().first_columns(rows, n_columns)
+        assert dense.shape == (rows.size, n_columns + 1)
+
+
+@given(rows_and_local_values(), ANY_FLOATS, ANY_FLOATS, st.integers(-4, 5), ANY_FLOATS)
+def test_any_arrays_give_scores_or_an_error(view_arguments, weights, coefficients, norm, bias):
+    rows, local_values = view_arguments
+    block = (three_authors(), local_values, weights, coefficients)
+    with suppress(ValueError):
+        scores, _, _ = kernel.score([block], rows, norm, bias)
+        assert scores.shape == (rows.size, bias.size)
+
+
+@given(rows_and_local_values(), ANY_FLOATS, ANY_FLOATS, ANY_FLOATS)
+def test_any_arrays_give_a_solution_or_an_error(view_arguments, weights, scales, targets):
+    counts = three_authors()
+    constant = 1
+    cost = 1
+    is_regression = False
+    seed = 0
+    with suppress(ValueError):
+        view = kernel.View(counts, *view_arguments)
+        problem = kernel.Problem([(view, weights, scales)], constant)
+        descent = kernel.Descent(problem, targets, cost, is_regression, seed)
+        descent.sweep(0.1)
+        assert descent.solution().shape == (counts.width + 1, targets.shape[1])
 
 
 @given(ANY_TEXT, st.binary(max_size=70), OPTIONS)
 def test_any_marks_give_tokens_or_an_error(text, marks, options):
+    n_posts = text.count(chr(kernel.BREAK)) // 2
+    traced = True
+    skip_grams = Tokenizer.parse("skip2-1").window
     with suppress(ValueError):
-        tokens = kernel.Tokens(text, marks, [text.count("\x1e") // 2], normaliser(options), True)
-        assert len(tokens.codes()) == len(tokens.origins()) <= len(text)
-        assert len(tokens.windows(kernel.Window(False, 2, 1))[0]) <= len(text)
+        tokens = kernel.Tokens(text, marks, [n_posts], normaliser(options), traced)
+        hashes, _ = tokens.windows(skip_grams)
+        assert len(tokens.codes()) <= len(text)
+        assert len(tokens.origins()) == len(tokens.codes())
+        assert len(hashes) <= len(text)
 
 
-@pytest.fixture(scope="module")
-def sound(tmp_path_factory):
-    """A corpus, and the members of its model file."""
-    folder = tmp_path_factory.mktemp("sound")
-    run("train", "-i", write_corpus(folder / "en", invent(each=5)), "-o", folder / "m")
-    write_corpus(folder / "few/en", invent(each=1))
-    with zipfile.ZipFile(folder / "m") as archive:
-        return folder / "few", {
-            name: archive.read(name) for name in archive.namelist() if name != "checksums.json"
-        }
+def test_a_row_past_the_last_is_an_error():
+    counts = three_authors()
+    with pytest.raises(ValueError, match="outside the counts"):
+        kernel.View(counts, np.array([3]), counts.levels())
 
 
-def predict_with(sound, name, change):
-    """With one member of the file changed, and checksums that match."""
-    corpus, members = sound
-    if name.endswith(".npy"):
-        np.save(buffer := io.BytesIO(), change(np.load(io.BytesIO(members[name]))))
-        members = members | {name: buffer.getvalue()}
-    else:
-        members = members | {name: json.dumps(change(json.loads(members[name]))).encode()}
-    with zipfile.ZipFile("model.microtc", "w") as archive:
-        for member, content in members.items():
-            archive.writestr(member, content)
-        archive.writestr(
-            "checksums.json",
-            json.dumps({key: hashlib.sha256(own).hexdigest() for key, own in members.items()}),
-        )
-    return CliRunner().invoke(
-        main, ["predict", "-i", str(corpus), "-o", "run.csv"], catch_exceptions=False
-    )
+@pytest.mark.parametrize("norm", [-1, kernel.ROOT_OF_SUMS + 1])
+def test_an_unknown_norm_is_an_error(norm):
+    with pytest.raises(ValueError, match="no such norm"):
+        kernel.score([], np.arange(3), norm, np.zeros(1))
 
 
-@pytest.mark.parametrize(
-    ("kind", "change"),
-    [
-        ("columns", lambda array: np.array([10**6], np.int32)),
-        ("columns", lambda array: np.array([-1], np.int32)),
-        ("columns", lambda array: array.astype(float)),
-        ("terms", lambda array: array[:-2]),
-        ("weights", lambda array: array[:-1]),
-        ("weights", lambda array: array * np.nan),
-        ("coefficients", lambda array: array.T),
-        ("coefficients", lambda array: array.ravel()),
-    ],
-)
-def test_a_wrong_model_with_matching_checksums_is_an_error(sound, kind, change):
-    result = predict_with(sound, next(name for name in sound[1] if f".{kind}.npy" in name), change)
-    assert (result.exit_code, "not a sound model" in result.stderr) == (1, True)
-    assert not Path("run.csv").exists()
+COUNT_UNTIL_MEMORY_RUNS_OUT = """
+import resource
 
+import psutil
 
-@pytest.mark.parametrize(
-    "place",
-    [
-        *(("layout", key) for key in ("id", "text", "folders")),
-        *(("edition", key) for key in ("name", "genre")),
-        *(
-            ("edition", "traits", 0, key)
-            for key in ("name", "attribute", "labels", "nearest", "limit")
-        ),
-    ],
-)
-def test_a_manifest_with_a_wrong_type_is_an_error(sound, place):
-    def change(manifest):
-        reduce(getitem, place[:-1], manifest)[place[-1]] = [-1]
-        return manifest
-
-    result = predict_with(sound, "manifest.json", change)
-    assert (result.exit_code, "not a sound model" in result.stderr) == (1, True)
-
-
-@given(st.data())
-def test_any_damage_gives_answers_or_an_error(sound, data):
-    def damage(part):
-        if isinstance(part, np.ndarray):
-            if part.size and data.draw(st.booleans()):
-                part.flat[data.draw(st.integers(0, part.size - 1))] = data.draw(
-                    arrays.from_dtype(part.dtype)
-                )
-                return part
-            return data.draw(arrays.arrays(st.sampled_from([part.dtype, np.int8]), SMALL))
-        if isinstance(part, dict | list) and part and data.draw(st.integers(0, 5)):
-            key = data.draw(
-                st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))
-            )
-            part[key] = damage(part[key])
-            return part
-        return data.draw(st.sampled_from([None, -1, 1e300, "", "x", [], {}, [[]], True]))
-
-    with np.errstate(all="ignore"):
-        result = predict_with(
-            sound, data.draw(st.sampled_from(sorted(sound[1])) | st.just("manifest.json")), damage
-        )
-    assert result.exit_code == 0 or "Error: " in result.stderr
-
-
-def test_out_of_memory_is_a_python_error():
-    script = """
-import resource, psutil
 from microtc_cli import kernel
-from microtc_cli.text.tokens import Batch
 from microtc_cli.text.normalise import Normalisation
+from microtc_cli.text.tokens import Batch, Tokenizer
+
+# Chinese characters in an irregular order, so that there are many distinct 9-grams.
 text = "".join(chr(0x4E00 + n * n % 20011 % (n // 997 + 9)) for n in range(400_000))
 tokens = Batch([[text]]).tokens(Normalisation())
 limit = psutil.Process().memory_info().vms + 50_000_000
 resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
-counter = kernel.Counter(kernel.Window(True, 9, 0))
+counter = kernel.Counter(Tokenizer.parse("char9").window)
 try:
     while True:
         counter.add(tokens)
 except MemoryError:
     print("caught")
 """
-    assert (
-        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-        == "caught\n"
-    )
+
+
+def test_out_of_memory_is_a_python_error():
+    command = [sys.executable, "-c", COUNT_UNTIL_MEMORY_RUNS_OUT]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.stdout == "caught\n"
+
+
+WAIT_FOR_AN_ENDLESS_C_CALL = """
+import ctypes
+
+from microtc_cli.processes import in_background
+
+def never_ends():
+    print("started", flush=True)
+    ctypes.CDLL(None).sleep(10**6)
+
+in_background(never_ends).result()
+"""
 
 
 def test_ctrl_c_does_not_wait_for_a_foreign_call():
-    script = """
-import ctypes
-from microtc_cli.processes import in_background
-def never_ends():
-    print(flush=True)
-    ctypes.CDLL(None).sleep(10**6)
-in_background(never_ends).result()
-"""
-    with subprocess.Popen(
-        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
-        process.stdout.readline()
+    command = [sys.executable, "-c", WAIT_FOR_AN_ENDLESS_C_CALL]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()  # waits until the call has started
         process.send_signal(signal.SIGINT)
-        assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
+        _, stderr = process.communicate(timeout=60)
+    assert b"KeyboardInterrupt" in stderr
