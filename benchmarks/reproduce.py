@@ -1,4 +1,15 @@
-"""The paper's protocol: search on 30% of the authors, and validate the winner under each weighting on the rest."""
+"""The paper's protocol: search on 30% of the authors, and validate the winner on the rest.
+
+For each language, `microtc search --protocol paper` chooses a config for each trait. The winner
+is then trained on the search's authors under each of the paper's weightings, and tested on the
+other 70%. Searches and validations are kept in a folder, so a stopped run resumes.
+
+Each language and trait has a table like the paper's Table 2, with a row for each weighting:
+
+    macro-recall, macro-F1, accuracy  on the 70%
+    gain over freq                    the relative change of accuracy from the first row
+    published                         the paper's accuracy for variety, on a split of its own
+"""
 
 import argparse
 import hashlib
@@ -6,7 +17,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from harness import languages, microtc
+from harness import MICROTC, languages, make_parser, measure
 from threadpoolctl import threadpool_limits
 
 from microtc_cli import read
@@ -19,6 +30,12 @@ from microtc_cli.tuning.sample import Sample
 from microtc_cli.tuning.space import PAPER_SPACE
 from microtc_cli.tuning.trial import validation_answers
 
+TRAITS = ["gender", "variety"]
+
+# As in `--protocol paper`. The search's split is made again here, so these must agree with it.
+SEARCH_FRACTION = 0.3
+N_FOLDS = 3
+
 # Variety accuracy as Tellez and others (2017) report it, in the order of the paper's weightings.
 PUBLISHED = {
     "ar": [0.7581, 0.7488, 0.8094, 0.8113, 0.8044, 0.8169, 0.8075],
@@ -29,79 +46,91 @@ PUBLISHED = {
 
 
 def validate(sample: Sample, trait: str, config: Config, folder: Path) -> metrics.Ints:
-    """The confusion matrix, kept on disk so that a stopped run resumes."""
-    digest = hashlib.sha256(json.dumps([sample.setup, config.table()]).encode()).hexdigest()[:12]
-    kept = folder / "validated" / f"{sample.lang}-{trait}-{digest}.json"
-    if not kept.exists():
-        unseen = sample.held_out_targets[trait]
-        matrix = metrics.confusion(
-            unseen.values, validation_answers(sample, trait, config), len(unseen.classes)
-        )
-        write_text(kept, json.dumps(matrix.tolist()))
-    return np.array(json.loads(kept.read_text()))
+    """Return a config's confusion matrix on the held-out authors.
+
+    It is kept in a file whose name depends on the split and the config, and computed only once.
+    """
+    description = json.dumps([sample.setup, config.table()])
+    digest = hashlib.sha256(description.encode()).hexdigest()[:12]
+    path = folder / "validated" / f"{sample.lang}-{trait}-{digest}.json"
+    if not path.exists():
+        truth = sample.held_out_targets[trait]
+        answers = validation_answers(sample, trait, config)
+        confusion = metrics.confusion(truth.values, answers, len(truth.classes))
+        write_text(path, json.dumps(confusion.tolist()))
+    return np.array(json.loads(path.read_text()))
 
 
-def compare(sample: Sample, trait: str, winner: Config, folder: Path) -> str:
+def score(metric: str, confusion: metrics.Ints) -> float:
+    """Compute a metric from a confusion matrix."""
+    return float(metrics.scores(metric, metrics.tallies(confusion)))
+
+
+def compare_weightings(sample: Sample, trait: str, winner: Config, folder: Path) -> str:
+    """Validate the search's winner under each weighting, and lay out the table."""
+    published = PUBLISHED.get(sample.lang) if trait == "variety" else None
+    freq_accuracy = None  # that of the first weighting
     rows = []
-    for place, weighting in enumerate(PAPER_SPACE.choices["weighting"]):
-        matrix = validate(sample, trait, winner.with_value("weighting", weighting), folder)
-        recall, f1, accuracy = (
-            float(metrics.scores(name, metrics.tallies(matrix)))
-            for name in ("macro-recall", "macro-f1", "accuracy")
+    for position, weighting in enumerate(PAPER_SPACE.choices["weighting"]):
+        config = winner.with_value("weighting", weighting)
+        confusion = validate(sample, trait, config, folder)
+        accuracy = score("accuracy", confusion)
+        if freq_accuracy is None:
+            freq_accuracy = accuracy
+            gain = None
+        else:
+            gain = f"{accuracy / freq_accuracy - 1:+.2%}"
+        rows.append(
+            [
+                weighting,
+                score("macro-recall", confusion),
+                score("macro-f1", confusion),
+                accuracy,
+                gain,
+                published[position] if published else None,
+            ]
         )
-        gain = f"{accuracy / rows[0][3] - 1:+.2%}" if rows else None
-        published = (
-            PUBLISHED[sample.lang][place]
-            if trait == "variety" and sample.lang in PUBLISHED
-            else None
-        )
-        rows.append([weighting, recall, f1, accuracy, gain, published])
-    return format_table(
-        [
-            f"{sample.lang} {trait}",
-            "macro-recall",
-            "macro-F1",
-            "accuracy",
-            "gain over freq",
-            "published",
-        ],
-        rows,
+    title = f"{sample.lang} {trait}"
+    header = [title, "macro-recall", "macro-F1", "accuracy", "gain over freq", "published"]
+    return format_table(header, rows)
+
+
+def reproduce_language(lang: str, options: argparse.Namespace, search_options: list[str]) -> None:
+    """Search one language, and print the search's output and a table for each trait."""
+    corpus = options.pan / lang
+    config_path = options.folder / f"{lang}.toml"
+    traits = options.trait or TRAITS
+
+    command = [*MICROTC, "search", "-i", corpus, "-o", config_path, "--protocol=paper"]
+    command += [f"--trait={trait}" for trait in traits]
+    command += [f"--seed={options.seed}", *search_options]
+    print(measure(command, cores=None).output, flush=True)
+
+    dataset = read(corpus, trait=traits)
+    sample = Sample.split(
+        dataset, traits, SEARCH_FRACTION, N_FOLDS, "accuracy", options.seed, steady=False
     )
+    winners = ConfigFile.read(config_path)
+    for trait in traits:
+        with threadpool_limits(1):
+            table = compare_weightings(sample, trait, winners.config((lang, trait)), options.folder)
+        print(table, end="\n\n", flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, epilog="Other options, such as --jobs, go to the search."
-    )
+    """Follow the protocol for each chosen language."""
+    parser = make_parser(__doc__)
+    parser.epilog = "Other options, such as --jobs, go to the search."
     parser.add_argument("pan", type=Path, help="PAN 2017's training corpus")
     parser.add_argument(
         "folder", type=Path, help="for the configs, journals and finished validations"
     )
     parser.add_argument("--lang", action="append", help="default: all")
-    parser.add_argument(
-        "--trait", action="append", choices=["gender", "variety"], help="default: both"
-    )
+    parser.add_argument("--trait", action="append", choices=TRAITS, help="default: both")
     parser.add_argument("--seed", type=int, default=0)
-    options, passed_on = parser.parse_known_args()
-    traits = options.trait or ["gender", "variety"]
+    options, search_options = parser.parse_known_args()
     for lang in options.lang or languages(options.pan):
-        config = options.folder / f"{lang}.toml"
-        chosen = [*(f"--trait={trait}" for trait in traits), f"--seed={options.seed}", *passed_on]
-        print(
-            microtc("search", "-i", options.pan / lang, "-o", config, "--protocol=paper", *chosen),
-            flush=True,
-        )
-        dataset = read(options.pan / lang, trait=traits)
-        sample = Sample.split(dataset, traits, 0.3, 3, "accuracy", options.seed, steady=False)
-        for trait in traits:
-            with threadpool_limits(1):
-                print(
-                    compare(
-                        sample, trait, ConfigFile.read(config).config((lang, trait)), options.folder
-                    ),
-                    end="\n\n",
-                    flush=True,
-                )
+        reproduce_language(lang, options, search_options)
 
 
 if __name__ == "__main__":

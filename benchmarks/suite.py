@@ -1,69 +1,178 @@
-"""The judge of every change to the model: a config beside the plain SVM, on tasks of every size and kind."""
+"""The judge of every change to the model: two configs on tasks of every size and kind.
+
+Both configs are trained and tested on the same draws of each task in tasks.py. Unless they are
+named, they are the default (--config) and the plain SVM (--against).
+
+The table has a row for each task, and then the means of each part and of two groups of tasks:
+
+    against, config    the score of each: accuracy, or macro-F1 where the task says so
+    gain               config minus against, so above 0 is better
+    in the worst draw  the lowest gain of any draw. In a row of means, that of any of its tasks
+
+Judge a change by the means, and see that no single task loses much.
+"""
 
 import argparse
 import time
 import tomllib
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
-from tasks import PARTS, Authors, Task, tasks
-from threadpoolctl import threadpool_limits
+from authors import Authors, Split
+from checks import worker_pool
+from harness import make_parser
+from metrics import METRICS
+from tasks import PARTS, Task
 
-from microtc_cli import MicroTC, search
-from microtc_cli.evaluation.metrics import score as metric_score
+from microtc_cli import search
 from microtc_cli.features import encoder
 from microtc_cli.files import replacing
 from microtc_cli.tabular import format_table
 
-QUICK_DRAWS = {"few": 3, "small": 1}
-SLOW = (
-    "emoji",
-    "pan17/ar",
-    "pan17/es",
-    "pan19 gender",
-    "to pan14-reviews",
-    "to pan19",
-)  # left out of the quick form
+ConfigKeys = dict[str, Any]
+
+HEADER = ["part", "task", "against", "config", "gain", "in the worst draw"]
+
+# --quick makes one draw of each task, except in these parts.
+QUICK_DRAWS_BY_PART = {"few": 3}
+# --quick leaves out the tasks with one of these in their names.
+SLOW_TASKS = ["emoji", "pan17/ar", "pan17/es", "pan19 gender", "to pan14-reviews", "to pan19"]
+# Beside each part, these groups get a mean: their title, and what their tasks' names contain.
+GROUPS = {"pan17": "pan17/", "genres": " to "}
 
 
-def score(metric: str, truth, answers) -> float:
-    return metric_score(metric, *np.unique([truth, answers], return_inverse=True)[1].reshape(2, -1))
+class Comparison(NamedTuple):
+    """The scores of two configs on a task, or on a group of tasks."""
+
+    against: float
+    config: float
+    gain: float
+    worst_gain: float
 
 
-def fitted(keys: dict, train: Authors, metric: str) -> MicroTC:
-    """A config with `max_trials` stands for what a search of so many trials chooses."""
-    if "max_trials" in keys:
-        keys = search(train.dataset(), score=metric, jobs=1, **keys).settings()
-    return MicroTC(**keys).fit(*train)
+class TaskResult(NamedTuple):
+    """A task's row of the table."""
+
+    part: str
+    name: str
+    comparison: Comparison
 
 
-def judge(configs: list[dict], kept: Path | None, task: Task) -> np.ndarray:
-    """By draw and config. An encoder's vectors are `kept` between runs."""
-    found = []
-    for path in kept.glob("*.npz") if kept else []:
-        with np.load(path) as file:
-            encoder.vectors.update(zip(map(bytes, file["keys"]), file["vectors"], strict=True))
-    before = set(encoder.vectors)
-    for pairs in map(task.pairs, range(task.draws)):
-        truth = [label for _, test in pairs for label in test.labels]
-        answers = (
-            [fitted(keys, train, task.score).predict(test.texts) for train, test in pairs]
-            for keys in configs
-        )
-        found.append([score(task.score, truth, np.concatenate(own)) for own in answers])
-    if kept and (new := list(encoder.vectors.keys() - before)):
-        kept.mkdir(exist_ok=True)
-        keys = np.frombuffer(b"".join(new), np.uint8).reshape(len(new), -1)
-        with replacing(kept / f"{new[0].hex()}.npz") as file:
-            np.savez(file, keys=keys, vectors=[encoder.vectors[key] for key in new])
-    return np.array(found)
+def load_vectors(folder: Path) -> None:
+    """Fill the encoder's cache with the vectors of posts that earlier runs embedded."""
+    for path in folder.glob("*.npz"):
+        with np.load(path) as arrays:
+            keys = [bytes(key) for key in arrays["keys"]]
+            encoder.vectors.update(zip(keys, arrays["vectors"], strict=True))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def save_vectors(folder: Path, keys: list[bytes]) -> None:
+    """Save these vectors of the encoder's cache in a new file, named after the first key."""
+    folder.mkdir(exist_ok=True)
+    key_bytes = np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1)
+    vectors = [encoder.vectors[key] for key in keys]
+    with replacing(folder / f"{keys[0].hex()}.npz") as file:
+        np.savez(file, keys=key_bytes, vectors=vectors)
+
+
+def fit(task: Task, config: ConfigKeys, train: Authors) -> Any:
+    """Fit the task's estimator. A config with `max_trials` stands for what its search chooses."""
+    if "max_trials" in config:
+        winner = search(train.to_dataset(), score=task.metric, jobs=1, **config)
+        config = winner.settings()
+    return task.estimator(**config).fit(train.texts, train.labels)
+
+
+def score_draw(task: Task, config: ConfigKeys, splits: list[Split]) -> float:
+    """Fit a config on each split of a draw, and score all the answers together."""
+    truth = []
+    answers = []
+    for train, test in splits:
+        model = fit(task, config, train)
+        truth.extend(test.labels)
+        answers.extend(model.predict(test.texts))
+    return METRICS[task.metric](truth, answers)
+
+
+def compare(task: Task, against: ConfigKeys, config: ConfigKeys) -> Comparison:
+    """Score two configs on every draw of a task."""
+    draws = []
+    for draw in range(task.n_draws):
+        splits = task.make_splits(draw)
+        against_score = score_draw(task, against, splits)
+        config_score = score_draw(task, config, splits)
+        gain = config_score - against_score
+        draws.append(Comparison(against_score, config_score, gain, worst_gain=gain))
+    return summarise(draws)
+
+
+def compare_with_saved_vectors(
+    task: Task, against: ConfigKeys, config: ConfigKeys, folder: Path
+) -> Comparison:
+    """Compare two configs, and keep an encoder's vectors in a folder between runs."""
+    load_vectors(folder)
+    known_keys = set(encoder.vectors)
+    comparison = compare(task, against, config)
+    new_keys = list(encoder.vectors.keys() - known_keys)
+    if new_keys:
+        save_vectors(folder, new_keys)
+    return comparison
+
+
+def summarise(comparisons: list[Comparison]) -> Comparison:
+    """Average the scores and gains of draws or tasks, and keep the worst gain."""
+    return Comparison(
+        against=fmean(comparison.against for comparison in comparisons),
+        config=fmean(comparison.config for comparison in comparisons),
+        gain=fmean(comparison.gain for comparison in comparisons),
+        worst_gain=min(comparison.worst_gain for comparison in comparisons),
+    )
+
+
+def format_results(results: list[TaskResult]) -> str:
+    """Lay out a row for each task, and a row of means for each part and group that has tasks."""
+    members_by_title = {}
+    for part in PARTS:
+        members_by_title[part] = [result for result in results if result.part == part]
+    for title, fragment in GROUPS.items():
+        members_by_title[title] = [result for result in results if fragment in result.name]
+
+    rows = [[result.part, result.name, *result.comparison] for result in results]
+    for title, members in members_by_title.items():
+        if members:
+            means = summarise([member.comparison for member in members])
+            rows.append(["mean", title, *means])
+    return format_table(HEADER, rows)
+
+
+def name_contains(task: Task, fragments: list[str]) -> bool:
+    """Tell whether a task has any of these in its name."""
+    return any(fragment in task.name for fragment in fragments)
+
+
+def choose_tasks(options: argparse.Namespace) -> list[tuple[str, Task]]:
+    """Return the tasks that the command line asks for, each with the name of its part."""
+    chosen = []
+    for part, make_tasks in PARTS.items():
+        if options.part and part not in options.part:
+            continue
+        for task in make_tasks(options.data):
+            if options.task and not name_contains(task, options.task):
+                continue
+            if options.quick:
+                if name_contains(task, SLOW_TASKS):
+                    continue
+                task = task._replace(n_draws=QUICK_DRAWS_BY_PART.get(part, 1))
+            chosen.append((part, task))
+    return chosen
+
+
+def parse_options() -> argparse.Namespace:
+    """Read the command line."""
+    parser = make_parser(__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument(
         "--config",
@@ -81,35 +190,35 @@ def main() -> None:
     parser.add_argument(
         "--vectors", type=Path, help="a folder in which to keep an encoder's vectors"
     )
-    options, start = parser.parse_args(), time.perf_counter()
-    chosen = [
-        task._replace(draws=QUICK_DRAWS.get(task.part, 1)) if options.quick else task
-        for task in tasks(options.data)
-        if task.part in (options.part or PARTS)
-        and any(name in task.name for name in options.task or [""])
-        if not (options.quick and any(name in task.name for name in SLOW))
-    ]
-    configs = [tomllib.loads(options.against), tomllib.loads(options.config)]
-    with ProcessPoolExecutor(2, initializer=threadpool_limits, initargs=[1]) as pool:
-        results = list(pool.map(partial(judge, configs, options.vectors), chosen))
-    rows = [
-        [task.part, task.name, *found.mean(0), np.diff(found).mean(), np.diff(found).min()]
-        for task, found in zip(chosen, results, strict=True)
-    ]
-    means = []
-    for name in [*PARTS, "pan17/", " to "]:
-        if own := [row for row in rows if name == row[0] or (name not in PARTS and name in row[1])]:
-            title = {"pan17/": "pan17", " to ": "genres"}.get(name, name)
-            columns = (fmean(row[column] for row in own) for column in (2, 3, 4))
-            means.append(["mean", title, *columns, min(row[5] for row in own)])
-    print(
-        format_table(
-            ["part", "task", "against", "config", "gain", "in the worst draw"], rows + means
+    return parser.parse_args()
+
+
+def main() -> None:
+    """Compare the two configs on the chosen tasks, and print the table."""
+    options = parse_options()
+    start = time.perf_counter()
+    chosen = choose_tasks(options)
+    if not chosen:
+        raise SystemExit("No task fits these options. Check --task, --part and --quick.")
+
+    against = tomllib.loads(options.against)
+    config = tomllib.loads(options.config)
+    if options.vectors:
+        judge = partial(
+            compare_with_saved_vectors, against=against, config=config, folder=options.vectors
         )
-    )
-    print(
-        f"The worst task gains {min(row[4] for row in rows):+.4f}. It took {time.perf_counter() - start:.0f} s."
-    )
+    else:
+        judge = partial(compare, against=against, config=config)
+    with worker_pool() as pool:
+        comparisons = list(pool.map(judge, [task for _, task in chosen]))
+
+    results = []
+    for (part, task), comparison in zip(chosen, comparisons, strict=True):
+        results.append(TaskResult(part, task.name, comparison))
+    print(format_results(results))
+    lowest_gain = min(comparison.gain for comparison in comparisons)
+    seconds = time.perf_counter() - start
+    print(f"The worst task gains {lowest_gain:+.4f}. It took {seconds:.0f} s.")
 
 
 if __name__ == "__main__":

@@ -1,191 +1,194 @@
-"""The suite's tasks. Each is one or more pairs of training and test authors."""
+"""The suite's tasks: which authors a model is trained and tested on, and how it is scored.
 
-import argparse
-import random
+To add a task, write a function that returns the splits of one draw, and yield a `Task` with it
+from the generator of its part. Bind its other arguments with `partial`, because a task is pickled
+for a worker and a lambda cannot be. For another kind of label, give the task an `estimator` that
+learns it and a `metric` from metrics.py. A new part needs a generator, listed in `PARTS`.
+"""
+
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
-from itertools import product
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from threadpoolctl import threadpool_limits
+from authors import Authors, Split, load_authors, load_english_gender, load_pan17, load_texts
 
-from microtc_cli import read
-from microtc_cli.data import Dataset
-from microtc_cli.editions import Edition
+from microtc_cli import MicroTC
 
-PARTS = ["few", "small", "large", "shifted"]
-TEXTS = ["sst2", "trec", "emotion", "r8", "emoji"]
-SMALL = {
+N_FOLDS = 5
+
+# The fewer the authors, the more a score depends on the draw, and the cheaper a draw is.
+FEW_AUTHORS_DRAWS = 12
+CROSS_VALIDATION_DRAWS = 3
+
+FEW_ROWS_BY_TEXT_SET = {"sst2": 200, "emotion": 200, "trec": 240, "r8": 80}
+TRAITS_BY_SMALL_CORPUS = {
     "pan14-blogs/en": ["gender", "age"],
     "pan15/en": ["gender", "age"],
     "pan15/es": ["gender", "age"],
-    **{name: ["type"] for name in ("pan20/en", "pan20/es", "pan21/en", "pan21/es", "pan22/en")},
+    "pan20/en": ["type"],
+    "pan20/es": ["type"],
+    "pan21/en": ["type"],
+    "pan21/es": ["type"],
+    "pan22/en": ["type"],
 }
-GENRES = {
+METRIC_BY_TEXT_SET = {
+    "sst2": "accuracy",
+    "trec": "accuracy",
+    "emotion": "macro-f1",
+    "r8": "accuracy",
+    "emoji": "accuracy",
+}
+TARGETS_BY_SOURCE_GENRE = {
     "pan17-30": ["pan14-blogs", "pan14-reviews", "pan16-twitter", "pan15", "pan19"],
     "pan16-twitter": ["pan14-blogs", "pan14-reviews", "pan15"],
     "pan14-reviews": ["pan14-blogs", "pan16-twitter"],
 }
-FOLDS = 5
-
-
-class Authors(NamedTuple):
-    texts: list
-    labels: list
-
-    def take(self, rows):
-        return Authors([self.texts[row] for row in rows], [self.labels[row] for row in rows])
-
-    def balanced(self, size, seed):
-        """Equally many of each class, as far as they go."""
-        generator, classes = random.Random(seed), sorted(set(self.labels))
-        members = [
-            [row for row, label in enumerate(self.labels) if label == name] for name in classes
-        ]
-        return self.take(
-            [
-                row
-                for own in members
-                for row in generator.sample(own, min(size // len(classes), len(own)))
-            ]
-        )
-
-    def dataset(self):
-        ids = list(map(str, range(len(self.texts))))
-        return Dataset(
-            ids,
-            ["en"] * len(ids),
-            self.texts,
-            {"label": self.labels},
-            edition=Edition.custom(["label"]),
-        )
-
-    def cut(self, posts, seed=0):
-        """A random few of each author's posts."""
-        generator = random.Random(seed)
-        texts = (
-            [generator.sample(own, min(posts, len(own))) for own in self.texts]
-            if posts
-            else self.texts
-        )
-        return Authors(texts, self.labels)
+N_REVIEWERS = 1040  # as a source, the reviews are cut to about the size of pan17-30
 
 
 class Task(NamedTuple):
-    part: str
+    """A row of the suite's table.
+
+    Attributes:
+        name: What the table calls the task, and what `--task` matches.
+        make_splits: Takes the number of a draw, which is its seed. The answers for all the splits
+            of a draw are scored together.
+        n_draws: How many draws are averaged.
+        metric: A key of `metrics.METRICS`.
+        estimator: Takes a config's keys, and returns a model with `fit` and `predict`.
+    """
+
     name: str
-    draws: int
-    pairs: Callable[
-        [int], list[tuple[Authors, Authors]]
-    ]  # of a draw. Their answers are scored together
-    score: str = "accuracy"
-    english: bool = True
+    make_splits: Callable[[int], list[Split]]
+    n_draws: int = 1
+    metric: str = "accuracy"
+    estimator: Callable[..., Any] = MicroTC
 
 
-@cache
-def dataset(path: Path, truth: Path | None = None):
-    return read(path, truth=truth)
+class FewAuthors(NamedTuple):
+    """How much of PAN 2017's English a task may use. None stands for all of an author's posts."""
+
+    trait: str
+    n_authors: int
+    n_train_posts: int | None = None
+    n_test_posts: int | None = None
 
 
-def authors(path: Path, trait: str = "label", truth: str | None = None) -> Authors:
-    data = dataset(path, truth and path / truth)
-    everyone = Authors(list(data.texts), list(data.labels[trait]))
-    return everyone.take([row for row, label in enumerate(everyone.labels) if label is not None])
+FEW_AUTHORS = [
+    FewAuthors("gender", n_authors=30),
+    FewAuthors("gender", n_authors=60),
+    FewAuthors("gender", n_authors=150),
+    FewAuthors("gender", n_authors=100, n_train_posts=10, n_test_posts=10),
+    FewAuthors("gender", n_authors=400, n_train_posts=1),
+    FewAuthors("variety", n_authors=36),
+    FewAuthors("variety", n_authors=120),
+]
 
 
-def gender(folder: Path, name: str) -> Authors:
-    found = authors(folder / name / "en", "gender")
-    return found.take([row for row, label in enumerate(found.labels) if label != "bot"])
+def few_authors_splits(corpora: Path, sample: FewAuthors, draw: int) -> list[Split]:
+    """Train on a balanced sample of pan17-70, and test on pan17-30, the same in every draw."""
+    train, test = load_pan17(corpora, "en", sample.trait)
+    train = train.sample_balanced(sample.n_authors, seed=draw)
+    train = train.sample_posts(sample.n_train_posts, seed=draw)
+    test = test.sample_posts(sample.n_test_posts, seed=0)
+    return [Split(train, test)]
 
 
-def _few_authors(folder, trait, size, posts, test_posts, draw):
-    train, test = (authors(folder / f"pan17-{share}/en", trait) for share in (70, 30))
-    return [(train.balanced(size, draw).cut(posts, draw), test.cut(test_posts))]
+def few_texts_splits(corpora: Path, name: str, n_rows: int, draw: int) -> list[Split]:
+    """Train on a balanced sample of a set of short texts, and test on its whole test part."""
+    train, test = load_texts(corpora, name)
+    return [Split(train.sample_balanced(n_rows, seed=draw), test)]
 
 
-def _texts(folder, name, size, draw):
-    train, test = (authors(folder / "texts" / name / f"{part}.csv") for part in ("train", "test"))
-    return [(train.balanced(size, draw) if size else train, test)]
+def cross_validation_splits(corpus: Path, trait: str, draw: int) -> list[Split]:
+    """Make stratified folds: shuffle the authors, sort them by class, and deal them in turn."""
+    everyone = load_authors(corpus, trait)
+    rows = everyone.random_rows(everyone.size, seed=draw)
+    rows.sort(key=lambda row: everyone.labels[row])
+    splits = []
+    for fold in range(N_FOLDS):
+        test_rows = rows[fold::N_FOLDS]
+        train_rows = sorted(set(rows) - set(test_rows))
+        splits.append(Split(everyone.take(train_rows), everyone.take(test_rows)))
+    return splits
 
 
-def _folds(path, trait, draw):
-    everyone = authors(path, trait)
-    rows = random.Random(draw).sample(range(len(everyone.labels)), len(everyone.labels))
-    rows.sort(key=everyone.labels.__getitem__)
-    held = [rows[fold::FOLDS] for fold in range(FOLDS)]
-    return [(everyone.take(sorted(set(rows) - set(own))), everyone.take(own)) for own in held]
+def pan17_splits(corpora: Path, lang: str, trait: str, _draw: int) -> list[Split]:
+    """Train on pan17-70, and test on pan17-30."""
+    return [load_pan17(corpora, lang, trait)]
 
 
-def _between(train, test, trait, _draw):
-    return [(authors(train, trait), authors(test, trait))]
+def texts_splits(corpora: Path, name: str, _draw: int) -> list[Split]:
+    """Train and test on the usual split of a set of short texts."""
+    return [load_texts(corpora, name)]
 
 
-def _pan19(path, trait, _draw):
-    return [(authors(path, trait, "truth-train.txt"), authors(path, trait, "truth-dev.txt"))]
+def pan19_splits(corpora: Path, trait: str, _draw: int) -> list[Split]:
+    """Train on the training part of PAN 2019's English, and test on its dev part."""
+    corpus = corpora / "pan19/en"
+    train = load_authors(corpus, trait, truth=corpus / "truth-train.txt")
+    test = load_authors(corpus, trait, truth=corpus / "truth-dev.txt")
+    return [Split(train, test)]
 
 
-def genre_pair(folder, source, target, _draw):
-    train = gender(folder, source)
-    return [
-        (train.balanced(1040, 0) if source == "pan14-reviews" else train, gender(folder, target))
-    ]
+def load_source_genre(corpora: Path, source: str) -> Authors:
+    """Read the authors that a model of gender is trained on before it meets another genre."""
+    authors = load_english_gender(corpora, source)
+    if source == "pan14-reviews":
+        return authors.sample_balanced(N_REVIEWERS, seed=0)
+    return authors
 
 
-def tasks(folder: Path) -> Iterator[Task]:
-    """`folder` holds the corpora under the names that docs/results.md gives."""
-    for trait, size, posts, test_posts in [
-        *(("gender", size, None, None) for size in (30, 60, 150)),
-        ("gender", 100, 10, 10),
-        ("gender", 400, 1, None),
-        *(("variety", size, None, None) for size in (36, 120)),
-    ]:
-        name = f"{trait}, {size} authors" + (f" of {posts} post(s)" if posts else "")
-        yield Task("few", name, 12, partial(_few_authors, folder, trait, size, posts, test_posts))
-    for name, size in {"sst2": 200, "emotion": 200, "trec": 240, "r8": 80}.items():
-        yield Task("few", f"{name}, {size} rows", 12, partial(_texts, folder, name, size))
-    for name, traits in SMALL.items():
+def genre_splits(corpora: Path, source: str, target: str, _draw: int) -> list[Split]:
+    """Train on the gender of one corpus, and test on that of another."""
+    return [Split(load_source_genre(corpora, source), load_english_gender(corpora, target))]
+
+
+def few_label_tasks(corpora: Path) -> Iterator[Task]:
+    """Yield the tasks with 30 to 400 training authors, drawn from a large corpus."""
+    for sample in FEW_AUTHORS:
+        name = f"{sample.trait}, {sample.n_authors} authors"
+        if sample.n_train_posts:
+            name += f" of {sample.n_train_posts} post(s)"
+        make_splits = partial(few_authors_splits, corpora, sample)
+        yield Task(name, make_splits, n_draws=FEW_AUTHORS_DRAWS)
+    for text_set, n_rows in FEW_ROWS_BY_TEXT_SET.items():
+        make_splits = partial(few_texts_splits, corpora, text_set, n_rows)
+        yield Task(f"{text_set}, {n_rows} rows", make_splits, n_draws=FEW_AUTHORS_DRAWS)
+
+
+def small_corpus_tasks(corpora: Path) -> Iterator[Task]:
+    """Yield the tasks on corpora that are too small for a test set, and so are cross-validated."""
+    for corpus, traits in TRAITS_BY_SMALL_CORPUS.items():
         for trait in traits:
-            yield Task(
-                "small",
-                f"{name} {trait}",
-                3,
-                partial(_folds, folder / name, trait),
-                english=name[-2:] == "en",
-            )
-    for lang, trait in product(("ar", "en", "es"), ("gender", "variety")):
-        pairs = partial(_between, folder / "pan17-70" / lang, folder / "pan17-30" / lang, trait)
-        yield Task("large", f"pan17/{lang} {trait}", 1, pairs, english=lang == "en")
-    for name in TEXTS:
-        yield Task(
-            "large",
-            name,
-            1,
-            partial(_texts, folder, name, 0),
-            "macro-f1" if name == "emotion" else "accuracy",
-        )
+            make_splits = partial(cross_validation_splits, corpora / corpus, trait)
+            yield Task(f"{corpus} {trait}", make_splits, n_draws=CROSS_VALIDATION_DRAWS)
+
+
+def large_corpus_tasks(corpora: Path) -> Iterator[Task]:
+    """Yield the tasks with thousands of training authors and a fixed test set."""
+    for lang in ("ar", "en", "es"):
+        for trait in ("gender", "variety"):
+            yield Task(f"pan17/{lang} {trait}", partial(pan17_splits, corpora, lang, trait))
+    for text_set, metric in METRIC_BY_TEXT_SET.items():
+        yield Task(text_set, partial(texts_splits, corpora, text_set), metric=metric)
+
+
+def shifted_tasks(corpora: Path) -> Iterator[Task]:
+    """Yield the tasks whose test authors are of another kind than their training authors."""
     for trait in ("type", "gender"):
-        yield Task("shifted", f"pan19 {trait}", 1, partial(_pan19, folder / "pan19/en", trait))
-    yield Task(
-        "shifted", "gdi2018", 1, partial(_texts, folder, "gdi2018", 0), "macro-f1", english=False
-    )
-    for source, targets in GENRES.items():
+        yield Task(f"pan19 {trait}", partial(pan19_splits, corpora, trait))
+    yield Task("gdi2018", partial(texts_splits, corpora, "gdi2018"), metric="macro-f1")
+    for source, targets in TARGETS_BY_SOURCE_GENRE.items():
         for target in targets:
-            yield Task(
-                "shifted", f"{source} to {target}", 1, partial(genre_pair, folder, source, target)
-            )
+            yield Task(f"{source} to {target}", partial(genre_splits, corpora, source, target))
 
 
-def run_checks(description: str, checks: list[Callable[[Path], str]]) -> None:
-    """The command line of a benchmark whose checks each give a table."""
-    named, parser = (
-        {one.__name__: one for one in checks},
-        argparse.ArgumentParser(description=description),
-    )
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("--check", action="append", choices=named, help="default: all")
-    options = parser.parse_args()
-    with ProcessPoolExecutor(2, initializer=threadpool_limits, initargs=[1]) as pool:
-        for future in [pool.submit(named[name], options.data) for name in options.check or named]:
-            print(future.result(), end="\n\n", flush=True)
+# Each takes the folder that holds the corpora under the names that docs/results.md gives.
+PARTS: dict[str, Callable[[Path], Iterator[Task]]] = {
+    "few": few_label_tasks,
+    "small": small_corpus_tasks,
+    "large": large_corpus_tasks,
+    "shifted": shifted_tasks,
+}
