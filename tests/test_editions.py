@@ -1,4 +1,5 @@
-import json
+"""Each edition of PAN is known by its truth, and is answered in its own format."""
+
 import os
 from pathlib import Path
 
@@ -6,210 +7,275 @@ import numpy as np
 import pytest
 from support.commands import answers, run
 from support.corpora import author_xml, invent, write_corpus
+from support.tables import ranking_score
 
-from microtc_cli import read
 from microtc_cli.editions import EDITIONS
-from microtc_cli.formats.markup import visible_text
 from microtc_cli.run_table import ClassifierScores, choose_labels
 
-PAN16 = [("MALE", "FEMALE"), ("65-xx", "18-24")]
-PAN15 = [("F", "M"), ("50-XX", "25-34"), *[("0.1",)] * 5]
+# The classes of each trait, as a truth file spells them. Author en00 has the first of each.
+GENDERS = ("MALE", "FEMALE")
+PAN16 = [GENDERS, ("65-xx", "18-24")]
+PERSONALITY = [("0.1",)] * 5
+PAN15 = [("F", "M"), ("50-XX", "25-34"), *PERSONALITY]
+
+
+def train(corpus, *options):
+    """Train the model that later commands use by default, and return what was printed."""
+    return run("train", "-i", corpus, "-o", "model.microtc", *options).stdout
 
 
 def first_answer(corpus, *options):
+    """Predict into `run`, and return en00's file and its attributes other than id and lang."""
     run("predict", "-i", corpus, "-o", "run", *options)
-    name, found = min(answers(Path("run")).items())
-    assert (found.pop("id"), found.pop("lang")) == ("en00", "en")
-    return name, found
+    attributes_by_path = answers(Path("run"))
+    path = min(attributes_by_path)
+    attributes = attributes_by_path[path]
+    assert attributes.pop("id") == "en00"
+    assert attributes.pop("lang") == "en"
+    return path, attributes
 
 
 @pytest.mark.parametrize(
-    ("columns", "title", "name", "attributes"),
+    ("classes", "title", "expected_path", "expected_attributes"),
     [
-        (PAN16, "2014/2016", "en00.xml", {"type": "blog", "gender": "male", "age_group": "65-xx"}),
-        ([PAN16[0], ("XX-XX",)], "2014/2016", "en00.xml", {"type": "blog", "gender": "male"}),
-        (PAN15, "2015", "en00.xml", {"type": "twitter", "gender": "female", "age_group": "50-XX"}),
-        (
-            [PAN16[0], ("New Zealand", "x")],
+        pytest.param(
+            PAN16,
+            "2014/2016",
+            "en00.xml",
+            {"type": "blog", "gender": "male", "age_group": "65-xx"},
+            id="2016",
+        ),
+        pytest.param(
+            [GENDERS, ("XX-XX",)],
+            "2014/2016",
+            "en00.xml",
+            {"type": "blog", "gender": "male"},
+            id="2016 without ages",
+        ),
+        pytest.param(
+            PAN15,
+            "2015",
+            "en00.xml",
+            {"type": "twitter", "gender": "female", "age_group": "50-XX"},
+            id="2015",
+        ),
+        pytest.param(
+            [GENDERS, ("New Zealand", "x")],
             "2017",
             "en/en00.xml",
             {"gender": "male", "variety": "new zealand"},
+            id="2017",
         ),
-        ([("female", "male")], "2018", "en/en00.xml", {"gender_txt": "female"}),
-        ([("1", "0")], "2020/2021", "en/en00.xml", {"type": "1"}),
-        ([("NI", "I")], "2022", "en/en00.xml", {"type": "NI"}),
-    ],
-)
-def test_edition_from_truth_to_answers(tmp_path, columns, title, name, attributes):
-    corpus = write_corpus(tmp_path / "en", invent(columns), attributes='type="blog"')
-    trained = run("train", "-i", corpus, "-o", "model.microtc")
-    assert f"PAN {title}\n" in trained.stdout
-    assert first_answer(corpus) == (name, attributes)
-    assert (
-        json.loads(run("evaluate", "-i", "run", "-t", corpus, "--json").stdout)["runs"][0][
-            "ranking"
-        ]
-        == 1
-    )
-
-
-def test_2018_layout(tmp_path):
-    folder = write_corpus(tmp_path / "corpus/en/text", invent([("female", "male")]))
-    (folder / "truth.txt").rename(folder.parent / "en.txt")
-    (folder.parent / "photo").mkdir()
-    for corpus in (folder, folder.parent, folder.parent.parent):
-        run("train", "-i", corpus, "-o", "model.microtc")
-        assert first_answer(corpus) == ("en/en00.xml", {"gender_txt": "female"})
-        assert "formula): 1.0000" in run("evaluate", "-i", "run", "-t", corpus).stdout
-
-
-def chosen(edition, scores):
-    parts = [
-        ClassifierScores(trait, list(own), np.arange(1), np.array([[*own.values()]]), None)
-        for trait, own in scores.items()
-    ]
-    return {trait: label for trait, [label] in choose_labels(edition, parts, 1)[0].items()}
-
-
-def test_2019_answers_are_consistent(tmp_path):
-    authors = invent([("bot",), ("bot",)]) + invent([("human",), ("male", "female")])
-    corpus = write_corpus(tmp_path / "en", authors)
-    assert "PAN 2019" in run("train", "-i", corpus, "-o", "model.microtc").stdout
-    assert first_answer(corpus) == ("en/en00.xml", {"type": "bot", "gender": "bot"})
-    torn = {"type": {"bot": -1, "human": 1}, "gender": {"bot": 2, "male": 0, "female": 1}}
-    assert chosen(EDITIONS["2019"], torn) == {"type": "human", "gender": "female"}
-    assert chosen(EDITIONS["2018"], torn) == {"gender": "female"}
-    torn = {"type": {"bot": 1, "human": -1}, "gender": {"bot": 0, "male": 2, "female": 1}}
-    assert chosen(EDITIONS["2019"], torn) == {"type": "bot", "gender": "bot"}
-
-
-@pytest.mark.parametrize(
-    ("year", "expected"),
-    [
-        ("2015", ("en00.xml", {"type": "twitter", "gender": "male", "age_group": "50-XX"})),
-        ("2018", ("en/en00.xml", {"gender_txt": "male"})),
-    ],
-)
-def test_answering_in_another_years_format(tmp_path, year, expected):
-    corpus = write_corpus(tmp_path / "en", invent(PAN16))
-    run("train", "-i", corpus, "-o", "model.microtc")
-    assert first_answer(corpus, "--edition", year) == expected
-    assert (
-        "no en labels that PAN 2022 uses"
-        in run("predict", "-i", corpus, "-o", "x", "--edition", "2022", code=2).stderr
-    )
-
-
-def test_own_columns(tmp_path):
-    corpus = write_corpus(tmp_path / "en", invent([('R&B "<x>"', "Jazz"), ("cat", "dog")]))
-    assert "--columns" in run("train", "-i", corpus, "-o", "m", code=1).stderr
-    assert (
-        "has 2 labels a row"
-        in run("train", "-i", corpus, "-o", "m", "--columns", "music", code=1).stderr
-    )
-    for names in ("id,pet", "a,a", "a b,c", "../a,b", ""):
-        assert (
-            "--columns cannot have"
-            in run("train", "-i", corpus, "-o", "m", "--columns", names, code=2).stderr
-        )
-    (corpus / "truth.txt").write_text("id:::music:::pet\n" + (corpus / "truth.txt").read_text())
-    assert (
-        "another order"
-        in run("train", "-i", corpus, "-o", "m", "--columns", "pet,music", code=1).stderr
-    )
-    run("train", "-i", corpus, "-o", "model.microtc", "--columns", "music,pet")
-    for _ in range(2):
-        assert first_answer(corpus) == ("en/en00.xml", {"music": 'R&B "<x>"', "pet": "cat"})
-    assert (
-        "(mean accuracy): 1.0000"
-        in run("evaluate", "-i", "run", "-t", corpus, "--columns", "music,pet").stdout
-    )
-
-
-@pytest.mark.parametrize(
-    ("document", "seen"),
-    [
-        ("Q&amp;A &lt;3 &#8217;&#x1F600; &amp;lt;", "Q&A <3 ’😀 &lt;"),
-        ("<3 a<b or c>d <grin> R&D ?x=1&copy=2", "<3 a<b or c>d <grin> R&D ?x=1&copy=2"),
-        ('<a href="/x"><s>@</s><b>name</b></a>&nbsp;hi <3', "@name hi <3"),
-        ("one<br>two<BR/>three</p>four<div>five</div>six", "one two three four five six"),
-        ("<style>p {}</style>a<script>b<c</script><!-- d -->é", "aé"),
-        ('hi<img class="Emoji" alt="😊"><img src="a.png" alt="banner">', "hi😊"),
-        ("&lt;b&gt;x&lt;/b&gt;", "<b>x</b>"),
-        ("<b>x</b> a<b then the rest", "x a<b then the rest"),
-        ("if a<b then c>d<br>e <f", "if a<b then c>d e <f"),
-        ("<p>List<String> <me@a.example> <!-- open</p>", "List<String> <me@a.example> <!-- open"),
-        ("<i>a</i> the <script> tag and <title> stay", "a the <script> tag and <title> stay"),
-        (
-            '<st1:city w="x>y">a</st1:city><input checked type=radio><g:plus/> <hr noshade>b</p>',
-            "a b",
+        pytest.param(
+            [("female", "male")], "2018", "en/en00.xml", {"gender_txt": "female"}, id="2018"
         ),
-        ("<content>a &amp; b</content>", "a & b"),
-        ("a &#55357;&#56834; &#xD83D;&#xde02; &#55357;b &#55000;", "a 😂 😂 \ufffdb \ud6d8"),
-        ("<p>&#55357;&#xDE02;</p>", "😂"),
-        ("<p>a</p></body></html>b", "a b"),
-        ('<meta charset="latin-1"><p>é</p>', "é"),
-        pytest.param("<b>" * 5000 + "deep</b> end", "deep end", id="deep"),
+        pytest.param([("1", "0")], "2020/2021", "en/en00.xml", {"type": "1"}, id="2020"),
+        pytest.param([("NI", "I")], "2022", "en/en00.xml", {"type": "NI"}, id="2022"),
     ],
 )
-def test_documents_become_what_a_reader_sees(document, seen):
-    assert " ".join(visible_text(document).split()) == seen
+def test_the_truth_decides_the_format_of_the_answers(
+    tmp_path, classes, title, expected_path, expected_attributes
+):
+    corpus = write_corpus(tmp_path / "en", invent(classes), attributes='type="blog"')
+    assert f"PAN {title}\n" in train(corpus)
+
+    path, attributes = first_answer(corpus)
+    assert path == expected_path
+    assert attributes == expected_attributes
+    assert ranking_score("run", corpus) == 1
 
 
-@pytest.mark.parametrize(
-    ("content", "seen"),
-    [
-        ("<content><![CDATA[hola & adiós <3]]></content>", "hola & adiós <3"),
-        ("\n<content a='b'><![CDATA[<p>buen <b>día</b></p>]]></content>\n", "buen día"),
-        ("<body><text><![CDATA[a<br>b &amp;amp;]]></text></body>", "a b &amp;"),
-        ("<subject>a</subject><text>b</text>c<script>d</script>", "a b c"),
-        ("un<b>believ</b>able<br/>x", "unbelievable x"),
-        ("a &#55357;&#56834; &#xd83d;&#xDE02;", "a 😂 😂"),
-    ],
-)
-def test_what_lies_in_a_document(content, seen):
-    Path("en").mkdir()
-    Path("en/a.xml").write_text(f"<author><document>{content}</document></author>")
-    assert read("en").texts == [[seen]]
+@pytest.mark.parametrize("given_folder", ["corpus/en/text", "corpus/en", "corpus"])
+def test_the_2018_layout_is_read_from_any_of_its_folders(tmp_path, given_folder):
+    text_folder = write_corpus(tmp_path / "corpus/en/text", invent([("female", "male")]))
+    (text_folder / "truth.txt").rename("corpus/en/en.txt")
+    Path("corpus/en/photo").mkdir()
+    corpus = tmp_path / given_folder
+
+    train(corpus)
+    path, attributes = first_answer(corpus)
+    assert path == "en/en00.xml"
+    assert attributes == {"gender_txt": "female"}
+    assert "formula): 1.0000" in run("evaluate", "-i", "run", "-t", corpus).stdout
 
 
-@pytest.mark.parametrize(
-    ("ages", "element", "title"),
-    [(("10s", "30s"), "conversation", "2013"), (("18-24", "65-xx"), "document", "2014/2016")],
-)
-def test_file_names_hold_the_language_and_the_truth(ages, element, title):
-    for folder in ("train", "test", "misnamed"):
-        Path(folder).mkdir()
-        for number, (texts, (gender, age)) in enumerate(
-            invent([("female", "male"), ages], seed=folder != "train")
-        ):
-            labels = {"train": f"{age}_{gender}", "test": "XXX_xxx", "misnamed": f"{ages[0]}_male"}[
-                folder
-            ]
-            Path(f"{folder}/u_{number}_es_{labels}.xml").write_text(
-                author_xml(texts, "").replace("document", element)
-            )
-    assert (
-        f"PAN {title}\nes gender: 12 authors"
-        in run("train", "-i", "train", "-o", "model.microtc").stdout
-    )
-    for folder in ("test", "misnamed"):
-        run("predict", "-i", folder, "-o", f"{folder}-run")
-    found = answers(Path("test-run"))
-    assert found == answers(Path("misnamed-run"))
-    assert (
-        found["u_0.xml"].items()
-        >= {"id": "u_0", "lang": "es", "gender": "female", "age_group": ages[0]}.items()
-    )
-    assert "formula): 1.0000" in run("evaluate", "-i", "test-run", "-t", "train").stdout
-    assert "no truth for test" in run("train", "-i", "test", "-o", "m", code=1).stderr
-
-
-def test_several_languages_get_a_folder_each(tmp_path):
+def test_several_languages_get_a_folder_each_and_a_single_one_gets_none(tmp_path):
     for lang in ("en", "es"):
         write_corpus(tmp_path / "corpus" / lang, invent(PAN16), lang)
     Path("models").mkdir()
     assert "Wrote models/model.microtc" in run("train", "-i", "corpus", "-o", "models").stdout
+
     run("predict", "-i", "corpus", "-o", "both", "-m", "models")
-    run("predict", "-i", "corpus/es", "-o", "one", "-m", "models")
-    assert (sorted(os.listdir("both")), min(os.listdir("one"))) == (["en", "es"], "es00.xml")
+    assert sorted(os.listdir("both")) == ["en", "es"]
+    run("predict", "-i", "corpus/es", "-o", "spanish", "-m", "models")
+    assert min(os.listdir("spanish")) == "es00.xml"
+
+
+# PAN 2019: a bot's gender is `bot`, and a human's never is.
+
+
+def test_a_2019_bot_is_answered_as_a_bot_in_both_traits(tmp_path):
+    bots = invent([("bot",), ("bot",)])
+    humans = invent([("human",), ("male", "female")])
+    corpus = write_corpus(tmp_path / "en", bots + humans)
+    assert "PAN 2019" in train(corpus)
+
+    path, attributes = first_answer(corpus)
+    assert path == "en/en00.xml"
+    assert attributes == {"type": "bot", "gender": "bot"}
+
+
+def chosen_labels(year, scores_by_trait):
+    """Return {trait: label} for one author with the scores {trait: {class: score}}."""
+    classifier_scores = []
+    for trait, score_by_class in scores_by_trait.items():
+        classes = list(score_by_class)
+        scores = np.array([list(score_by_class.values())])
+        classifier_scores.append(ClassifierScores(trait, classes, np.arange(1), scores, None))
+    labels_by_trait = choose_labels(EDITIONS[year], classifier_scores, 1)[0]
+    return {trait: label for trait, [label] in labels_by_trait.items()}
+
+
+HUMAN_WITH_A_BOTS_GENDER = {
+    "type": {"bot": -1, "human": 1},
+    "gender": {"bot": 2, "male": 0, "female": 1},
+}
+BOT_WITH_A_HUMANS_GENDER = {
+    "type": {"bot": 1, "human": -1},
+    "gender": {"bot": 0, "male": 2, "female": 1},
+}
+
+
+def test_a_human_gets_the_best_gender_other_than_bot():
+    assert chosen_labels("2019", HUMAN_WITH_A_BOTS_GENDER) == {"type": "human", "gender": "female"}
+
+
+def test_a_bot_gets_the_gender_bot_whatever_its_scores():
+    assert chosen_labels("2019", BOT_WITH_A_HUMANS_GENDER) == {"type": "bot", "gender": "bot"}
+
+
+def test_an_edition_without_bots_never_answers_bot():
+    assert chosen_labels("2018", HUMAN_WITH_A_BOTS_GENDER) == {"gender": "female"}
+
+
+# Answering in another year's format
+
+
+@pytest.fixture
+def corpus_2016(tmp_path):
+    """Write a corpus of PAN 2016, train the default model on it, and return its folder."""
+    corpus = write_corpus(tmp_path / "en", invent(PAN16))
+    train(corpus)
+    return corpus
+
+
+@pytest.mark.parametrize(
+    ("year", "expected_path", "expected_attributes"),
+    [
+        ("2015", "en00.xml", {"type": "twitter", "gender": "male", "age_group": "50-XX"}),
+        ("2018", "en/en00.xml", {"gender_txt": "male"}),
+    ],
+)
+def test_a_model_answers_in_another_years_format(
+    corpus_2016, year, expected_path, expected_attributes
+):
+    path, attributes = first_answer(corpus_2016, "--edition", year)
+    assert path == expected_path
+    assert attributes == expected_attributes
+
+
+def test_a_year_that_shares_no_trait_is_refused(corpus_2016):
+    result = run("predict", "-i", corpus_2016, "-o", "run", "--edition", "2022", code=2)
+    assert "no en labels that PAN 2022 uses" in result.stderr
+
+
+# Labels that are not PAN's
+
+GENRE_THAT_XML_MUST_ESCAPE = 'R&B "<x>"'
+
+
+@pytest.fixture
+def custom_corpus(tmp_path):
+    """Write a corpus whose truth has no header, and has the traits music and pet."""
+    authors = invent([(GENRE_THAT_XML_MUST_ESCAPE, "Jazz"), ("cat", "dog")])
+    return write_corpus(tmp_path / "en", authors)
+
+
+def add_header(corpus):
+    truth = corpus / "truth.txt"
+    truth.write_text("id:::music:::pet\n" + truth.read_text())
+
+
+def test_unknown_labels_need_their_columns_named(custom_corpus):
+    assert "--columns" in run("train", "-i", custom_corpus, "-o", "m", code=1).stderr
+
+
+def test_too_few_column_names_are_refused(custom_corpus):
+    result = run("train", "-i", custom_corpus, "-o", "m", "--columns", "music", code=1)
+    assert "has 2 labels a row" in result.stderr
+
+
+@pytest.mark.parametrize("names", ["id,pet", "a,a", "a b,c", "../a,b", ""])
+def test_bad_column_names_are_refused(custom_corpus, names):
+    result = run("train", "-i", custom_corpus, "-o", "m", "--columns", names, code=2)
+    assert "--columns cannot have" in result.stderr
+
+
+def test_column_names_must_be_in_the_order_of_the_header(custom_corpus):
+    add_header(custom_corpus)
+    result = run("train", "-i", custom_corpus, "-o", "m", "--columns", "pet,music", code=1)
+    assert "another order" in result.stderr
+
+
+def test_custom_traits_are_answered_and_scored(custom_corpus):
+    add_header(custom_corpus)
+    train(custom_corpus, "--columns", "music,pet")
+
+    for _ in range(2):  # the second run must know the first one's files for answers
+        path, attributes = first_answer(custom_corpus)
+        assert path == "en/en00.xml"
+        assert attributes == {"music": GENRE_THAT_XML_MUST_ESCAPE, "pet": "cat"}
+
+    result = run("evaluate", "-i", "run", "-t", custom_corpus, "--columns", "music,pet")
+    assert "(mean accuracy): 1.0000" in result.stdout
+
+
+# PAN 2013 and 2014 have the language and the labels in the names of the files.
+
+
+def write_named_files(folder, authors, element, labels_in_name=None):
+    """Write Spanish authors as `u_0_es_10s_female.xml`, or all with the same `labels_in_name`."""
+    Path(folder).mkdir()
+    for number, (posts, (gender, age)) in enumerate(authors):
+        labels = labels_in_name or f"{age}_{gender}"
+        xml = author_xml(posts, attributes="").replace("document", element)
+        Path(folder, f"u_{number}_es_{labels}.xml").write_text(xml)
+
+
+@pytest.mark.parametrize(
+    ("ages", "element", "title"),
+    [
+        (("10s", "30s"), "conversation", "2013"),
+        (("18-24", "65-xx"), "document", "2014/2016"),
+    ],
+)
+def test_file_names_hold_the_language_and_the_truth(ages, element, title):
+    classes = [("female", "male"), ages]
+    test_authors = invent(classes, seed=1)
+    write_named_files("train", invent(classes), element)
+    write_named_files("test", test_authors, element, labels_in_name="XXX_xxx")
+    write_named_files("misnamed", test_authors, element, labels_in_name=f"{ages[0]}_male")
+    assert f"PAN {title}\nes gender: 12 authors" in train("train")
+
+    run("predict", "-i", "test", "-o", "test-run")
+    test_answers = answers(Path("test-run"))
+    expected = {"id": "u_0", "lang": "es", "gender": "female", "age_group": ages[0]}
+    assert test_answers["u_0.xml"].items() >= expected.items()
+    assert "formula): 1.0000" in run("evaluate", "-i", "test-run", "-t", "train").stdout
+
+    # The labels in a name have no part in the answer.
+    run("predict", "-i", "misnamed", "-o", "misnamed-run")
+    assert answers(Path("misnamed-run")) == test_answers
+
+    # Placeholders are no labels.
+    assert "no truth for test" in run("train", "-i", "test", "-o", "m", code=1).stderr

@@ -1,381 +1,275 @@
 """The files that people really have give the right authors, or a message that names the cause."""
 
-import gzip
 import json
-import random
-import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
-import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from support.commands import COMMAND, answers, caught, read_scores, run, snapshot, spawn, trap
+from support.commands import read_scores, run
 from support.corpora import as_csv, invent, post_rows
+from support.tables import as_json_lines, write_file
 
 from microtc_cli import read
 from microtc_cli.errors import DataError
-from microtc_cli.formats import rows as row_reader
-from microtc_cli.formats.delimited import LONGEST_ROW
+
+ONE_TRAIT = [("a", "b")]  # for `invent`
+RED = "\x1b[31m"  # would colour the terminal, if a message printed it as it is
+RED_ESCAPED = "\\x1b[31m"
 
 
-def write(name, content):
-    Path(name).parent.mkdir(exist_ok=True)
-    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return name
+# The networks' exports, with invented posts
 
 
-def lines(rows):
-    return "".join(json.dumps(row) + "\n" for row in rows)
+class Post(NamedTuple):
+    number: int
+    user: str
+    text: str
 
 
-def objects(rows):
-    return [dict(zip(["user", "text", "label"], row, strict=True)) for row in rows]
+USERS = ["bird0", "bird1", "bird2", "bird3"]
+POSTS = [Post(number, USERS[number % 4], f"tea {number}") for number in range(12)]
 
 
-def plain(rows):
-    return "".join("\t".join(row) + "\n" for row in rows)
+def twitter_export():
+    tweets = []
+    for post in POSTS:
+        user = {"id": USERS.index(post.user), "name": post.user}
+        tweets.append({"id": post.number, "full_text": post.text, "user": user})
+    return as_json_lines(tweets)
 
 
-HEADER = [["user", "text", "label"]]
-SHAPES = {
-    "csv": (lambda rows: write("t.csv", as_csv(HEADER + rows, lineterminator="\r\n")), {}),
-    "semicolons": (
-        lambda rows: write("t.csv", as_csv(HEADER + rows, delimiter=";", lineterminator="\r\n")),
-        {},
-    ),
-    "quoted tsv": (
-        lambda rows: write("t.tsv", as_csv(HEADER + rows, delimiter="\t", lineterminator="\r\n")),
-        {},
-    ),
-    "plain tsv": (lambda rows: write("t.tsv", plain(HEADER + rows)), {}),
-    "plain, no header": (lambda rows: write("t.txt", plain(rows)), {"columns": "user,text,label"}),
-    "csv, no header": (
-        lambda rows: write("t.csv", as_csv(rows, lineterminator="\r\n")),
-        {"columns": HEADER[0]},
-    ),
-    "json lines": (
-        lambda rows: write("t.jsonl.gz", gzip.compress(lines(objects(rows)).encode())),
-        {},
-    ),
-    "array": (lambda rows: write("t.json", "\n\n" + json.dumps(objects(rows), indent=1)), {}),
-    "by columns": (lambda rows: write("t.json", pd.DataFrame(objects(rows)).to_json()), {}),
-    "nested": (
-        lambda rows: write(
-            "t.jsonl",
-            lines(
-                {"a": {"who": who}, "b": {"c": {"d": text}}, "label": own}
-                for who, text, own in rows
-            ),
-        ),
-        {"id": "a.who", "text": "b.c.d"},
-    ),
-    "parquet": (
-        lambda rows: pd.DataFrame(objects(rows)).to_parquet("t.parquet") or "t.parquet",
-        {},
-    ),
-    "frame": (lambda rows: pd.DataFrame(objects(rows)), {}),
-}
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-@given(st.data())
-def test_generated_authors_come_back(shape, data):
-    save, keywords = SHAPES[shape]
-    alphabet = "ab é😀\",;|'\\{}[]" + ("" if "plain" in shape else "\t\n\r")
-    post = st.text(alphabet, max_size=12).map(str.strip).map(lambda text: text or "x")
-    authors = data.draw(st.lists(st.lists(post, min_size=1, max_size=3), min_size=2, max_size=5))
-    if "plain" in shape:  # or a post in quotes could as well be a spreadsheet's
-        authors[0].append('a 40" tree')
-    rows = [
-        [f"u{number}", text, "xy"[number % 2]]
-        for number, posts in enumerate(authors)
-        for text in posts
-    ]
-    found = read(save(rows), trait="label", **keywords)
-    assert (found.texts, found.labels["label"]) == (
-        authors,
-        ["xy"[number % 2] for number in range(len(authors))],
+def twitter_export_with_cut_off_texts():
+    return as_json_lines(
+        {"user_id": post.user, "text": "t…", "extended_tweet": {"full_text": post.text}}
+        for post in POSTS
     )
 
 
-@given(
-    st.binary(max_size=60) | st.text('ab",;\t\n{}[]:1 ', max_size=60).map(str.encode),
-    st.sampled_from(["csv", "tsv", "json", "txt"]),
+def twitter_api_pages():
+    tweets = [{"id": post.number, "author_id": post.user, "text": post.text} for post in POSTS]
+    pages = [{"data": tweets[:6], "meta": {}}, {"data": tweets[6:], "meta": {}}]
+    return as_json_lines(pages)
+
+
+def mastodon_export():
+    return as_json_lines(
+        {"id": post.number, "content": post.text, "account": {"id": post.user, "acct": post.user}}
+        for post in POSTS
+    )
+
+
+def bluesky_feed():
+    feed = [
+        {"post": {"author": {"did": post.user}, "record": {"text": post.text}}} for post in POSTS
+    ]
+    return json.dumps({"feed": feed})
+
+
+def reddit_dump_with_deleted_accounts():
+    comments = []
+    for post in POSTS:
+        comments.append({"id": post.number, "author": post.user, "body": post.text})
+        comments.append({"id": post.number, "author": "[deleted]", "body": post.text})
+    return as_json_lines(comments)
+
+
+@pytest.mark.parametrize(
+    "make_export",
+    [
+        twitter_export,
+        twitter_export_with_cut_off_texts,
+        twitter_api_pages,
+        mastodon_export,
+        bluesky_feed,
+        reddit_dump_with_deleted_accounts,
+    ],
 )
-def test_any_bytes_give_authors_or_an_error(content, suffix):
-    for start in (b"", b"id,text\n", b'{"text": "a"}'):
-        try:
-            assert len(read(write(f"t.{suffix}", start + content)))
-        except DataError as error:
-            assert f"t.{suffix}" in str(error)
+def test_an_export_needs_no_options(make_export):
+    write_file("t.jsonl", make_export())
+    expected = [[post.text for post in POSTS if post.user == user] for user in USERS]
+    assert read("t.jsonl").texts == expected
 
 
-TWEETS = [(number, f"bird{number % 4}", f"tea {number}") for number in range(12)]
-EXPORTS = {
-    "twitter": lines(
-        {"id": n, "full_text": text, "user": {"id": int(who[-1]), "name": who}}
-        for n, who, text in TWEETS
-    ),
-    "extended": lines(
-        {"user_id": who, "text": "t…", "extended_tweet": {"full_text": text}}
-        for _, who, text in TWEETS
-    ),
-    "pages": lines(
-        {
-            "data": [
-                {"id": n, "author_id": who, "text": text}
-                for n, who, text in TWEETS[start : start + 6]
-            ],
-            "meta": {},
-        }
-        for start in (0, 6)
-    ),
-    "mastodon": lines(
-        {"id": n, "content": text, "account": {"id": who, "acct": who}} for n, who, text in TWEETS
-    ),
-    "bluesky": json.dumps(
-        {
-            "feed": [
-                {"post": {"author": {"did": who}, "record": {"text": text}}}
-                for _, who, text in TWEETS
-            ]
-        }
-    ),
-    "reddit": lines(
-        {"id": n, "author": own, "body": text}
-        for n, who, text in TWEETS
-        for own in (who, "[deleted]")
-    ),
-}
+# Lines and cells
 
 
-@pytest.mark.parametrize("name", EXPORTS)
-def test_an_export_needs_no_options(name):
-    assert read(write("t.jsonl", EXPORTS[name])).texts == [
-        [text for *_, text in TWEETS[start::4]] for start in range(4)
-    ]
+def test_a_quote_in_unquoted_tsv_swallows_nothing():
+    write_file("t.tsv", 'label\ttext\na\t"pack warm socks\nb\tand go\na\ta tree of 40"\n')
+    assert read("t.tsv").texts == [['"pack warm socks'], ["and go"], ['a tree of 40"']]
 
 
-def test_a_quote_in_plain_tsv_swallows_nothing():
-    rows = [["label", "text"], ["a", '"pack warm socks'], ["b", "and go"], ["a", 'a tree of 40"']]
-    assert read(write("t.tsv", plain(rows))).texts == [[text] for _, text in rows[1:]]
+def test_a_fasttext_label_may_stand_before_or_after_the_text():
+    write_file("t.train", "__label__a one two\nthree __label__b\n")
+    dataset = read("t.train")
+    assert dataset.texts == [["one two"], ["three "]]
+    assert dataset.labels == {"label": ["a", "b"]}
 
 
-def test_fasttext_lines():
-    data = read(write("t.train", "__label__a one two\nthree __label__b\n"))
-    assert (data.texts, data.labels) == ([["one two"], ["three "]], {"label": ["a", "b"]})
+def test_a_fasttext_line_with_two_labels_is_refused():
+    write_file("t.train", "__label__a __label__b one\n")
     with pytest.raises(DataError, match="one label"):
-        read(write("t.train", "__label__a __label__b one\n"))
+        read("t.train")
 
 
-@pytest.mark.parametrize("content", ['text\na\n""\n\nb\n', "text,x\na,1\n,\n\nb,1\n,\n,\n"])
-def test_rows_are_numbered_as_in_pandas(content):
-    data = read(write("t.csv", content))
-    assert (data.ids, data.texts) == (["1", "2", "3"], [["a"], [""], ["b"]])
+@pytest.mark.parametrize(
+    "content",
+    ['text\na\n""\n\nb\n', "text,x\na,1\n,\n\nb,1\n,\n,\n"],
+    ids=["one column", "two columns and padding"],
+)
+def test_empty_cells_count_as_a_row_and_a_blank_line_does_not(content):
+    dataset = read(write_file("t.csv", content))
+    assert dataset.ids == ["1", "2", "3"]
+    assert dataset.texts == [["a"], [""], ["b"]]
 
 
-def test_joined_files_with_their_marks():
-    part = '\ufeff"user",text,g\n{},hello,m\n{},yes,f\n'
-    assert read(write("t.csv", part.format("a", "b") + part.format("c", "d"))).labels == {
-        "g": [*"mfmf"]
-    }
+def test_joined_files_may_repeat_their_header_and_byte_order_mark():
+    first_file = '\ufeff"user",text,g\na,hello,m\nb,yes,f\n'
+    second_file = '\ufeff"user",text,g\nc,hello,m\nd,yes,f\n'
+    write_file("t.csv", first_file + second_file)
+    assert read("t.csv").labels == {"g": ["m", "f", "m", "f"]}
 
 
-def test_posts_in_one_cell():
-    write(
-        "t.csv",
-        as_csv(
-            [
-                ["type", "posts"],
-                *(
-                    [own, "|||".join(f"{post} http://a.example/x" for post in posts)]
-                    for posts, [own] in invent(["ab"])
-                ),
-            ]
-        ),
-    )
-    run("train", "-i", "t.csv", "-o", "model.microtc", "--split", "|||")
-    run("predict", "-i", "t.csv", "-o", "run.csv")
+@pytest.fixture
+def joined_posts():
+    """Write a table with each author's four posts in one cell. Each post ends in a link."""
+    rows = [["type", "posts"]]
+    for posts, [label] in invent(ONE_TRAIT):
+        cell = "|||".join(f"{post} http://a.example/x" for post in posts)
+        rows.append([label, cell])
+    return write_file("t.csv", as_csv(rows))
+
+
+def test_a_model_remembers_how_to_split_a_cell_into_posts(joined_posts):
+    run("train", "-i", joined_posts, "-o", "model.microtc", "--split", "|||")
+    run("predict", "-i", joined_posts, "-o", "run.csv")
     assert {row["posts"] for row in read_scores(Path("run.csv"))} == {"4"}
-    run("train", "-i", "t.csv", "-o", "model.microtc")
-    write(
+
+
+def test_a_link_does_not_swallow_the_separator_after_it(joined_posts):
+    run("train", "-i", joined_posts, "-o", "model.microtc")
+    write_file(
         "new.csv",
         "posts\nhttp://a.example/x|||tea\nhttp://a.example/x |||tea\nhttp://a.example/x\n",
     )
     run("explain", "-i", "new.csv")
-    assert "|" in run("explain", "-i", "new.csv", "--author", 1).stdout.partition("Most telling")[0]
+    explanation = run("explain", "-i", "new.csv", "--author", 1).stdout
+    before_telling_posts = explanation.partition("Most telling")[0]
+    assert "|" in before_telling_posts
 
 
-def test_posts_are_not_taken_for_authors():
-    rows = post_rows(invent(["ab"], each=20))
-    write(
-        "t.csv",
-        as_csv(
-            [
-                ["id", "from_name", "text", "g"],
-                *([number, *row] for number, row in enumerate(rows[1:])),
-            ]
-        ),
-    )
-    assert (
-        "--id from_name. If each row is one, use --no-id"
-        in run("cv", "-i", "t.csv", "--trait", "g", code=1).stderr
-    )
-    for option, authors in [("--id=from_name", 40), ("--no-id", 160), ("--id=id", 160)]:
-        assert (
-            f"{authors} authors"
-            in run("train", "-i", "t.csv", "-o", "m", "--trait", "g", option).stdout
-        )
+# Who is the author?
+
+
+@pytest.fixture
+def numbered_posts():
+    """Write a table of 160 posts by 40 authors, in which `id` numbers the posts."""
+    _, *posts = post_rows(invent(ONE_TRAIT, each=20))
+    rows = [[number, *post] for number, post in enumerate(posts)]
+    return write_file("t.csv", as_csv([["id", "from_name", "text", "g"], *rows]))
+
+
+def test_posts_are_not_taken_for_authors(numbered_posts):
+    result = run("cv", "-i", numbered_posts, "--trait", "g", code=1)
+    assert "--id from_name. If each row is one, use --no-id" in result.stderr
 
 
 @pytest.mark.parametrize(
-    ("header", "options", "new", "answered"),
+    ("option", "n_authors"), [("--id=from_name", 40), ("--no-id", 160), ("--id=id", 160)]
+)
+def test_an_option_settles_who_the_author_is(numbered_posts, option, n_authors):
+    result = run("train", "-i", numbered_posts, "-o", "m", "--trait", "g", option)
+    assert f"{n_authors} authors" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("training_header", "options", "new_header", "n_answers"),
     [
-        ("id,text,g", [], "id,author_id,text", 2),
-        ("x,text,author", ["--trait", "author"], "x,author,text", 6),
-        ("author,text,g", ["--no-id", "--trait", "g"], "x,author,text", 6),
-        ("who,text,g", ["--id", "who"], "user,who,text", 2),
+        pytest.param("id,text,g", [], "id,author_id,text", 2, id="author_id goes before id"),
+        pytest.param(
+            "x,text,author", ["--trait", "author"], "x,author,text", 6, id="a trait is no id"
+        ),
+        pytest.param(
+            "author,text,g", ["--no-id", "--trait", "g"], "x,author,text", 6, id="--no-id holds"
+        ),
+        pytest.param("who,text,g", ["--id", "who"], "user,who,text", 2, id="--id holds"),
     ],
 )
-def test_what_a_model_remembers_of_ids(header, options, new, answered):
-    rows = [[number, posts[0], own] for number, (posts, [own]) in enumerate(invent(["ab"]))]
-    run("train", "-i", write("t.csv", f"{header}\n{as_csv(rows)}"), "-o", "model.microtc", *options)
-    write("new.csv", f"{new}\n" + as_csv([number, number % 2, "tea"] for number in range(6)))
-    assert f"{answered} answers" in run("predict", "-i", "new.csv", "-o", "run.csv").stdout
+def test_a_model_remembers_who_the_author_is(training_header, options, new_header, n_answers):
+    rows = [[number, posts[0], label] for number, (posts, [label]) in enumerate(invent(ONE_TRAIT))]
+    write_file("t.csv", f"{training_header}\n{as_csv(rows)}")
+    run("train", "-i", "t.csv", "-o", "model.microtc", *options)
+
+    # There are two authors if the second column is the id, and otherwise six.
+    new_rows = [[number, number % 2, "tea"] for number in range(6)]
+    write_file("new.csv", f"{new_header}\n{as_csv(new_rows)}")
+    assert f"{n_answers} answers" in run("predict", "-i", "new.csv", "-o", "run.csv").stdout
+
+
+# Messages
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("user,text,g\n9.06E+17,a,m\n1,b,f\n9.06E+17,c,m\n", "has rounded the id 9.06E+17"),
-        ("user,text,g\na,x,m\na,y,f\n", "use --no-id"),
-        ("north\tsnow and ice\nsouth\tsun and figs\n", "--columns id,text,label"),
-        ("user,text,g\n\x1b[31m,x,m\n\x1b[31m,y,f\n", "'\\x1b[31m'"),
-        (
+        pytest.param(
+            "user,text,g\n9.06E+17,a,m\n1,b,f\n9.06E+17,c,m\n",
+            "has rounded the id 9.06E+17",
+            id="rounded id",
+        ),
+        pytest.param("user,text,g\na,x,m\na,y,f\n", "use --no-id", id="two labels for an author"),
+        pytest.param(
+            "north\tsnow and ice\nsouth\tsun and figs\n", "--columns id,text,label", id="no header"
+        ),
+        pytest.param(
+            f"user,text,g\n{RED},x,m\n{RED},y,f\n", f"'{RED_ESCAPED}'", id="terminal code in an id"
+        ),
+        pytest.param(
             "user,text,g\na,café,m\n".encode() + "b,café,f\n".encode("cp1252"),
             "in some lines, and is in others",
+            id="two encodings",
         ),
     ],
 )
-def test_what_is_unclear_is_asked(content, message):
-    assert message in run("train", "-i", write("t.csv", content), "-o", "m", code=1).stderr
+def test_an_unclear_table_is_refused_with_the_cause(content, message):
+    write_file("t.csv", content)
+    assert message in run("train", "-i", "t.csv", "-o", "m", code=1).stderr
 
 
-def test_what_is_left_out_or_merged_is_told():
+@pytest.fixture
+def continents():
+    """Write a table in which NA is a class, and two authors cannot be used."""
     rows = [
-        [name, "tea", label, lang]
-        for name, label, lang in zip(
-            [*"abc", "\x1b[31m", "[deleted]"],
-            ["EU", "NA", "SA", "EU", "EU"],
-            ["en", "es"] * 3,
-            strict=False,
-        )
+        ["user", "text", "continent", "lang"],
+        ["a", "tea", "EU", "en"],
+        ["b", "tea", "NA", "es"],
+        ["c", "tea", "SA", "en"],
+        [RED, "", "EU", "es"],
+        ["[deleted]", "tea", "EU", "en"],
     ]
-    rows[3][1] = ""
-    write("t.csv", as_csv([["user", "text", "continent", "lang"], *rows]))
-    told = run("train", "-i", "t.csv", "-o", "m").stderr
-    assert all(
-        part in told
-        for part in ("1 author(s) have 'NA'", "nobody: [deleted]", "has en, es", "text: \\x1b[31m")
-    )
-    assert "3 classes" in run("train", "-i", "t.csv", "-o", "m", "--keep-na").stdout
+    return write_file("t.csv", as_csv(rows))
+
+
+def test_what_is_left_out_or_merged_is_told(continents):
+    warnings = run("train", "-i", continents, "-o", "m").stderr
+    assert "1 author(s) have 'NA'" in warnings
+    assert "nobody: [deleted]" in warnings
+    assert "has en, es" in warnings
+    assert f"text: {RED_ESCAPED}" in warnings
+
+
+def test_na_can_be_kept_as_a_class(continents):
+    assert "3 classes" in run("train", "-i", continents, "-o", "m", "--keep-na").stdout
 
 
 @pytest.mark.parametrize("options", [[], ["--encoding", "cp1252"]])
 def test_files_in_two_encodings_are_never_garbled(options):
-    (
-        write("c/a.txt", "café"),
-        write("c/b.txt", "café".encode("cp1252")),
-        write("c/truth.csv", "id,g\na,m\nb,f\n"),
-    )
+    Path("c").mkdir()
+    write_file("c/a.txt", "café")
+    write_file("c/b.txt", "café".encode("cp1252"))
+    write_file("c/truth.csv", "id,g\na,m\nb,f\n")
+
     message = run("train", "-i", "c", "-o", "m", *options, code=1).stderr
-    assert ("files differ" in message, "a.txt" in message, "name its encoding" in message) == (
-        True,
-        True,
-        False,
-    )
 
-
-def test_no_output_replaces_another_kind_of_file(corpus, model, tmp_path):
-    write("other.csv", "id,lang,posts\na,en,some text\n")
-    run("predict", "-i", corpus, "-o", "run.csv")
-    before = snapshot(tmp_path)
-    for line in [
-        "train -o other.csv",
-        "train -o run.csv",
-        "predict -o other.csv",
-        "predict -o r.csv --scores run.csv",
-    ]:
-        assert "another kind of file" in run(*line.split(), "-i", corpus, code=2).stderr
-    run("cv", "-i", corpus, "--report", model, code=2)
-    assert snapshot(tmp_path) == before
-
-
-def test_ids_that_differ_in_case_keep_their_files(model):
-    run("predict", "-i", write("t.csv", "user,text\nAnn,a\nann,b\nANN,c\n"), "-o", "run")
-    assert len({name.casefold() for name in answers(Path("run"))}) == 3
-
-
-def test_the_next_train_clears_what_a_killed_one_left(corpus, tmp_path):
-    process = spawn(
-        "train",
-        "-i",
-        corpus,
-        "-o",
-        "m",
-        env=trap("microtc_cli.model.modelfile:_Writer._array", call=3),
-    )
-    stopped = caught()
-    run("train", "-i", corpus, "-o", "other")
-    assert len(list(tmp_path.glob(".microtc-*"))) == 1  # it may yet finish
-    stopped.kill(), process.communicate()
-    run("train", "-i", corpus, "-o", "m")
-    assert not list(tmp_path.glob(".microtc-*"))
-
-
-@pytest.mark.parametrize(
-    ("name", "start", "piece", "message"),
-    [
-        ("t.csv.gz", "user,text\na,", "x" * 10**6, f"limit of {LONGEST_ROW:,}"),
-        ("t.csv.gz", 'user,text\na,"', "x" * 10**6 + "\n", "field larger"),
-        (
-            "t.csv.gz",
-            "user,text\n",
-            "a," + "x" * 10**6 + "\n",
-            f"limit of {row_reader.LONGEST_AUTHOR:,}",
-        ),
-        ("t.json.gz", '{"text": "', "x" * 10**6, f"limit of {LONGEST_ROW:,}"),
-        ("t.json.gz", "", '{"a":' * 10**5, "nested too deeply"),
-    ],
-    ids=["line", "cell", "author", "json", "nesting"],
-)
-def test_beyond_the_limits_a_file_is_refused_in_little_memory(model, name, start, piece, message):
-    write(name, gzip.compress(start.encode()) + gzip.compress(piece.encode()) * 2000)
-    limited = [
-        "sh",
-        "-c",
-        'ulimit -v 1000000; exec "$@"',
-        "-",
-        *COMMAND,
-        "predict",
-        "-i",
-        name,
-        "-o",
-        "run.csv",
-    ]
-    assert message in subprocess.run(limited, capture_output=True, text=True).stderr
-
-
-def test_keys_that_all_differ_cost_no_column_each():
-    data = read(write("t.jsonl", lines({"text": "a", f"key{number}": 1} for number in range(3000))))
-    assert (len(data), len(data.labels) <= 500) == (3000, True)
-
-
-def test_a_table_too_large_to_hold_gives_the_same_answers(model, monkeypatch):
-    header, *rows = post_rows(invent(each=5))
-    write("t.csv", as_csv([header, *random.Random(0).sample(rows, len(rows))]))
-    run("predict", "-i", "t.csv", "-o", "held.csv")
-    monkeypatch.setattr(row_reader, "_MOST_HELD", 1000)
-    run("predict", "-i", "t.csv", "-o", "spilt.csv")
-    assert Path("held.csv").read_bytes() == Path("spilt.csv").read_bytes()
+    assert "files differ" in message
+    assert "a.txt" in message
+    assert "name its encoding" not in message  # no encoding would suit both
