@@ -1,4 +1,4 @@
-"""The table of answers: ours, with their scores, or any team's."""
+"""A run: the table of a classifier's answers for some authors, whether ours or another team's."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,16 +15,31 @@ from microtc_cli.tabular import format_table
 Floats = NDArray[np.float64]
 LabelArray = NDArray[np.object_]
 
-PROBABILITY = "_probability"  # ends the heading of a trait's
+PROBABILITY = "_probability"  # after a trait's name, the heading of its probabilities
+SCORE_COLUMNS = ["id", "lang", "trait", "class", "score", "probability"]
+SHARE_COLUMNS = ["lang", "trait", "class", "answered", "share", "low", "high"]
+
+_TYPE = "type"  # PAN 2019's trait that tells bots from humans
+_PREVIEW_ROWS = 10
 
 
 class ClassifierScores(NamedTuple):
-    """One classifier's, for some of the authors. A number is the score of one class without a name."""
+    """One classifier's scores for some of a run's authors.
+
+    A numeric trait has one class without a name, `[""]`, whose score is the predicted number.
+
+    Attributes:
+        trait: The name of the trait.
+        classes: The classes, as the classifier learned them.
+        rows: The run's rows of the authors.
+        scores: An array of shape (authors, classes). The highest score is the answer.
+        probabilities: An array of the same shape, or None.
+    """
 
     trait: str
     classes: Sequence[str]
     rows: NDArray[np.intp]
-    scores: Floats  # by author and class: the highest is the answer
+    scores: Floats
     probabilities: Floats | None
 
     @classmethod
@@ -36,123 +51,224 @@ class ClassifierScores(NamedTuple):
         scores: Floats,
         probabilities: Floats | None,
     ) -> "ClassifierScores":
-        """`learned` has the classes, and says whether the trait is numeric."""
+        """Make the scores of a target or classifier that has `classes` and `numeric`."""
         if learned.numeric:
             return cls(trait, [""], rows, scores[:, :1], None)
         return cls(trait, learned.classes, rows, scores, probabilities)
 
-    def of_rows(self, places: NDArray[np.intp]) -> "ClassifierScores":
-        """With each author in a new place, or left out where that is -1."""
-        kept = places[self.rows] >= 0
-        sure = None if self.probabilities is None else self.probabilities[kept]
-        return self._replace(
-            rows=places[self.rows][kept], scores=self.scores[kept], probabilities=sure
-        )
+    @property
+    def is_numeric(self) -> bool:
+        """Whether the scores are predicted numbers."""
+        return not self.classes[0]
+
+    def of_rows(self, new_rows: NDArray[np.intp]) -> "ClassifierScores":
+        """Move the author of each row `i` to `new_rows[i]`, or drop them where that is -1."""
+        rows = new_rows[self.rows]
+        kept = rows >= 0
+        probabilities = None if self.probabilities is None else self.probabilities[kept]
+        return self._replace(rows=rows[kept], scores=self.scores[kept], probabilities=probabilities)
 
 
 class Share(NamedTuple):
+    """How much of a corpus belongs to one class. The fields follow `SHARE_COLUMNS`.
+
+    Attributes:
+        lang: The language.
+        trait: The trait.
+        label: The class.
+        answered: The share of the authors who got this answer.
+        share: The estimate of the true share, which corrects for the classifier's errors.
+        low: The lower end of its 95% interval, if it has one.
+        high: The upper end.
+    """
+
     lang: str
     trait: str
     label: str
     answered: float
-    share: float  # the estimate of the true one
+    share: float
     low: float | None
     high: float | None
-
-
-SCORE_COLUMNS = ["id", "lang", "trait", "class", "score", "probability"]
-SHARE_COLUMNS = ["lang", "trait", "class", *Share._fields[3:]]
-
-
-def _choose(
-    trait: Trait, own: ClassifierScores, types: LabelArray | None
-) -> tuple[LabelArray, Floats]:
-    """The best label that the edition allows, and its probability. The type decides whether the gender is bot."""
-    spelt = np.array([*map(trait.answer, own.classes), None], object)
-    allowed = np.broadcast_to(spelt[:-1].astype(bool), own.scores.shape)
-    if tied := BOT in trait.labels and types is not None and all(types):
-        allowed = allowed & ((spelt[:-1] == BOT) == (np.asarray(types) == BOT)[:, None])
-    labels = spelt[np.where(allowed.any(1), np.where(allowed, own.scores, -np.inf).argmax(1), -1)]
-    if tied:
-        labels[types == BOT] = BOT
-    if own.probabilities is None:
-        return labels, np.full(len(labels), np.nan)
-    covered = spelt[:-1] == labels[:, None]  # another edition's label may stand for several classes
-    return labels, np.where(
-        labels.astype(bool), (own.probabilities * covered).sum(1).clip(max=1), np.nan
-    )
 
 
 def choose_labels(
     edition: Edition, scores: Sequence[ClassifierScores], size: int
 ) -> tuple[dict[str, LabelArray], dict[str, Floats]]:
-    """By trait, the answers of so many authors, and their probabilities."""
-    labels, probabilities = dict[str, LabelArray](), dict[str, Floats]()
-    for trait, own in (
-        (trait, own) for trait in edition.traits for own in scores if own.trait == trait.name
-    ):
-        types = labels["type"][own.rows] if "type" in labels and trait.name != "type" else None
-        column = labels.setdefault(trait.name, np.full(size, None))
-        if not trait.numeric:
-            sure = probabilities.setdefault(trait.name, np.full(size, np.nan))
-            column[own.rows], sure[own.rows] = _choose(trait, own, types)
-        elif not own.classes[0]:
-            column[own.rows] = own.scores[:, 0].clip(
-                -(trait.limit or np.inf), trait.limit or np.inf
+    """Turn the classifiers' scores into answers, spelled as an edition wants them.
+
+    Args:
+        edition: The traits to answer, and the labels that they allow.
+        scores: The scores of each classifier. A trait has one classifier for each language.
+        size: The number of authors in the run.
+
+    Returns:
+        By trait, each author's label or None. And by trait, the probability of that label or NaN.
+        A numeric trait has no probabilities.
+    """
+    labels: dict[str, LabelArray] = {}
+    probabilities: dict[str, Floats] = {}
+    for trait in edition.traits:
+        classifiers = [classifier for classifier in scores if classifier.trait == trait.name]
+        if not classifiers:
+            continue
+        if trait.numeric:
+            labels[trait.name] = _answer_numbers(trait, classifiers, size)
+        else:
+            types = labels.get(_TYPE)  # an edition lists the type before the gender
+            answers, answer_probabilities = _answer_classes(trait, classifiers, types, size)
+            labels[trait.name] = answers
+            probabilities[trait.name] = answer_probabilities
+    return labels, probabilities
+
+
+def _answer_numbers(trait: Trait, classifiers: Sequence[ClassifierScores], size: int) -> LabelArray:
+    """Collect the predicted numbers, clipped to the trait's range."""
+    limit = trait.limit or np.inf
+    numbers = np.full(size, None)
+    for classifier in classifiers:
+        if classifier.is_numeric:
+            numbers[classifier.rows] = classifier.scores[:, 0].clip(-limit, limit)
+    return numbers
+
+
+def _answer_classes(
+    trait: Trait, classifiers: Sequence[ClassifierScores], types: LabelArray | None, size: int
+) -> tuple[LabelArray, Floats]:
+    """Collect each author's best label and its probability. `types` has their types, if any."""
+    labels = np.full(size, None)
+    probabilities = np.full(size, np.nan)
+    for classifier in classifiers:
+        # The label for each class, or None where the edition has no such label.
+        class_labels = np.array([trait.answer(name) for name in classifier.classes], object)
+        is_bot = _find_bots(trait, types, classifier.rows)
+        chosen = _best_labels(class_labels, classifier.scores, is_bot)
+        labels[classifier.rows] = chosen
+        if classifier.probabilities is not None:
+            probabilities[classifier.rows] = _label_probabilities(
+                chosen, class_labels, classifier.probabilities
             )
     return labels, probabilities
 
 
+def _find_bots(
+    trait: Trait, types: LabelArray | None, rows: NDArray[np.intp]
+) -> NDArray[np.bool_] | None:
+    """Tell which authors are bots, or give None if their types do not decide this trait.
+
+    In PAN 2019, the gender is `bot` exactly where the type is.
+    """
+    if BOT not in trait.labels or types is None or not all(types[rows]):
+        return None
+    return np.asarray(types[rows] == BOT)
+
+
+def _best_labels(
+    class_labels: LabelArray, scores: Floats, is_bot: NDArray[np.bool_] | None
+) -> LabelArray:
+    """Choose each author's allowed label with the highest score, or None if none is allowed."""
+    allowed = np.broadcast_to(class_labels.astype(bool), scores.shape)
+    if is_bot is not None:
+        agrees_with_type = (class_labels == BOT) == is_bot[:, None]
+        allowed = allowed & agrees_with_type
+
+    best_classes = np.where(allowed, scores, -np.inf).argmax(axis=1)
+    labels: LabelArray = class_labels[best_classes]
+    labels[~allowed.any(axis=1)] = None
+    if is_bot is not None:
+        labels[is_bot] = BOT  # even if the classifier never learned that class
+    return labels
+
+
+def _label_probabilities(
+    labels: LabelArray, class_labels: LabelArray, class_probabilities: Floats
+) -> Floats:
+    """Add up the probabilities of the classes that each author's label stands for.
+
+    There can be several: PAN 2015's `50-XX` covers PAN 2016's `50-64` and `65-xx`.
+    """
+    is_covered = class_labels == labels[:, None]
+    totals = (class_probabilities * is_covered).sum(axis=1)
+    has_label = labels.astype(bool)
+    return np.where(has_label, totals.clip(max=1), np.nan)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class RunTable:
-    """A run, with whatever faults it has. `labels[trait][i]` and `probabilities[trait][i]` belong to `ids[i]`."""
+    """A run's answers by column, with whatever faults it has, such as an id that occurs twice.
+
+    Attributes:
+        ids: The id of each answer's author.
+        langs: The language of each answer, or None if the run does not say.
+        labels: By trait, each answer's label or number, or None.
+        probabilities: By trait, the probability of each label, or NaN.
+        scores: The scores of every class. A run that was read from a file has none.
+        columns: Further columns by name, such as "posts" for the number of each author's posts.
+        edition: The edition whose traits and spellings the answers have.
+        layout: Where the corpus kept its ids and posts.
+        source: The path of a run that was read from the disk.
+        problems: The authors who got no answer, or the run's unreadable files.
+        shares: The estimated share of each class, if that was asked for.
+        shifted: The languages whose posts are unlike those of the training.
+        foreign: The ids of authors who seem to write in another language.
+        exact: Whether a label counts only as the truth spells it, as in PAN's XML.
+    """
 
     ids: Sequence[str]
     langs: Sequence[str | None]
-    labels: Mapping[str, LabelArray]  # None where there is no answer
-    probabilities: Mapping[str, Floats]  # of those labels, or NaN
+    labels: Mapping[str, LabelArray]
+    probabilities: Mapping[str, Floats]
     scores: Sequence[ClassifierScores] = ()
-    columns: Mapping[str, Sequence[Any]] = field(
-        default_factory=dict
-    )  # the number of posts, and the reader's
+    columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     edition: Edition = field(default_factory=lambda: Edition.custom([]))
     layout: Layout = field(default_factory=Layout)
-    source: str = ""  # the path of a run that is on the disk
-    problems: Sequence[Problem] = ()  # of authors who have no answer, or of unreadable files
+    source: str = ""
+    problems: Sequence[Problem] = ()
     shares: Sequence[Share] = ()
-    shifted: Sequence[str] = ()  # the languages whose posts are unlike those of the training
-    foreign: Sequence[str] = ()  # the ids of authors who seem to write in another language
-    exact: bool = False  # labels count only as the truth spells them, as in PAN's XML
+    shifted: Sequence[str] = ()
+    foreign: Sequence[str] = ()
+    exact: bool = False
 
     def __len__(self) -> int:
+        """Count the answers."""
         return len(self.ids)
 
+    def __repr__(self) -> str:
+        """Show the first rows, and the number of authors."""
+        columns = self.table()
+        heads = [column[:_PREVIEW_ROWS] for column in columns.values()]
+        preview = format_table(list(columns), zip(*heads, strict=True))
+        return f"{preview}\n({len(self)} authors)"
+
     def table(self) -> dict[str, Sequence[Any]]:
-        """By column, as a file has them."""
-        found: dict[str, Any] = {"id": self.ids, "lang": self.langs, "posts": self.columns["posts"]}
+        """Return the columns of the run's file by heading, with None for an empty cell."""
+        table: dict[str, Any] = {"id": self.ids, "lang": self.langs}
+        if "posts" in self.columns:
+            table["posts"] = self.columns["posts"]
         for trait, labels in self.labels.items():
-            found[trait] = labels
-            if (sure := self.probabilities.get(trait)) is not None:
-                found[trait + PROBABILITY] = np.where(np.isnan(sure), np.array(None), sure)
-        return found
+            table[trait] = labels
+            if trait in self.probabilities:
+                probabilities = self.probabilities[trait]
+                cells = np.where(np.isnan(probabilities), np.array(None), probabilities)
+                table[trait + PROBABILITY] = cells
+        return table
 
     def score_rows(self) -> Iterator[Sequence[Any]]:
-        """One for each author, trait and class."""
-        authors = np.concatenate([own.rows for own in self.scores])
-        parts = np.concatenate(
-            [np.full(len(own.rows), part) for part, own in enumerate(self.scores)]
-        )
-        places = np.concatenate([np.arange(len(own.rows)) for own in self.scores])
-        order = authors.argsort(kind="stable")
-        for row, part, place in zip(authors[order], parts[order], places[order], strict=True):
-            trait, classes, _, scores, probabilities = self.scores[part]
-            sure = [None] * len(classes) if probabilities is None else probabilities[place].tolist()
-            for cells in zip(classes, scores[place].tolist(), sure, strict=True):
-                yield self.ids[row], self.langs[row], trait, *cells
+        """Yield a row of `SCORE_COLUMNS` for each author, trait and class, author by author."""
+        if not self.scores:
+            return
+        # One entry for each author of each classifier: the run's row, the classifier's index, and
+        # the author's position in that classifier's arrays.
+        sizes = [len(classifier.rows) for classifier in self.scores]
+        rows = np.concatenate([classifier.rows for classifier in self.scores])
+        indices = np.repeat(np.arange(len(sizes)), sizes)
+        positions = np.concatenate([np.arange(size) for size in sizes])
 
-    def __repr__(self) -> str:
-        columns = self.table()
-        first = format_table(
-            list(columns), list(zip(*(column[:10] for column in columns.values()), strict=True))
-        )
-        return f"{first}\n({len(self)} authors)"
+        order = rows.argsort(kind="stable")
+        for row, index, position in zip(rows[order], indices[order], positions[order], strict=True):
+            classifier = self.scores[index]
+            scores = classifier.scores[position].tolist()
+            probabilities = [None] * len(scores)
+            if classifier.probabilities is not None:
+                probabilities = classifier.probabilities[position].tolist()
+            for cells in zip(classifier.classes, scores, probabilities, strict=True):
+                yield self.ids[row], self.langs[row], classifier.trait, *cells

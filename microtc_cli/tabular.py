@@ -1,108 +1,165 @@
-"""Tables to print, and pages."""
+"""Writing tables, numbers and users' text safely: for terminals, papers, spreadsheets and pages."""
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 
 class Table(NamedTuple):
+    """A header and rows of cells, which are not yet formatted."""
+
     header: Sequence[str]
-    rows: Iterable[Sequence[Any]]
+    rows: Sequence[Sequence[Any]]
 
 
-def printable(text: str) -> str:
-    """Users' text, with nothing left in it that steers a terminal."""
-    return text.translate(_ESCAPES)
-
-
-_STEERING = [
-    *range(0x20),
-    *range(0x7F, 0xA0),
-    *range(0x2028, 0x202F),
-    *range(0x2066, 0x206A),
-    *range(0xD800, 0xE000),
+_UNPRINTABLE = [
+    *range(0x20),  # control characters, such as a line break and the escape
+    *range(0x7F, 0xA0),  # more control characters
+    *range(0x2028, 0x202F),  # line separators, and overrides of the writing direction
+    *range(0x2066, 0x206A),  # isolates of the writing direction
+    *range(0xD800, 0xE000),  # lone surrogates, which cannot be encoded
 ]
-_ESCAPES = {code: ascii(chr(code))[1:-1] for code in _STEERING}
+_BACKSLASH_ESCAPES = {code: ascii(chr(code)).strip("'") for code in _UNPRINTABLE}
 
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet may run a cell that starts so
 
-def number_text(number: float) -> str:
-    return f"{number:.6f}" if abs(number) >= 1e-3 or not number else f"{number:.4g}"
-
-
-def span(interval: tuple[float, float] | None) -> str | None:
-    return interval and "{:.4f}-{:.4f}".format(*interval)
-
-
-def spreadsheet_text(cell: str) -> str:
-    """Keeps a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if cell.lstrip("'").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
-
-
-def from_spreadsheet_text(cell: str) -> str:
-    return cell[1:] if spreadsheet_text(cell[1:]) == cell else cell
-
-
-_LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {char: f"{{{char}}}" for char in "[]*`"}
-_LATEX |= {
+_LATEX_ESCAPES = {
+    **{char: "\\" + char for char in "&%$#_{}"},
+    # After a row's `\\`, these would be read as its options. Two backticks would be a quote.
+    **{char: "{" + char + "}" for char in "[]*`"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "|": r"\textbar{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "≥": r"$\geq$",
+    '"': r"\texttt{\char34}",
 }
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "≥": r"$\geq$", '"': r"\texttt{\char34}"}
-_MARKDOWN = {char: f"\\{char}" for char in "\\`*_[]|~$#!"} | {
+_MARKDOWN_ESCAPES = {
+    **{char: "\\" + char for char in "\\`*_[]|~$#!"},
     "<": "&lt;",
     ">": "&gt;",
     "&": "&amp;",
 }
-_STYLES = {"text": ("plain", {}), "markdown": ("pipe", _MARKDOWN), "latex": ("latex_raw", _LATEX)}
 
 
-def page(folder: str, name: str, **content: Any) -> str:
-    """From a template in this folder of the package. Whatever it is given stays text."""
-    import jinja2
+class _Style(NamedTuple):
+    """A style's name in the `tabulate` package, and the characters that it must escape."""
 
-    loader, strict = jinja2.PackageLoader("microtc_cli", folder), jinja2.StrictUndefined
-    templates = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=strict, trim_blocks=True
-    )
-    return templates.get_template(f"{name}.html.j2").render(content)
+    tabulate_format: str
+    escapes: Mapping[int, str]
+
+
+_STYLES = {
+    "text": _Style("plain", {}),
+    "markdown": _Style("pipe", str.maketrans(_MARKDOWN_ESCAPES)),
+    "latex": _Style("latex_raw", str.maketrans(_LATEX_ESCAPES)),
+}
+
+
+def printable(text: str) -> str:
+    """Replace each character that could steer a terminal with its backslash escape."""
+    return text.translate(_BACKSLASH_ESCAPES)
 
 
 def escape(text: str, style: str = "text") -> str:
-    return printable(text).translate(str.maketrans(_STYLES[style][1]))
+    """Make a text show as it is in the style "text", "markdown" or "latex"."""
+    return printable(text).translate(_STYLES[style].escapes)
+
+
+def number_text(number: float) -> str:
+    """Write a number for a file: with six decimals, or with four digits if it is tiny."""
+    if number == 0 or abs(number) >= 1e-3:
+        return f"{number:.6f}"
+    return f"{number:.4g}"
+
+
+def span(interval: tuple[float, float] | None) -> str | None:
+    """Write an interval as in "0.7817-0.9713". None stays None."""
+    if interval is None:
+        return None
+    low, high = interval
+    return f"{low:.4f}-{high:.4f}"
+
+
+def spreadsheet_text(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would run as a formula.
+
+    A formula that already starts with apostrophes gets one more, so that this can be undone.
+    """
+    if cell.lstrip("'").startswith(_FORMULA_STARTS):
+        return f"'{cell}"
+    return cell
+
+
+def from_spreadsheet_text(cell: str) -> str:
+    """Undo `spreadsheet_text`."""
+    rest = cell[1:]
+    return rest if spreadsheet_text(rest) == cell else cell
 
 
 def format_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], style: str = "text"
 ) -> str:
-    """As text, markdown, latex or csv."""
+    """Write a table in the style "text", "markdown", "latex" or "csv".
+
+    Except in CSV, a float gets four decimals, None becomes a dash, and a column with any number
+    is aligned to the right.
+    """
     rows = list(rows)
     if style == "csv":
-        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-        writer.writerows(
-            [spreadsheet_text(printable(cell)) if isinstance(cell, str) else cell for cell in row]
-            for row in [header, *rows]
-        )
-        return text.getvalue().rstrip("\n")
+        return _format_csv([header, *rows])
 
-    from tabulate import tabulate
+    from tabulate import tabulate  # slow to import, and `predict` seldom prints a table
 
-    def cell(value: object) -> str:
-        return (
-            "-"
-            if value is None
-            else f"{value:.4f}"
-            if isinstance(value, float)
-            else escape(str(value), style)
-        )
-
-    numeric = [
-        any(isinstance(row[column], int | float) for row in rows) for column in range(len(header))
-    ]
-    align = ["right" if right else "left" for right in numeric] if rows else None
-    cells = [list(map(cell, row)) for row in rows]
+    alignments = None  # tabulate refuses to align a table without rows
+    if rows:
+        alignments = [_alignment(row[column] for row in rows) for column in range(len(header))]
     return tabulate(
-        cells, list(map(cell, header)), _STYLES[style][0], disable_numparse=True, colalign=align
+        [[_format_cell(value, style) for value in row] for row in rows],
+        headers=[_format_cell(heading, style) for heading in header],
+        tablefmt=_STYLES[style].tabulate_format,
+        disable_numparse=True,
+        colalign=alignments,
     )
+
+
+def _alignment(column: Iterable[object]) -> str:
+    """Choose the side that a column's cells are aligned to."""
+    has_number = any(isinstance(value, int | float) for value in column)
+    return "right" if has_number else "left"
+
+
+def _format_cell(value: object, style: str) -> str:
+    """Write one cell of a table that people read."""
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    return escape(str(value), style)
+
+
+def _format_csv(rows: Iterable[Sequence[object]]) -> str:
+    """Write rows as CSV, with numbers in full, and text that is safe to print and to open."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in rows:
+        writer.writerow(
+            spreadsheet_text(printable(cell)) if isinstance(cell, str) else cell for cell in row
+        )
+    return text.getvalue().rstrip("\n")
+
+
+def page(folder: str, name: str, **variables: Any) -> str:
+    """Fill the template `FOLDER/NAME.html.j2` of this package. Every variable is escaped."""
+    import jinja2  # from the `report` extra
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("microtc_cli", folder),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    return environment.get_template(f"{name}.html.j2").render(variables)

@@ -5,7 +5,8 @@ from typing import Any, Self
 
 from microtc_cli.errors import import_extra
 from microtc_cli.evaluation.results import EvaluationResult, Mistake, plain
-from microtc_cli.reports.summary import summarise, tidy
+from microtc_cli.reports.summary import summarise
+from microtc_cli.reports.tidy import tidy_table
 
 
 class Evaluation(EvaluationResult):
@@ -55,7 +56,7 @@ class Evaluation(EvaluationResult):
         """
         import pandas
 
-        table = tidy(self)
+        table = tidy_table(self)
         return pandas.DataFrame(table.rows, columns=table.header)
 
     def figures(self) -> dict[str, Any]:
@@ -68,7 +69,7 @@ class Evaluation(EvaluationResult):
         Raises:
             ValueError: If the `report` extra is not installed.
         """
-        charts = import_extra("microtc_cli.reports.evaluation_page", "figures()", "report")
+        charts = import_extra("microtc_cli.reports.charts", "figures()", "report")
         return dict(charts.figures(self))
 
     def mistakes(self) -> list[Mistake]:

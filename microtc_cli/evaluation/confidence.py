@@ -1,67 +1,65 @@
-"""How well a run's probabilities hold, and its mistakes."""
-
-from collections.abc import Iterator, Mapping, Sequence
+"""How well the probabilities of some answers hold."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from microtc_cli.evaluation.matching import Matched
-from microtc_cli.evaluation.metrics import Floats
-from microtc_cli.evaluation.results import Bin, Calibration, Mistake, Threshold
+from microtc_cli.evaluation.metrics import Floats, Ints, Mask
+from microtc_cli.evaluation.results import Bin, Calibration, Threshold
 
-_BINS, _THRESHOLDS = 10, 20
+_N_BINS = 10  # the usual number for the expected calibration error
+_N_THRESHOLDS = 20  # one for every 5% of the answers
 
 
-def calibration(probabilities: Floats, right: NDArray[np.bool_]) -> Calibration | None:
-    """Of the answers that have a probability. Answers with the same one stay together, so their order is no matter."""
-    given = ~np.isnan(probabilities)
-    if not given.any():
+def calibration(probabilities: Floats, right: Mask) -> Calibration | None:
+    """Compare the probabilities of some answers with how often they are right.
+
+    Args:
+        probabilities: The probability of each answer, or NaN where it has none.
+        right: Whether each answer is right, in the same shape.
+
+    Returns:
+        The calibration of the answers that have a probability, or None if none has.
+    """
+    has_probability = ~np.isnan(probabilities)
+    if not has_probability.any():
         return None
-    order = probabilities[given].argsort()
-    sure, hits = probabilities[given][order], right[given][order]
-    below = sure.searchsorted(sure)  # how many are less sure
-    places = below * _BINS // len(sure)
-    members = places == np.unique(places)[:, None]
-    bins = [
-        Bin(float(sure[own].mean()), float(hits[own].mean()), float(own.mean())) for own in members
-    ]
-    starts = np.unique(below[np.arange(_THRESHOLDS) * len(sure) // _THRESHOLDS]).tolist()
-    thresholds = [
-        Threshold(float(sure[at]), (len(sure) - at) / right.size, float(hits[at:].mean()))
-        for at in starts
-    ]
-    return Calibration(
-        sum(one.share * abs(one.probability - one.accuracy) for one in bins), bins, thresholds
-    )
+    order = probabilities[has_probability].argsort()
+    ascending = probabilities[has_probability][order]
+    hits = right[has_probability][order]
+    # Tied answers share a rank and so stay together. Then the order of the authors cannot matter.
+    ranks = ascending.searchsorted(ascending)
+
+    bins = _equal_bins(ascending, hits, ranks)
+    error = sum(point.share * abs(point.probability - point.accuracy) for point in bins)
+    thresholds = _thresholds(ascending, hits, ranks, n_authors=right.size)
+    return Calibration(error, bins, thresholds)
 
 
-def _mistakes(
-    ids: Sequence[str], run: str, lang: str, trait: str, matched: Matched
-) -> Iterator[Mistake]:
-    if not ((column := matched.column).trait and column.classes):
-        return
-    for repeat, place in zip(*(~matched.right).nonzero(), strict=True):
-        labels = (column.classes[column.truth[place]], matched.given[repeat, place])
-        sure = matched.probabilities[repeat, place]
-        yield Mistake(
-            run,
-            ids[column.rows[place]],
-            lang,
-            trait,
-            *labels,
-            None if np.isnan(sure) else float(sure),
+def _equal_bins(ascending: Floats, hits: Mask, ranks: Ints) -> list[Bin]:
+    """Cut the sorted answers into bins of equal size, as far as ties allow."""
+    bin_of_answer = ranks * _N_BINS // len(ranks)
+    bins = []
+    for index in np.unique(bin_of_answer):
+        in_bin = bin_of_answer == index
+        bins.append(
+            Bin(
+                probability=float(ascending[in_bin].mean()),
+                accuracy=float(hits[in_bin].mean()),
+                share=float(in_bin.mean()),
+            )
         )
+    return bins
 
 
-def mistakes(
-    runs: Mapping[str, Mapping[str, Mapping[str, Matched]]], ids: Sequence[str]
-) -> list[Mistake]:
-    """The surest first."""
-    tasks = (
-        (run, lang, *pair)
-        for run, own in runs.items()
-        for lang in own
-        for pair in own[lang].items()
-    )
-    found = [mistake for task in tasks for mistake in _mistakes(ids, *task)]
-    return sorted(found, key=lambda one: 1 if one.probability is None else -one.probability)
+def _thresholds(ascending: Floats, hits: Mask, ranks: Ints, n_authors: int) -> list[Threshold]:
+    """Drop more and more of the least probable answers, and score the rest."""
+    n_answers = len(ranks)
+    even_cuts = np.arange(_N_THRESHOLDS) * n_answers // _N_THRESHOLDS
+    cuts = np.unique(ranks[even_cuts])
+    return [
+        Threshold(
+            probability=float(ascending[cut]),
+            kept=(n_answers - cut) / n_authors,
+            accuracy=float(hits[cut:].mean()),
+        )
+        for cut in cuts.tolist()
+    ]

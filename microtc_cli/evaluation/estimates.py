@@ -1,4 +1,4 @@
-"""What to expect of a model, from answers for authors that it had not seen."""
+"""What to expect of a model, from its answers for authors that it had not seen."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,57 +7,83 @@ import numpy as np
 
 from microtc_cli.data import Task
 from microtc_cli.evaluation import metrics
+from microtc_cli.evaluation.metrics import ACCURACY, Floats, Ints
 from microtc_cli.evaluation.results import Interval, NumberScores
 from microtc_cli.tabular import Table, format_table, printable, span
 
-UNEQUAL = 1.5  # the largest class over the smallest
+# Classes count as unequal if the largest is this many times the smallest. From there on, accuracy
+# can hide a poor recall of the small ones.
+UNEQUAL = 1.5
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """The expected accuracy of a classifier. Model files store these fields by name.
+
+    Attributes:
+        authors: The number of authors that it was tested on.
+        accuracy: The share of them that it got right.
+        interval: The 95% interval of the accuracy.
+        majority: The accuracy of always answering with the largest class.
+        recalls: Each class's recall if the classes are unequal, and otherwise empty.
+    """
+
     authors: int
     accuracy: float
     interval: Interval
     majority: float
-    recalls: dict[str, float]  # by class, where the classes are unequal
+    recalls: dict[str, float]
 
 
-def estimate_classes(
-    classes: Sequence[str], truth: metrics.Ints, answers: metrics.Ints
-) -> Estimate:
-    found = metrics.tallies(metrics.confusion(truth, answers, len(classes)))
-    sizes, recalls = (
-        found[2].tolist(),
-        dict(zip(classes, metrics.recall(found).tolist(), strict=True)),
-    )
-    scored = (
-        float(metrics.scores(metrics.ACCURACY, found)),
-        metrics.interval(metrics.ACCURACY, truth, answers, 0),
-    )
+def estimate_classes(classes: Sequence[str], truth: Ints, answers: Ints) -> Estimate:
+    """Score out-of-fold answers. `truth` and `answers` hold indices into `classes`."""
+    matrix = metrics.confusion(truth, answers, len(classes))
+    tallies = metrics.tallies(matrix)
+    class_sizes = matrix.sum(axis=1).tolist()
+
+    recalls = {}
+    if max(class_sizes) >= UNEQUAL * min(class_sizes):
+        recalls = dict(zip(classes, metrics.recall(tallies).tolist(), strict=True))
+
     return Estimate(
-        len(truth),
-        *scored,
-        max(sizes) / len(truth),
-        recalls if max(sizes) >= UNEQUAL * min(sizes) else {},
+        authors=len(truth),
+        accuracy=float(metrics.scores(ACCURACY, tallies)),
+        interval=metrics.interval(ACCURACY, truth, answers, seed=0),
+        majority=max(class_sizes) / len(truth),
+        recalls=recalls,
     )
 
 
-def number_scores(truth: metrics.Floats, answers: metrics.Floats) -> NumberScores:
-    """`answers` may have a row for each repeat."""
-    errors, offsets, spread = answers - truth, answers - answers.mean(), float(truth.std())
-    covariance = float((offsets * (truth - truth.mean())).mean())
-    correlation = (
-        covariance / (spread * float(offsets.std())) if np.ptp(answers) and spread else 0.0
+def number_scores(truth: Floats, answers: Floats) -> NumberScores:
+    """Score the answers for a numeric trait, of shape (authors,) or (repeats, authors)."""
+    squared_errors = (answers - truth) ** 2
+    return NumberScores(
+        authors=len(truth),
+        rmse=float(np.sqrt(squared_errors.mean())),
+        correlation=_correlation(truth, answers),
+        baseline_rmse=float(truth.std()),
     )
-    return NumberScores(len(truth), float(np.sqrt((errors**2).mean())), correlation, spread)
+
+
+def _correlation(truth: Floats, answers: Floats) -> float:
+    """Compute Pearson's correlation over all repeats, or 0 if either side is constant."""
+    truth_sd = float(truth.std())
+    if truth_sd == 0 or np.ptp(answers) == 0:
+        return 0.0
+    centred_truth = truth - truth.mean()
+    centred_answers = answers - answers.mean()
+    covariance = float((centred_answers * centred_truth).mean())
+    return covariance / (truth_sd * float(centred_answers.std()))
 
 
 def number_table(scores: Mapping[Task, NumberScores]) -> Table:
+    """Make a row for each numeric trait, for `describe`."""
     rows = [[*task, *vars(one).values()] for task, one in scores.items()]
     return Table(["lang", "trait", "authors", "RMSE", "correlation", "the mean's RMSE"], rows)
 
 
 def describe(found: Mapping[Task, Estimate | NumberScores]) -> str:
+    """Lay out what to expect of a model. Use `reports.estimates.describe` instead."""
     if not found:
         return ""
     estimates = {task: one for task, one in found.items() if isinstance(one, Estimate)}

@@ -1,22 +1,29 @@
 """Lining a run's answers up with the truth, author by author. Every score derives from this."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import reduce
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import NO_LANGUAGE, Dataset, number
-from microtc_cli.editions import NO_AGE, Trait, plain_label
-from microtc_cli.errors import DataError, abridged, warn
-from microtc_cli.evaluation.metrics import NO_ANSWER, Floats, Ints
-from microtc_cli.evaluation.results import JOINT
+from microtc_cli.data import Dataset, number
+from microtc_cli.editions import Trait, plain_label
+from microtc_cli.errors import DataError, Option, abridged
+from microtc_cli.evaluation.metrics import NO_ANSWER, Floats, Ints, Mask
+from microtc_cli.evaluation.truth import (
+    ClassColumn,
+    JointColumn,
+    NumberColumn,
+    TruthColumn,
+    TruthColumns,
+    labelled_rows,
+)
 from microtc_cli.run_table import LabelArray, RunTable
 
-PROBLEMS = {
+# Each kind of fault that a run can have, and the words that follow its count in a message.
+FAULT_DESCRIPTIONS = {
     "missing": "missing answer(s), counted as wrong",
     "duplicate": "duplicate id(s), counted as wrong where the answers disagree",
     "unreadable": "unreadable file(s)",
@@ -25,218 +32,297 @@ PROBLEMS = {
     "no_number": "absent or unreadable number(s), counted as the truth's mean, or in PAN 2015 as 0",
 }
 
-Faults = dict[str, list[str]]  # by kind of problem
-
-
-class Column(NamedTuple):
-    """The truth of one measure in one language. The joint one has no trait, and a class for each combination."""
-
-    trait: Trait | None
-    classes: Sequence[str]  # none for a number
-    rows: Ints  # the authors who have a label
-    truth: NDArray[Any]  # for each of them, the place of their class, or their number
-
-
-Columns = Mapping[str, Mapping[str, Column]]  # by language and measure
+_NOT_IN_TRUTH = -1  # in place of a row of the truth
 
 
 @dataclass(frozen=True)
-class Matched:
-    """One run against one column. Cross-validation may answer several times: each repeat is a row."""
+class MatchedAnswers:
+    """A run's answers for the authors of one column of the truth.
 
-    column: Column
-    answers: NDArray[Any]  # as the truth is given, or NO_ANSWER
-    given: LabelArray  # as they were written, or None
-    probabilities: Floats  # or NaN
+    Cross-validation may answer several times, so every array has shape (repeats, authors).
+
+    Attributes:
+        column: The truth.
+        answers: Class codes or numbers, as in `column.truth`. An invalid class is `NO_ANSWER`,
+            and an invalid number is replaced by a default.
+        written: The labels as the run has them: "" where an answer lacks this trait, and None
+            where the author has no answer, or has several that disagree.
+        probabilities: The probability of each answer, or NaN.
+        is_valid: Whether each answer is one of the truth's classes, or a readable number.
+        attempted: Whether the run has any label for this column.
+    """
+
+    column: TruthColumn
+    answers: NDArray[Any]
+    written: LabelArray
+    probabilities: Floats
+    is_valid: Mask
     attempted: bool
 
     @property
-    def right(self) -> NDArray[np.bool_]:
+    def right(self) -> Mask:
+        """Whether each answer equals the truth."""
         return np.asarray(self.answers == self.column.truth)
 
-    def of(self, chosen: Ints) -> "Matched":
-        column = self.column._replace(
-            rows=self.column.rows[chosen], truth=self.column.truth[chosen]
-        )
-        return replace(self, column=column, answers=self.answers[:, chosen])
+
+@dataclass(frozen=True)
+class MatchedRun:
+    """A run that is lined up with the truth.
+
+    Attributes:
+        languages: The answers by language and measure.
+        faults: For each kind in `FAULT_DESCRIPTIONS`, the ids or files that have it.
+    """
+
+    languages: Mapping[str, Mapping[str, MatchedAnswers]]
+    faults: Mapping[str, list[str]]
+
+    def each_measure(self) -> Iterator[tuple[str, str, MatchedAnswers]]:
+        """Yield the language, the name and the answers of every measure."""
+        for lang, measures in self.languages.items():
+            for measure, matched in measures.items():
+                yield lang, measure, matched
 
 
-def with_languages(truth: Dataset, runs: Sequence[RunTable]) -> Dataset:
-    """The answers know the languages better than a truth that has only one, from a folder's name or from nowhere."""
-    if len(set(truth.langs)) > 1:
-        return truth
-    stated = {
-        name: lang for run in runs for name, lang in zip(run.ids, run.langs, strict=True) if lang
-    }
-    langs = list(map(stated.get, truth.ids))
-    if len(found := set(langs) - {None}) > 1 and all(langs) and truth.lang == NO_LANGUAGE:
-        return replace(truth, langs=langs)  # type: ignore[arg-type]
-    lang = found.pop() if len(found) == 1 else "all" if truth.lang == NO_LANGUAGE else truth.lang
-    return replace(truth, langs=[str(lang)] * len(truth))
+class _Repeat(NamedTuple):
+    """A table of answers, with the truth's row for each of them, or `_NOT_IN_TRUTH`."""
+
+    table: RunTable
+    truth_rows: Ints
 
 
-def labelled_rows(columns: Mapping[str, Column]) -> Ints:
-    return np.bincount(np.concatenate([column.rows for column in columns.values()])).nonzero()[0]
+def match_run(tables: Sequence[RunTable], truth: Dataset, columns: TruthColumns) -> MatchedRun:
+    """Line a run up with the truth, and list its faults.
 
+    Args:
+        tables: The run's answers, with one table for each repeat.
+        truth: The labelled authors.
+        columns: Their labels, from `truth_columns`.
 
-def _joint(columns: Sequence[Column]) -> Column | None:
-    if len(columns) < 2 or not len(
-        rows := reduce(np.intersect1d, [column.rows for column in columns])
-    ):
-        return None
-    truths = np.stack([column.truth[column.rows.searchsorted(rows)] for column in columns])
-    return Column(None, [JOINT], rows, np.unique(truths, axis=1, return_inverse=True)[1].ravel())
+    Raises:
+        DataError: If no answer belongs to an author of the truth.
+    """
+    repeats = [_Repeat(table, _find_truth_rows(table, truth)) for table in tables]
+    first = repeats[0]  # all repeats answer for the same authors, and so share their faults
+    _check_some_author_is_known(first)
 
-
-def truth_columns(truth: Dataset) -> Columns:
-    found: dict[str, dict[str, Column]] = {}
-    langs = np.array(truth.langs, object)
-    for lang in sorted(set(truth.langs)):
-        classes, numbers = {}, {}
-        for trait in (trait for trait in truth.edition.traits if trait.name in truth.labels):
-            labels = np.array(truth.labels[trait.name], object)
-            rows = ((langs == lang) & np.not_equal(labels, np.array(None))).nonzero()[0]
-            if len(values := set(labels[rows])) < 2:
-                if values - {NO_AGE}:
-                    warn(
-                        f"{lang} {trait.name} has a single class in the truth, so it is not scored."
-                    )
-            elif trait.numeric:
-                numbers[trait.name] = Column(trait, (), rows, labels[rows].astype(float))
-            else:
-                places = {
-                    label: place for place, label in enumerate(sorted(values, key=str.casefold))
-                }
-                classes[trait.name] = Column(
-                    trait, list(places), rows, np.array([places[own] for own in labels[rows]])
-                )
-        joint = _joint(list(classes.values()))
-        if columns := classes | ({JOINT: joint} if joint else {}) | numbers:
-            found[lang] = columns
-    if not found:
-        raise DataError(f"Nothing to score: no trait in {truth.name} has two classes.")
-    return found
-
-
-def _assign(run: RunTable, truth: Dataset) -> Ints:
-    """Each answer's author, or -1. The id decides, and the language only tells namesakes apart."""
-    rows: dict[Any, int] = {name: row for row, name in enumerate(truth.ids)}
-    if len(rows) == len(truth) and len(set(run.ids)) == len(run):
-        return np.array([rows.get(name, -1) for name in run.ids], np.intp)
-    exact = {author: row for row, author in enumerate(zip(truth.ids, truth.langs, strict=True))}
-    namesakes = {name for (name, _), row in exact.items() if rows[name] != row}
-    stated = set(zip(run.ids, run.langs, strict=True))
-
-    def find(name: str, lang: Any) -> int:
-        if (name, lang) in exact or name in namesakes or name not in rows:
-            return exact.get((name, lang), -1)
-        return -1 if lang and (name, truth.langs[rows[name]]) in stated else rows[name]
-
-    return np.array(list(map(find, run.ids, run.langs)), np.intp)
-
-
-def _by_author(run: RunTable, trait: Trait, authors: Ints, size: int) -> tuple[LabelArray, Floats]:
-    """Each author's label: empty if their answers have none, None if they have no answers or those disagree."""
-    written = run.labels.get(
-        trait.attribute, run.labels.get(trait.name, np.full(len(run), None))
-    ).tolist()
-    texts = {
-        label: "" if label is None else unicodedata.normalize("NFC", str(label))
-        for label in set(written)
-    }
-    labels = np.array([texts[own] for own in written], object)
-    given = np.full(size + 1, None)
-    sure = np.full(size + 1, np.nan)
-    given[authors], sure[authors] = labels, run.probabilities.get(trait.name, np.nan)
-    for answer in (np.bincount(authors % (size + 1))[authors % (size + 1)] > 1).nonzero()[0]:
-        sure[author := authors[answer]] = np.nan
-        if given[author] is not None and given[author].casefold() != labels[answer].casefold():
-            given[author] = None
-    return given[:size], sure[:size]
-
-
-def _places(column: Column, given: LabelArray, exact: bool) -> NDArray[Any]:
-    labels: set[Any] = set(given.flat) - {None}
-    if not column.classes:
-        numbers = {label: number(label) for label in labels}
-        return np.array(list(map(numbers.get, given.flat)), float).reshape(given.shape)
-    places = {label.casefold(): place for place, label in enumerate(column.classes)}
-    loose = (
-        {} if exact else {plain_label(label): place for place, label in enumerate(column.classes)}
-    )
-    found = {
-        own: places.get(own.casefold(), loose.get(plain_label(own), NO_ANSWER)) for own in labels
-    }
-    return np.array([found.get(label, NO_ANSWER) for label in given.flat], np.intp).reshape(
-        given.shape
-    )
-
-
-def _match(
-    column: Column, given: LabelArray, sure: Floats, exact: bool, ids: Sequence[str], faults: Faults
-) -> Matched:
-    assert column.trait
-    answers, name = _places(column, given, exact), column.trait.name
-    bad = answers[0] == NO_ANSWER if column.classes else np.isnan(answers[0])
-    found = [
-        (ids[row], label)
-        for row, label in zip(column.rows[bad], given[0][bad], strict=True)
-        if label is not None
-    ]
-    if column.classes:
-        faults["unknown_label"] += [f"{author} {name}={label!r}" for author, label in found]
-    else:
-        faults["no_number"] += [f"{author} {name}" for author, _ in found]
-        answers = np.nan_to_num(answers, nan=0 if column.trait.limit else column.truth.mean())
-    return Matched(column, answers, given, sure, any(given.flat))
-
-
-def _match_jointly(column: Column, traits: Sequence[Matched]) -> Matched:
-    right = np.logical_and.reduce(
-        [own.right[:, own.column.rows.searchsorted(column.rows)] for own in traits]
-    )
-    answers, attempted = (
-        np.where(right, column.truth, NO_ANSWER),
-        all(own.attempted for own in traits),
-    )
-    return Matched(column, answers, np.empty(0, object), np.empty(0), attempted)
-
-
-def match(
-    repeats: Sequence[RunTable], truth: Dataset, columns: Columns
-) -> tuple[dict[str, dict[str, Matched]], Faults]:
-    """By language and measure."""
-    run, assigned = repeats[0], [_assign(run, truth) for run in repeats]
-    faults: Faults = {kind: [] for kind in PROBLEMS}
-    faults["unreadable"] = [f"{one.source}: {one.cause}" for one in run.problems]
-    if assigned[0].max(initial=-1) < 0:
-        cause = (
-            f"none of its {len(run)} answers has an id of the truth"
-            if len(run)
-            else "it has no answers"
-        )
-        detail = f" Unreadable: {abridged(faults['unreadable'], 2)}." if run.problems else ""
-        raise DataError(
-            f"Nothing to score in {run.source or 'the run'}: {cause}. Check the truth, and --id.{detail}"
-        )
-    faults["unknown"] = [run.ids[answer] for answer in (assigned[0] < 0).nonzero()[0].tolist()]
-    uses, matched = (
-        np.bincount(assigned[0] + 1, minlength=len(truth) + 1)[1:],
-        dict[str, dict[str, Matched]](),
-    )
+    faults = _id_faults(first, truth, columns)
+    languages = {}
     for lang, measures in columns.items():
-        labelled = labelled_rows(measures)
-        own = matched.setdefault(lang, {})
-        for row in labelled[uses[labelled] != 1].tolist():
-            faults["duplicate" if uses[row] else "missing"].append(truth.ids[row])
-        for name, column in measures.items():
-            if column.trait:
-                pairs = zip(repeats, assigned, strict=True)
-                found = [_by_author(one, column.trait, rows, len(truth)) for one, rows in pairs]
-                given, sure = (np.stack(part)[:, column.rows] for part in zip(*found, strict=True))
-                own[name] = _match(
-                    column, given, sure, run.exact and truth.official, truth.ids, faults
-                )
+        matched: dict[str, MatchedAnswers] = {}
+        for measure, column in measures.items():
+            if isinstance(column, JointColumn):
+                matched[measure] = _match_joint(column, matched)
+            elif isinstance(column, ClassColumn):
+                matched[measure] = _match_classes(column, repeats, truth)
+                for author_id, label in _invalid_labels(matched[measure], truth):
+                    faults["unknown_label"].append(f"{author_id} {measure}={label!r}")
             else:
-                own[name] = _match_jointly(column, list(own.values()))
-    return matched, faults
+                matched[measure] = _match_numbers(column, repeats, truth)
+                for author_id, _ in _invalid_labels(matched[measure], truth):
+                    faults["no_number"].append(f"{author_id} {measure}")
+        languages[lang] = matched
+    return MatchedRun(languages, faults)
+
+
+def _find_truth_rows(run: RunTable, truth: Dataset) -> Ints:
+    """Find each answer's row in the truth.
+
+    The id decides. The language only tells apart namesakes: authors who share an id.
+    """
+    row_by_id = {author_id: row for row, author_id in enumerate(truth.ids)}
+    ids_are_unique = len(row_by_id) == len(truth) and len(set(run.ids)) == len(run)
+    if ids_are_unique:
+        rows = [row_by_id.get(author_id, _NOT_IN_TRUTH) for author_id in run.ids]
+        return np.array(rows, np.intp)
+
+    row_by_id_and_lang: dict[tuple[str, str | None], int] = {}
+    namesakes = set()
+    for row, author_id in enumerate(truth.ids):
+        last_row = row_by_id[author_id]
+        row_by_id_and_lang[author_id, truth.langs[row]] = row
+        if truth.langs[row] != truth.langs[last_row]:
+            namesakes.add(author_id)
+    answered = set(zip(run.ids, run.langs, strict=True))
+
+    def find_row(author_id: str, lang: str | None) -> int:
+        """Find the row of the author whom one answer is for."""
+        if (author_id, lang) in row_by_id_and_lang:
+            return row_by_id_and_lang[author_id, lang]
+        if author_id in namesakes or author_id not in row_by_id:
+            return _NOT_IN_TRUTH
+        row = row_by_id[author_id]
+        if lang and (author_id, truth.langs[row]) in answered:
+            # Another answer has the author's language, so this one is for a namesake.
+            return _NOT_IN_TRUTH
+        return row
+
+    return np.array(list(map(find_row, run.ids, run.langs)), np.intp)
+
+
+def _unreadable_files(run: RunTable) -> list[str]:
+    """Name each file of a run that could not be read, with the cause."""
+    return [f"{problem.source}: {problem.cause}" for problem in run.problems]
+
+
+def _check_some_author_is_known(repeat: _Repeat) -> None:
+    """Refuse a run that has no answer for any author of the truth."""
+    if np.any(repeat.truth_rows != _NOT_IN_TRUTH):
+        return
+    run = repeat.table
+    cause = "it has no answers"
+    if len(run) > 0:
+        cause = f"none of its {len(run)} answers has an id of the truth"
+    unreadable = ""
+    if run.problems:
+        unreadable = f" Unreadable: {abridged(_unreadable_files(run), limit=2)}."
+    raise DataError(
+        f"Nothing to score in {run.source or 'the run'}: {cause}. Check the truth, and ",
+        Option("id"),
+        f".{unreadable}",
+    )
+
+
+def _id_faults(repeat: _Repeat, truth: Dataset, columns: TruthColumns) -> dict[str, list[str]]:
+    """List the unreadable files, and the ids that are unknown, missing or answered twice."""
+    faults: dict[str, list[str]] = {kind: [] for kind in FAULT_DESCRIPTIONS}
+    faults["unreadable"] = _unreadable_files(repeat.table)
+
+    is_known = repeat.truth_rows != _NOT_IN_TRUTH
+    for answer in np.flatnonzero(~is_known).tolist():
+        faults["unknown"].append(repeat.table.ids[answer])
+
+    n_answers = np.bincount(repeat.truth_rows[is_known], minlength=len(truth))
+    for measures in columns.values():
+        rows = labelled_rows(measures)
+        for row in rows[n_answers[rows] != 1].tolist():
+            kind = "missing" if n_answers[row] == 0 else "duplicate"
+            faults[kind].append(truth.ids[row])
+    return faults
+
+
+def _invalid_labels(matched: MatchedAnswers, truth: Dataset) -> Iterator[tuple[str, str]]:
+    """Yield the id and label of each author whose answer in the first repeat cannot be used."""
+    is_invalid = ~matched.is_valid[0]
+    rows = matched.column.rows[is_invalid]
+    labels = matched.written[0, is_invalid]
+    for row, label in zip(rows, labels, strict=True):
+        if label is not None:  # otherwise the id is already listed as missing or duplicate
+            yield truth.ids[row], label
+
+
+def _label_texts(run: RunTable, trait: Trait) -> LabelArray:
+    """Return each answer's label for a trait in Unicode's normal form, or "" if it has none."""
+    labels = run.labels.get(trait.attribute, run.labels.get(trait.name))
+    if labels is None:
+        return np.full(len(run), "", object)
+    values = labels.tolist()
+    text_of_value = {value: unicodedata.normalize("NFC", str(value)) for value in set(values)}
+    text_of_value[None] = ""
+    return np.array([text_of_value[value] for value in values], object)
+
+
+def _answers_by_author(repeat: _Repeat, trait: Trait, n_authors: int) -> tuple[LabelArray, Floats]:
+    """Put a trait's labels and probabilities in the order of the truth's rows."""
+    is_known = repeat.truth_rows != _NOT_IN_TRUTH
+    rows = repeat.truth_rows[is_known]
+    labels = _label_texts(repeat.table, trait)[is_known]
+
+    written = np.full(n_authors, None)
+    written[rows] = labels
+    probabilities = np.full(n_authors, np.nan)
+    if trait.name in repeat.table.probabilities:
+        probabilities[rows] = repeat.table.probabilities[trait.name][is_known]
+
+    # An author with several answers has no probability, and a label only if they all agree.
+    is_duplicate = np.bincount(rows)[rows] > 1
+    for row, label in zip(rows[is_duplicate], labels[is_duplicate], strict=True):
+        probabilities[row] = np.nan
+        if written[row] is not None and written[row].casefold() != label.casefold():
+            written[row] = None
+    return written, probabilities
+
+
+def _column_answers(
+    column: ClassColumn | NumberColumn, repeats: Sequence[_Repeat], n_authors: int
+) -> tuple[LabelArray, Floats]:
+    """Collect the labels and probabilities of a column's authors, in shape (repeats, authors)."""
+    written = []
+    probabilities = []
+    for repeat in repeats:
+        all_written, all_probabilities = _answers_by_author(repeat, column.trait, n_authors)
+        written.append(all_written)
+        probabilities.append(all_probabilities)
+    return np.stack(written)[:, column.rows], np.stack(probabilities)[:, column.rows]
+
+
+def _distinct_labels(written: LabelArray) -> set[str]:
+    """Return each label once, so that it is parsed only once however many authors have it."""
+    labels: set[Any] = set(written.flat)
+    return labels - {None}
+
+
+def _match_classes(
+    column: ClassColumn, repeats: Sequence[_Repeat], truth: Dataset
+) -> MatchedAnswers:
+    """Turn a run's labels into the codes of the truth's classes. Case never matters."""
+    written, probabilities = _column_answers(column, repeats, len(truth))
+
+    code_of_class = {label.casefold(): code for code, label in enumerate(column.classes)}
+    code_of_synonym = {plain_label(label): code for code, label in enumerate(column.classes)}
+    if repeats[0].table.exact and truth.official:
+        code_of_synonym = {}  # PAN's evaluators do not take `M` for `male`
+
+    code_of_label: dict[Any, int] = {None: NO_ANSWER}
+    for label in _distinct_labels(written):
+        fallback = code_of_synonym.get(plain_label(label), NO_ANSWER)
+        code_of_label[label] = code_of_class.get(label.casefold(), fallback)
+    codes = np.array([code_of_label[label] for label in written.flat], np.intp)
+    codes = codes.reshape(written.shape)
+
+    return MatchedAnswers(
+        column=column,
+        answers=codes,
+        written=written,
+        probabilities=probabilities,
+        is_valid=codes != NO_ANSWER,
+        attempted=any(written.flat),
+    )
+
+
+def _match_numbers(
+    column: NumberColumn, repeats: Sequence[_Repeat], truth: Dataset
+) -> MatchedAnswers:
+    """Parse a run's numbers. A missing one counts as the truth's mean, or in PAN 2015 as 0."""
+    written, probabilities = _column_answers(column, repeats, len(truth))
+
+    value_of_label: dict[Any, float | None] = {
+        label: number(label) for label in _distinct_labels(written)
+    }
+    values = np.array([value_of_label.get(label) for label in written.flat], float)
+    values = values.reshape(written.shape)
+    default = 0 if column.trait.limit else column.truth.mean()
+
+    return MatchedAnswers(
+        column=column,
+        answers=np.nan_to_num(values, nan=default),
+        written=written,
+        probabilities=probabilities,
+        is_valid=~np.isnan(values),
+        attempted=any(written.flat),
+    )
+
+
+def _match_joint(column: JointColumn, by_trait: Mapping[str, MatchedAnswers]) -> MatchedAnswers:
+    """Count an author as right if every trait is. Any other combination becomes `NO_ANSWER`."""
+    parts = [by_trait[part.trait.name] for part in column.parts]
+    right_by_trait = [part.right[:, part.column.positions_of(column.rows)] for part in parts]
+    all_right = np.logical_and.reduce(right_by_trait)
+    return MatchedAnswers(
+        column=column,
+        answers=np.where(all_right, column.truth, NO_ANSWER),
+        written=np.full(all_right.shape, None),
+        probabilities=np.full(all_right.shape, np.nan),
+        is_valid=all_right,
+        attempted=all(part.attempted for part in parts),
+    )

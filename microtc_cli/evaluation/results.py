@@ -1,16 +1,24 @@
-"""What an evaluation finds. The fields are the keys of `--json`."""
+"""The results of an evaluation. Their fields are the keys of `--json`, in the same order."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, NamedTuple
 
-JOINT, RMSE = "joint", "rmse"
+JOINT = "joint"  # the measure that counts an author as right if all their classes are
+RMSE = "rmse"  # among a run's means, the one over its numeric traits
+RANKING = "ranking"
+
+# The names of the baselines.
+RANDOM = "random"
+MAJORITY = "majority"
 
 Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class ClassScores:
+    """The scores of one class, and the number of authors who truly belong to it."""
+
     precision: float
     recall: float
     f1: float
@@ -19,6 +27,14 @@ class ClassScores:
 
 @dataclass(frozen=True)
 class AgeDistance:
+    """How many age classes lie between the answers and the truth.
+
+    Attributes:
+        mean: The mean number of hops from the answer to the true class.
+        sd: Their population standard deviation.
+        penalty: The hops that an author without a valid answer counts for.
+    """
+
     mean: float
     sd: float
     penalty: int
@@ -26,22 +42,44 @@ class AgeDistance:
 
 @dataclass(frozen=True)
 class Bin:
-    probability: float  # the mean
+    """A point of the reliability curve: answers with similar probabilities.
+
+    Attributes:
+        probability: Their mean probability.
+        accuracy: The share of them that is right.
+        share: Their share of the answers that have a probability.
+    """
+
+    probability: float
     accuracy: float
-    share: float  # of the answers
+    share: float
 
 
 @dataclass(frozen=True)
 class Threshold:
-    """The answers that are at least this sure."""
+    """What is left if only the answers with a high probability are kept.
+
+    Attributes:
+        probability: The least probability that is kept.
+        kept: The share of the authors that is kept.
+        accuracy: The accuracy on them.
+    """
 
     probability: float
-    kept: float  # their share of the authors
+    kept: float
     accuracy: float
 
 
 @dataclass(frozen=True)
 class Calibration:
+    """How well the probabilities of some answers hold.
+
+    Attributes:
+        error: The expected calibration error: the mean gap between probability and accuracy.
+        bins: The reliability curve, from low probabilities to high.
+        thresholds: The accuracy as fewer and fewer answers are kept.
+    """
+
     error: float
     bins: list[Bin]
     thresholds: list[Threshold]
@@ -49,40 +87,105 @@ class Calibration:
 
 @dataclass(frozen=True)
 class Accuracy:
+    """An accuracy with its 95% interval. The joint measure has only this."""
+
     accuracy: float
     interval: Interval
     authors: int
 
+    @property
+    def main_score(self) -> float:
+        """The score that ranks the run."""
+        return self.accuracy
+
+    @property
+    def main_interval(self) -> Interval:
+        """The 95% interval of `main_score`."""
+        return self.interval
+
 
 @dataclass(frozen=True)
 class TraitScores(Accuracy):
+    """The scores of a trait with classes.
+
+    Attributes:
+        macro_recall: The mean recall of the truth's classes.
+        macro_f1: Their mean F1.
+        classes: The scores of each class.
+        confusion: A row for each true class and a column for each answer, in the order of
+            `classes`. A last column counts the authors without a valid answer.
+        age_distance: Only for age classes.
+        calibration: Only for a run with probabilities.
+        score: The macro score that the evaluation ranks by, or None if it ranks by accuracy.
+        score_interval: The 95% interval of `score`.
+    """
+
     macro_recall: float
     macro_f1: float
     classes: Mapping[str, ClassScores]
     confusion: list[list[int]]
     age_distance: AgeDistance | None = None
     calibration: Calibration | None = None
-    score: float | None = None  # by the evaluation's score, if that is not accuracy
+    score: float | None = None
     score_interval: Interval | None = None
+
+    @property
+    def main_score(self) -> float:
+        """The score that ranks the run."""
+        return self.accuracy if self.score is None else self.score
+
+    @property
+    def main_interval(self) -> Interval:
+        """The 95% interval of `main_score`."""
+        return self.score_interval or self.interval
 
 
 @dataclass(frozen=True)
 class NumberScores:
+    """The scores of a numeric trait. Model files store these fields by name.
+
+    Attributes:
+        authors: The number of authors who have a true value.
+        rmse: The root mean squared error.
+        correlation: Pearson's, or 0 if the answers are all the same.
+        baseline_rmse: The RMSE of always answering with the truth's mean.
+    """
+
     authors: int
     rmse: float
-    correlation: float  # Pearson's; 0 where the answers are all the same
-    baseline_rmse: float  # of always giving the truth's mean
+    correlation: float
+    baseline_rmse: float
+
+    @property
+    def main_score(self) -> float:
+        """The score that ranks the run."""
+        return self.rmse
+
+
+MeasureScores = Accuracy | NumberScores
 
 
 @dataclass(frozen=True)
 class Problems:
+    """A run's faults of one kind, such as the ids that it has no answer for."""
+
     count: int
     items: list[str]
 
 
 @dataclass(frozen=True)
 class GroupScore:
-    """Of the authors with one value in a column. For a number it is the RMSE, without an interval."""
+    """A trait's score on the authors who share a value in another column.
+
+    Attributes:
+        lang: The language.
+        trait: The trait that is scored.
+        by: The name of the other column.
+        value: The group's value in it.
+        authors: The size of the group.
+        score: The score that the evaluation ranks by, or the RMSE of a numeric trait.
+        interval: Its 95% interval. An RMSE has none.
+    """
 
     lang: str
     trait: str
@@ -93,56 +196,75 @@ class GroupScore:
     interval: Interval | None
 
 
-def headline(scores: Accuracy | NumberScores) -> tuple[float, Interval]:
-    if isinstance(scores, TraitScores) and scores.score is not None and scores.score_interval:
-        return scores.score, scores.score_interval
-    return (
-        (scores.accuracy, scores.interval)
-        if isinstance(scores, Accuracy)
-        else (scores.rmse, (scores.rmse,) * 2)
-    )
-
-
 @dataclass(frozen=True)
 class RunScores:
+    """All the scores of one run.
+
+    Attributes:
+        name: The run's name in the tables.
+        path: Where the run is stored, or "" if it is only in memory.
+        languages: The scores by language, and then by trait or "joint".
+        means: Each measure's mean over the languages. "rmse" stands for all numeric traits.
+        ranking: The one figure that ranks the run. Higher is better.
+        problems: The run's faults, by kind.
+        groups: The scores of groups of authors, if any were asked for.
+    """
+
     name: str
     path: str
-    languages: Mapping[str, Mapping[str, Accuracy | NumberScores]]  # then by trait, or JOINT
+    languages: Mapping[str, Mapping[str, MeasureScores]]
     means: Mapping[str, float]
     ranking: float
     problems: Mapping[str, Problems]
     groups: list[GroupScore] | None = None
 
+    def each_measure(self) -> Iterator[tuple[str, str, MeasureScores]]:
+        """Yield the language, the name and the scores of every measure."""
+        for lang, measures in self.languages.items():
+            for measure, scores in measures.items():
+                yield lang, measure, scores
+
     def accuracies(self, lang: str) -> dict[str, Accuracy]:
+        """Return a language's scores by measure, without those of numeric traits."""
         return {
-            name: one for name, one in self.languages[lang].items() if isinstance(one, Accuracy)
+            measure: scores
+            for measure, scores in self.languages[lang].items()
+            if isinstance(scores, Accuracy)
         }
 
     def numbers(self) -> dict[tuple[str, str], NumberScores]:
-        pairs = (
-            ((lang, name), one) for lang, own in self.languages.items() for name, one in own.items()
-        )
-        return {task: one for task, one in pairs if isinstance(one, NumberScores)}
+        """Return the scores of the numeric traits, by language and trait."""
+        return {
+            (lang, trait): scores
+            for lang, trait, scores in self.each_measure()
+            if isinstance(scores, NumberScores)
+        }
 
     def traits(self) -> Iterator[tuple[str, TraitScores]]:
-        for lang, own in self.languages.items():
-            yield from (
-                (f"{lang} {name}", one) for name, one in own.items() if isinstance(one, TraitScores)
-            )
+        """Yield a title, such as "en gender", and the scores of each trait with classes."""
+        for lang, trait, scores in self.each_measure():
+            if isinstance(scores, TraitScores):
+                yield f"{lang} {trait}", scores
 
     @property
     def measures(self) -> dict[str, float]:
-        """Under the keys of evaluation.prototext."""
-        flat = {
-            f"{lang}_{name}": headline(one)[0]
-            for lang, own in self.languages.items()
-            for name, one in own.items()
+        """The main scores under the keys of `evaluation.prototext`, such as "en_gender"."""
+        by_language = {
+            measure_key(lang, measure): scores.main_score
+            for lang, measure, scores in self.each_measure()
         }
-        return {**flat, **self.means, "ranking": self.ranking}
+        return {**by_language, **self.means, RANKING: self.ranking}
+
+
+def measure_key(lang: str, measure: str) -> str:
+    """Return the key of a language's measure in `RunScores.measures`."""
+    return f"{lang}_{measure}"
 
 
 @dataclass(frozen=True)
 class Baseline:
+    """The main scores of a way of guessing, laid out as in `RunScores`."""
+
     languages: Mapping[str, Mapping[str, float]]
     means: Mapping[str, float]
     ranking: float
@@ -150,16 +272,30 @@ class Baseline:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A paired test between two runs on one measure.
+
+    Attributes:
+        lang: The language.
+        measure: A trait, or "joint".
+        runs: The names of the two runs.
+        difference: The first run's score minus the second's.
+        interval: The 95% interval of the difference.
+        p: The two-sided p-value, or None if a run did not attempt this measure.
+        symbol: The p-value as "=", one to three stars, or "-" for None.
+    """
+
     lang: str
     measure: str
     runs: tuple[str, str]
-    difference: float  # the first run's score less the second's
+    difference: float
     interval: Interval
     p: float | None
     symbol: str
 
 
 class Mistake(NamedTuple):
+    """A wrong or missing answer. The fields are the columns of `--errors`."""
+
     run: str
     id: str
     lang: str
@@ -171,6 +307,11 @@ class Mistake(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class EvaluationResult:
+    """Everything that scoring some runs yields.
+
+    Users get its subclass `api.evaluation.Evaluation`, whose docstring describes each field.
+    """
+
     version: str
     seed: int
     shuffles: int
@@ -181,28 +322,35 @@ class EvaluationResult:
     baselines: Mapping[str, Baseline]
     runs: list[RunScores]
     leaderboard: list[str]
-    ranks: Mapping[str, int]  # tied runs share one
+    ranks: Mapping[str, int]
     statistics: Mapping[str, Mapping[str, float]]
     significance: list[Comparison]
-    list_mistakes: Callable[[], list[Mistake]] = field(
-        repr=False, compare=False
-    )  # the wrong answers, the surest first
-    answers: Mapping[str, Sequence[Any]] = field(
-        repr=False, compare=False
-    )  # by run: its Predictions in each repeat
+    # These two grow with the number of authors. `repr=False` keeps them out of `plain`.
+    list_mistakes: Callable[[], list[Mistake]] = field(repr=False, compare=False)
+    answers: Mapping[str, Sequence[Any]] = field(repr=False, compare=False)
 
     @property
     def ranked(self) -> list[RunScores]:
-        return sorted(self.runs, key=lambda run: self.leaderboard.index(run.name))
+        """The runs in the order of the leaderboard, the best first."""
+        runs_by_name = {run.name: run for run in self.runs}
+        return [runs_by_name[name] for name in self.leaderboard]
 
 
 def plain(result: Any) -> Any:
-    """A result as JSON's types. An optional field that does not apply is left out."""
+    """Convert nested dataclasses, mappings and sequences to the types of JSON.
+
+    A field is left out if it has `repr=False`, or if it is optional and has no value.
+    """
     if is_dataclass(result):
-        values = ((one, getattr(result, one.name)) for one in fields(result) if one.repr)
-        return {
-            one.name: plain(value) for one, value in values if not (value is one.default is None)
-        }
+        converted = {}
+        for attribute in fields(result):
+            value = getattr(result, attribute.name)
+            is_unset = value is None and attribute.default is None
+            if attribute.repr and not is_unset:
+                converted[attribute.name] = plain(value)
+        return converted
     if isinstance(result, Mapping):
         return {key: plain(value) for key, value in result.items()}
-    return list(map(plain, result)) if isinstance(result, list | tuple) else result
+    if isinstance(result, list | tuple):
+        return [plain(item) for item in result]
+    return result

@@ -1,0 +1,74 @@
+"""The scores that guessing would get, to hold a run's scores against."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from microtc_cli.editions import Ranking
+from microtc_cli.evaluation import metrics
+from microtc_cli.evaluation.estimates import number_scores
+from microtc_cli.evaluation.metrics import ACCURACY, Floats
+from microtc_cli.evaluation.ranking import LanguageScores, mean_scores, ranking_score
+from microtc_cli.evaluation.results import MAJORITY, RANDOM, Baseline
+from microtc_cli.evaluation.truth import ClassColumn, JointColumn, NumberColumn, TruthColumns
+
+# Gives the probability of answering with each code of a column's truth.
+Guess = Callable[[ClassColumn | JointColumn], Floats]
+
+
+def score_baselines(columns: TruthColumns, formula: Ranking, metric: str) -> dict[str, Baseline]:
+    """Score a uniform guess, and always answering with the largest class.
+
+    For a numeric trait, both answer with the truth's mean.
+    """
+    return {
+        RANDOM: _score_baseline(_uniform_guess, columns, formula, metric),
+        MAJORITY: _score_baseline(_majority_guess, columns, formula, metric),
+    }
+
+
+def _uniform_guess(column: ClassColumn | JointColumn) -> Floats:
+    """Give every class the same chance, also the combinations of classes that no author has."""
+    if isinstance(column, JointColumn):
+        n_choices = math.prod(len(part.classes) for part in column.parts)
+    else:
+        n_choices = len(column.classes)
+    return np.full(column.truth.max() + 1, 1 / n_choices)
+
+
+def _majority_guess(column: ClassColumn | JointColumn) -> Floats:
+    """Always choose the largest class."""
+    class_sizes = np.bincount(column.truth)
+    chances = np.zeros(len(class_sizes))
+    chances[class_sizes.argmax()] = 1
+    return chances
+
+
+def _score_baseline(guess: Guess, columns: TruthColumns, formula: Ranking, metric: str) -> Baseline:
+    """Score one way of guessing on every measure, and rank it like a run."""
+    languages = []
+    main_scores = {}
+    for lang, measures in columns.items():
+        language = LanguageScores()
+        for measure, column in measures.items():
+            if isinstance(column, NumberColumn):
+                always_the_mean = np.full_like(column.truth, column.truth.mean())
+                language.numbers[measure] = number_scores(column.truth, always_the_mean)
+            else:
+                language.scores[measure] = _expected_score(column, guess(column), metric)
+        languages.append(language)
+        rmses = {trait: scores.rmse for trait, scores in language.numbers.items()}
+        main_scores[lang] = language.scores | rmses
+    return Baseline(main_scores, mean_scores(languages), ranking_score(languages, formula))
+
+
+def _expected_score(column: ClassColumn | JointColumn, chances: Floats, metric: str) -> float:
+    """Score the expected tallies of guessing each class with some chance."""
+    authors = np.bincount(column.truth)
+    right = authors * chances
+    answered = authors.sum() * chances
+    tallies = np.array([right, answered, authors])
+    if isinstance(column, JointColumn):
+        return float(metrics.scores(ACCURACY, tallies))
+    return float(metrics.scores(metric, tallies))

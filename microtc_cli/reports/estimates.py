@@ -1,0 +1,66 @@
+"""What to expect of a model, as `train` and `info` print it."""
+
+from collections.abc import Mapping
+
+from microtc_cli.data import Task
+from microtc_cli.evaluation.estimates import Estimate
+from microtc_cli.evaluation.results import NumberScores
+from microtc_cli.tabular import Table, format_table, printable, span
+
+_POOR_RECALL = 0.5  # below this, most authors of a class are missed
+
+
+def describe(expected: Mapping[Task, Estimate | NumberScores]) -> str:
+    """Lay out the expected accuracy or RMSE of each language and trait. Without any, give ""."""
+    if not expected:
+        return ""
+    accuracies = {}
+    numbers = {}
+    for task, scores in expected.items():
+        if isinstance(scores, Estimate):
+            accuracies[task] = scores
+        else:
+            numbers[task] = scores
+
+    lines = ["Expected on new authors like these, by cross-validation:"]
+    for table in (_accuracy_table(accuracies), number_table(numbers)):
+        if table.rows:
+            lines.append(format_table(table.header, table.rows))
+    lines += _notes_on_unequal_classes(accuracies)
+    return "\n".join(lines)
+
+
+def _accuracy_table(estimates: Mapping[Task, Estimate]) -> Table:
+    """Make a row for each trait with classes."""
+    header = ["lang", "trait", "authors", "accuracy", "95% interval", "majority"]
+    rows = [
+        [*task, estimate.authors, estimate.accuracy, span(estimate.interval), estimate.majority]
+        for task, estimate in estimates.items()
+    ]
+    return Table(header, rows)
+
+
+def number_table(numbers: Mapping[Task, NumberScores]) -> Table:
+    """Make a row for each numeric trait."""
+    header = ["lang", "trait", "authors", "RMSE", "correlation", "the mean's RMSE"]
+    rows = [
+        [*task, scores.authors, scores.rmse, scores.correlation, scores.baseline_rmse]
+        for task, scores in numbers.items()
+    ]
+    return Table(header, rows)
+
+
+def _notes_on_unequal_classes(estimates: Mapping[Task, Estimate]) -> list[str]:
+    """List the recalls of unequal classes, and say what to do if one of them is poor."""
+    notes = []
+    all_recalls: list[float] = []
+    for (lang, trait), estimate in estimates.items():
+        if estimate.recalls:
+            listed = ", ".join(f"{name} {recall:.2f}" for name, recall in estimate.recalls.items())
+            notes.append(printable(f"{lang} {trait} has unequal classes. Recall: {listed}"))
+            all_recalls.extend(estimate.recalls.values())
+    if any(recall < _POOR_RECALL for recall in all_recalls):
+        notes.append(
+            "To find more of the small classes, at a cost in accuracy, use `predict --prior equal`."
+        )
+    return notes
