@@ -1,24 +1,58 @@
 #!/usr/bin/env bash
-# Builds the kernel with the address and undefined-behaviour sanitizers, in a copy of the tree, and runs the property
-# tests there with thirty times their usual number of fresh examples. Then it runs the tests of threads under
-# the thread sanitizer. Further arguments go to pytest.
+# Runs the tests that reach deepest into the kernel under GCC's sanitizers, in a copy of the tree.
+#
+# The first run looks for bad memory accesses and undefined behaviour, and gives each property test
+# thirty times its usual number of examples. The second run looks for data races.
+#
+# PYTHON names the interpreter. Arguments go to the first run's pytest. For a short run, pass
+# --hypothesis-profile=seeded.
 set -euo pipefail
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cp -R microtc_cli tests examples configs pyproject.toml "$work"
-cd "$work"
+
+MEMORY_TESTS=(tests/test_{kernel,solvers,tampered_models,text,model,formats}.py)
+# These files must not import polars when they are collected: it crashes under the thread sanitizer.
+THREAD_TESTS=(tests/test_{commands,estimators}.py)
+THREAD_TEST_NAMES="number_of_jobs or threads_and"
+
+# Compiles the kernel in place, with the given flags.
+build_kernel() {
+  local includes
+  read -ra includes <<< "$("$PYTHON" -m pybind11 --includes)"
+  g++ -std=c++17 -O1 -g -shared -fPIC -fvisibility=hidden "${includes[@]}" "$@" \
+    microtc_cli/kernel/module.cpp -o microtc_cli/kernel/_compiled.so
+}
+
+# Prints the path of one of the compiler's libraries. Python is not built with the sanitizers, so
+# their libraries must be preloaded.
+library() {
+  g++ -print-file-name="$1"
+}
+
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+cp -R microtc_cli tests examples configs docs README.md pyproject.toml "$copy"
+cd "$copy"
 rm -f microtc_cli/kernel/*.so
-# shellcheck disable=SC2046
-g++ -std=c++17 -O1 -g -shared -fPIC -fvisibility=hidden -fsanitize=address,undefined,float-cast-overflow \
-  -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS $("$PYTHON" -m pybind11 --includes) \
-  microtc_cli/kernel/module.cpp -o microtc_cli/kernel/_compiled.so
-"$PYTHON" -c 'import importlib.util as u, os; assert u.find_spec("microtc_cli").origin.startswith(os.getcwd())'
-# Python itself is not built with them, so their library must be loaded first. It leaks by design at exit.
-LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" PYTHONMALLOC=malloc \
-  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 "$PYTHON" -m pytest -q --capture=sys \
-  --hypothesis-profile=long -k "not out_of_memory" tests/test_{kernel,text,model,formats}.py "$@"
-# shellcheck disable=SC2046
-g++ -std=c++17 -O1 -g -shared -fPIC -fvisibility=hidden -fsanitize=thread $("$PYTHON" -m pybind11 --includes) \
-  microtc_cli/kernel/module.cpp -o microtc_cli/kernel/_compiled.so
-setarch -R env LD_PRELOAD="$(g++ -print-file-name=libtsan.so)" TSAN_OPTIONS=halt_on_error=1 OPENBLAS_NUM_THREADS=1 \
-  "$PYTHON" -m pytest -q --capture=sys -k "jobs_give or threads_and" tests/test_{commands,api}.py
+
+# An installed package must not take the place of the copy.
+"$PYTHON" -c '
+import importlib.util, os
+assert importlib.util.find_spec("microtc_cli").origin.startswith(os.getcwd())
+'
+
+build_kernel -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+  -D_GLIBCXX_ASSERTIONS
+# Python leaks by design at exit. The test that limits the address space is left out, because the
+# address sanitizer needs far more of it.
+LD_PRELOAD="$(library libasan.so) $(library libstdc++.so)" \
+  PYTHONMALLOC=malloc \
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+  "$PYTHON" -m pytest -q --capture=sys --hypothesis-profile=long -k "not out_of_memory" \
+  "${MEMORY_TESTS[@]}" "$@"
+
+build_kernel -fsanitize=thread
+# The thread sanitizer needs a fixed layout of memory, so setarch turns its randomisation off.
+setarch -R env \
+  LD_PRELOAD="$(library libtsan.so)" \
+  TSAN_OPTIONS=halt_on_error=1 \
+  OPENBLAS_NUM_THREADS=1 \
+  "$PYTHON" -m pytest -q --capture=sys -k "$THREAD_TEST_NAMES" "${THREAD_TESTS[@]}"
