@@ -1,4 +1,4 @@
-"""The table of authors that every corpus is read into."""
+"""The Dataset, which every corpus is read into, and the rules for its posts and labels."""
 
 import math
 import re
@@ -10,212 +10,324 @@ from pathlib import Path
 from typing import Any, Self
 
 from microtc_cli.editions import Edition
-from microtc_cli.errors import DataError, Problem, UsageError, abridged
+from microtc_cli.errors import DataError, Option, Problem, UsageError, abridged
 
-Posts = Sequence[str]
+Posts = Sequence[str]  # of one author
 Label = str | float  # a class, or a number
-Task = tuple[str, str]  # language and trait
+Task = tuple[str, str]  # a language and a trait
 
 NO_LANGUAGE = "und"  # ISO 639's "undetermined": for posts whose language nobody named
 
-# Columns that a reader adds. No heading becomes a name with a dot.
-FILE, GENRE, WRITTEN_ID, PLACE, CORPUS = ".file", ".genre", ".id", ".place", "corpus"
+# Columns that a reader adds. No heading becomes a name with a dot, so those cannot clash.
+FILE = ".file"  # the author's file
+GENRE = ".genre"  # the `type` attribute of their XML file
+WRITTEN_ID = ".id"  # their id as the table spells it
+PLACE = ".place"  # their position in the table, before the authors were sorted
+CORPUS = "corpus"  # the name of their corpus, which users may group by
+
+# A trait with more different numbers than this is probably not meant to have a class for each.
+_MOST_NUMBERED_CLASSES = 20
+
+# What an author adds to the size of a batch beside their text, so that empty ones fill it too.
+_AUTHOR_OVERHEAD = 100
+
+_NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+
+# pandas saves the label 1 as 1.0 if its column has a blank.
+_WHOLE_NUMBER_AS_FLOAT = re.compile(r"-?[0-9]+\.0")
 
 
-def has_text(posts: Iterable[str]) -> bool:
-    return any(map(str.strip, posts))
+@dataclass(frozen=True)
+class Layout:
+    """Where a corpus keeps its ids, posts and classes. A model remembers its training corpus's.
+
+    Attributes:
+        id: The heading of a table's ids.
+        text: The heading of its posts.
+        folders: The trait whose classes each have a folder.
+        split: The text between the posts of one cell.
+        not_ids: Headings that might pass for those of the ids, and were not.
+    """
+
+    id: str | None = None
+    text: str | None = None
+    folders: str | None = None
+    split: str | None = None
+    not_ids: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        """Tell the user which columns were taken. For a folder, the text is empty."""
+        if not self.text:
+            return ""
+        ids = f"ids from {self.id!r}" if self.id else "no id column, so each row is an author"
+        return f"Columns: {ids}, posts from {self.text!r}"
 
 
-def count_posts(posts: Iterable[str]) -> int:
-    return len(list(filter(str.strip, posts)))
+NO_LAYOUT = Layout()
 
 
-def no_text(what: object) -> DataError:
-    return DataError(
-        f"{what} has no text: every post is empty. Check --text for a table. Some PAN corpora were released as "
-        "links only; get a copy with the posts downloaded."
+@dataclass(frozen=True, repr=False)
+class Dataset:
+    """A table with a row for each author.
+
+    `langs[i]`, `texts[i]`, `labels[trait][i]` and `columns[name][i]` all belong to `ids[i]`.
+
+    Attributes:
+        ids: Each author's id, which is unique within a language.
+        langs: Each author's language code, or `und` if nobody named it.
+        texts: Each author's posts. Empty where only a truth was read.
+        labels: Each trait's labels, with None for an author who has none.
+        columns: All else that describes the authors, such as a column to group by.
+        edition: The traits, as a PAN edition or as the corpus's own.
+        layout: Where the corpus keeps its ids, posts and classes.
+        name: What messages call the corpus.
+        files: The files that it came from.
+        problems: Why some authors could not be read. They have no row.
+        other_langs: All languages of the corpus, including those that were not asked for.
+        named: The traits that the user named.
+        categorical: The traits whose numbers the user has declared to be classes.
+        unchosen_traits: The columns that are among the labels only because the user did not say
+            which of several is the trait.
+        official: Whether the truth has PAN's own form, so that XML answers are held to PAN's
+            spelling.
+    """
+
+    ids: Sequence[str]
+    langs: Sequence[str]
+    texts: Sequence[Posts]
+    labels: Mapping[str, Sequence[Label | None]] = field(default_factory=dict)
+    columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    edition: Edition = field(default_factory=lambda: Edition.custom([]))
+    layout: Layout = NO_LAYOUT
+    name: str = "the data"
+    files: Collection[Path | str] = ()
+    problems: Sequence[Problem] = ()
+    other_langs: Collection[str] = ()
+    named: Collection[str] = ()
+    categorical: Collection[str] = ()
+    unchosen_traits: Collection[str] = ()
+    official: bool = False
+
+    def __len__(self) -> int:
+        """Count the authors."""
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        """Give the number of authors, the languages and the traits."""
+        langs = abridged(sorted(set(self.langs)))
+        traits = abridged(self.labels) or "none"
+        return f"Dataset({len(self)} authors; {langs}; traits: {traits})"
+
+    @property
+    def lang(self) -> str:
+        """The language of all authors. It is an error if there are several."""
+        langs = sorted(set(self.langs))
+        if len(langs) > 1:
+            raise UsageError(
+                f"{self.name} has several languages. Choose ",
+                Option("lang"),
+                f" from {abridged(langs)}.",
+            )
+        return langs[0]
+
+    @property
+    def truth(self) -> dict[str, Sequence[Label | None]]:
+        """The labels of all the edition's traits, including those that were not asked for."""
+        known = {**self.columns, **self.labels}
+        traits = self.edition.names or self.labels
+        return {trait: known[trait] for trait in traits if trait in known}
+
+    def column(self, name: str, option: str) -> Sequence[Any]:
+        """Return each author's label, language or other value, by the name of the column.
+
+        Args:
+            name: A trait, another column, or `lang`.
+            option: The option that named the column, such as `group`, for the error message.
+        """
+        known = {"lang": self.langs, **self.columns, **self.labels}
+        if name not in known:
+            raise UsageError(
+                f"{self.name} has no column {name!r} with one value for each author. Check ",
+                Option(option.removeprefix("--")),
+                ".",
+            )
+        return known[name]
+
+    def take(self, rows: Sequence[int]) -> Self:
+        """Select authors by their rows. Traits and columns that none of them has are dropped."""
+        return replace(
+            self,
+            ids=_take(self.ids, rows),
+            langs=_take(self.langs, rows),
+            texts=_take(self.texts, rows),
+            labels=_take_filled(self.labels, rows),
+            columns=_take_filled(self.columns, rows),
+        )
+
+    def in_order(self) -> Self:
+        """Sort the authors by language, and then by id."""
+        # Two stable sorts are quicker than one that makes a pair for each author.
+        rows = sorted(range(len(self)), key=self.ids.__getitem__)
+        rows.sort(key=self.langs.__getitem__)
+        return self.take(rows)
+
+    def by_language(self) -> dict[str, Self]:
+        """Split the authors into a dataset for each language, in alphabetical order."""
+        if len(set(self.langs)) == 1:
+            return {self.langs[0]: self}
+        rows_by_lang = rows_by(self.langs)
+        return {lang: self.take(rows_by_lang[lang]) for lang in sorted(rows_by_lang)}
+
+
+def _take(column: Sequence[Any], rows: Sequence[int]) -> list[Any]:
+    """Select rows of a column. An empty one, such as the texts of a truth, stays empty."""
+    if not column:
+        return []
+    return [column[row] for row in rows]
+
+
+def _take_filled(columns: Mapping[str, Sequence[Any]], rows: Sequence[int]) -> dict[str, list[Any]]:
+    """Select rows of each column, and drop the columns that then have only None."""
+    filled = {}
+    for name, column in columns.items():
+        values = _take(column, rows)
+        if values.count(None) < len(rows):
+            filled[name] = values
+    return filled
+
+
+def concatenate(parts: Sequence[Dataset]) -> Dataset:
+    """Put datasets one below the other. The edition, the layout and the name are the first's."""
+    sizes = [len(part) for part in parts]
+    return replace(
+        parts[0],
+        ids=_joined(part.ids for part in parts),
+        langs=_joined(part.langs for part in parts),
+        texts=_joined(part.texts for part in parts),
+        labels=stacked([part.labels for part in parts], sizes),
+        columns=stacked([part.columns for part in parts], sizes),
+        files=_joined(part.files for part in parts),
+        problems=_joined(part.problems for part in parts),
+        unchosen_traits=_joined(part.unchosen_traits for part in parts),
     )
 
 
-def duplicates(
-    ids: Sequence[str], langs: Sequence[str | None], files: Sequence[str]
-) -> dict[int, Problem]:
-    """The rows of authors who share their language and id with another."""
-    rows = (
-        row for own in rows_by(zip(ids, langs, strict=True)).values() if len(own) > 1 for row in own
-    )
-    return {
-        row: Problem(files[row], f"duplicate id ({ids[row]!r})", ids[row], langs[row])
-        for row in rows
-    }
+def _joined(collections: Iterable[Iterable[Any]]) -> list[Any]:
+    """List the items of all collections."""
+    return [item for collection in collections for item in collection]
 
 
-def number(text: str) -> float | None:
-    """A decimal comma is read."""
-    if not re.fullmatch(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?", text):
-        return None
-    value = float(text.replace(",", ".").replace("−", "-"))
-    return value if math.isfinite(value) else None
+def stacked(
+    tables: Sequence[Mapping[str, Sequence[Any]]], sizes: Iterable[int]
+) -> dict[str, list[Any]]:
+    """Put columns of the same name one below the other, with None where a table lacks one.
 
-
-def looks_numeric(labels: Collection[Label | None]) -> bool:
-    """Whether these are many different numbers as text, and no mere numbering from 0 or 1."""
-    numbers = {number(label) if isinstance(label, str) else None for label in labels}
-    return len(numbers) > 20 and None not in numbers and not numbers <= set(range(len(numbers) + 1))
-
-
-def clean_label(cell: str) -> str:
-    label = unicodedata.normalize("NFC", " ".join(cell.split()))
-    return (
-        label[:-2] if re.fullmatch(r"-?[0-9]+\.0", label) else label
-    )  # pandas saves 1 as 1.0 beside a blank
-
-
-def spellings(uses: Counter[str]) -> dict[str, str]:
-    """Labels that differ only in case are one, in the commonest spelling."""
-    usual = {
-        label.casefold(): label for label in sorted(uses, key=lambda label: (uses[label], label))
-    }
-    return {label: usual[label.casefold()] for label in uses}
-
-
-def in_parts(
-    items: Iterable[Any], posts: Callable[[Any], Posts] | None = None, size: int = 1_000_000
-) -> Iterator[list[Any]]:
-    """Authors, or items that have `posts`, in lists of about so many characters. The last may be empty."""
-    part, filled = [], 0
-    for item in items:
-        part.append(item)
-        if (filled := filled + 100 + sum(map(len, posts(item) if posts else item))) >= size:
-            yield part
-            part, filled = [], 0
-    yield part
+    Args:
+        tables: The columns of each table, by name.
+        sizes: The number of rows in each table.
+    """
+    columns: dict[str, list[Any]] = {name: [] for table in tables for name in table}
+    for table, size in zip(tables, sizes, strict=True):
+        for name, column in columns.items():
+            column.extend(table.get(name, [None] * size))
+    return columns
 
 
 def rows_by(values: Iterable[Any]) -> dict[Any, list[int]]:
+    """List the rows that have each value, with the values in the order of their first rows."""
     rows = defaultdict(list)
     for row, value in enumerate(values):
         rows[value].append(row)
     return dict(rows)
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Where a corpus keeps its ids, posts and classes. A model remembers that of its training corpus."""
+def in_parts(
+    items: Iterable[Any], posts: Callable[[Any], Posts] | None = None, size: int = 1_000_000
+) -> Iterator[list[Any]]:
+    """Cut a stream of authors into batches with about the same amount of text.
 
-    id: str | None = None
-    text: str | None = None
-    folders: str | None = None  # the trait whose classes are folders
-    split: str | None = None  # between the posts of a cell
-    not_ids: tuple[str, ...] = ()  # headings that might pass for the authors', and were not
+    Args:
+        items: Each author's posts, or anything else that stands for an author.
+        posts: Gives the posts of an item. None if the items are the posts.
+        size: The number of characters at which a batch is full.
 
-    def __str__(self) -> str:
-        ids = f"ids from {self.id!r}" if self.id else "no id column, so each row is an author"
-        return f"Columns: {ids}, posts from {self.text!r}" if self.text else ""
+    Yields:
+        Lists of items. The last may be empty.
+    """
+    batch = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        item_posts = posts(item) if posts else item
+        characters += _AUTHOR_OVERHEAD + sum(map(len, item_posts))
+        if characters >= size:
+            yield batch
+            batch = []
+            characters = 0
+    yield batch
 
 
-@dataclass(frozen=True, repr=False)
-class Dataset:
-    """Authors, in step: `langs[i]`, `texts[i]`, `labels[trait][i]` and `columns[name][i]` belong to `ids[i]`."""
+def duplicates(
+    ids: Sequence[str], langs: Sequence[str | None], files: Sequence[str]
+) -> dict[int, Problem]:
+    """Give a problem to the row of each author who shares their language and id with another."""
+    problems = {}
+    for (author_id, lang), rows in rows_by(zip(ids, langs, strict=True)).items():
+        if len(rows) > 1:
+            for row in rows:
+                problems[row] = Problem(
+                    files[row], f"duplicate id ({author_id!r})", author_id, lang
+                )
+    return problems
 
-    ids: Sequence[str]
-    langs: Sequence[str]
-    texts: Sequence[Posts]  # empty where only the truth was read
-    labels: Mapping[str, Sequence[Label | None]] = field(
-        default_factory=dict
-    )  # None for an author without one
-    columns: Mapping[str, Sequence[Any]] = field(
-        default_factory=dict
-    )  # all else that describes them
-    edition: Edition = field(default_factory=lambda: Edition.custom([]))
-    layout: Layout = Layout()
-    name: str = "the data"  # for messages
-    files: Collection[Path | str] = ()  # that it came from
-    problems: Sequence[Problem] = ()  # of authors who could not be read
-    other_langs: Collection[str] = ()  # that the corpus has, and that were not asked for
-    named: Collection[str] = ()  # the traits that were asked for
-    categorical: Collection[str] = ()  # those whose numbers name classes
-    unchosen_traits: Collection[str] = ()  # columns that are labels only because none was chosen
-    official: bool = (
-        False  # the truth has PAN's own form, so that XML answers are held to PAN's spelling
+
+def has_text(posts: Iterable[str]) -> bool:
+    """Tell whether any post has more than white space."""
+    return any(map(str.strip, posts))
+
+
+def count_posts(posts: Iterable[str]) -> int:
+    """Count the posts that have more than white space."""
+    return len(list(filter(str.strip, posts)))
+
+
+def no_text(what: object) -> DataError:
+    """Make the error for a corpus in which every post is empty."""
+    return DataError(
+        f"{what} has no text: every post is empty. Check ",
+        Option("text"),
+        " for a table. Some PAN corpora were released as links only; get a copy with the posts "
+        "downloaded.",
     )
 
-    def __len__(self) -> int:
-        return len(self.ids)
 
-    def __repr__(self) -> str:
-        return f"Dataset({len(self)} authors; {abridged(sorted(set(self.langs)))}; traits: {abridged(self.labels) or 'none'})"
-
-    @property
-    def lang(self) -> str:
-        if len(langs := sorted(set(self.langs))) > 1:
-            raise UsageError(
-                f"{self.name} has several languages. Choose --lang from {abridged(langs)}."
-            )
-        return langs[0]
-
-    @property
-    def truth(self) -> dict[str, Sequence[Label | None]]:
-        """The labels, with those of the traits that were not asked for."""
-        known = {**self.columns, **self.labels}
-        return {name: known[name] for name in self.edition.names or self.labels if name in known}
-
-    def column(self, name: str, option: str) -> Sequence[Any]:
-        known = {"lang": self.langs, **self.columns, **self.labels}
-        if name not in known:
-            raise UsageError(
-                f"{self.name} has no column {name!r} with one value for each author. Check {option}."
-            )
-        return known[name]
-
-    def take(self, rows: Sequence[int]) -> Self:
-        """Some authors, without the columns that are empty for them."""
-
-        def picked(column: Sequence[Any]) -> list[Any]:
-            return [column[row] for row in rows] if column else []
-
-        def filled(columns: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
-            found = {name: picked(column) for name, column in columns.items()}
-            return {
-                name: column for name, column in found.items() if column.count(None) < len(rows)
-            }
-
-        ids, langs, texts = map(picked, (self.ids, self.langs, self.texts))
-        return replace(
-            self,
-            ids=ids,
-            langs=langs,
-            texts=texts,
-            labels=filled(self.labels),
-            columns=filled(self.columns),
-        )
-
-    def in_order(self) -> Self:
-        by_id = sorted(range(len(self)), key=self.ids.__getitem__)
-        return self.take(sorted(by_id, key=self.langs.__getitem__))
-
-    def by_language(self) -> dict[str, Self]:
-        if len(set(self.langs)) == 1:
-            return {self.langs[0]: self}
-        return {lang: self.take(rows) for lang, rows in sorted(rows_by(self.langs).items())}
+def number(text: str) -> float | None:
+    """Read a finite number, with a decimal point or comma. Return None for any other text."""
+    if not _NUMBER.fullmatch(text):
+        return None
+    value = float(text.replace(",", ".").replace("−", "-"))
+    return value if math.isfinite(value) else None
 
 
-def stacked(
-    tables: Sequence[Mapping[str, Sequence[Any]]], sizes: Iterable[int]
-) -> dict[str, list[Any]]:
-    """Columns one below the other, with None where a table lacks one."""
-    found: dict[str, list[Any]] = {name: [] for table in tables for name in table}
-    for table, size in zip(tables, sizes, strict=True):
-        for name, column in found.items():
-            column.extend(table.get(name, [None] * size))
-    return found
+def looks_numeric(labels: Collection[Label | None]) -> bool:
+    """Tell whether classes are many different numbers, and not just numbered from 0 or 1."""
+    numbers = {number(label) if isinstance(label, str) else None for label in labels}
+    if None in numbers or len(numbers) <= _MOST_NUMBERED_CLASSES:
+        return False
+    is_a_numbering = numbers <= set(range(len(numbers) + 1))
+    return not is_a_numbering
 
 
-def concatenate(parts: Sequence[Dataset]) -> Dataset:
-    lists = "ids", "langs", "texts", "files", "problems", "unchosen_traits"
-    joined: dict[str, Any] = {
-        name: [item for part in parts for item in getattr(part, name)] for name in lists
-    }
-    for name in ("labels", "columns"):
-        joined[name] = stacked([getattr(part, name) for part in parts], map(len, parts))
-    return replace(parts[0], **joined)
+def clean_label(cell: str) -> str:
+    """Bring a label's white space and accents into one form, and write `1.0` as `1`."""
+    label = unicodedata.normalize("NFC", " ".join(cell.split()))
+    if _WHOLE_NUMBER_AS_FLOAT.fullmatch(label):
+        return label.removesuffix(".0")
+    return label
+
+
+def spellings(uses: Counter[str]) -> dict[str, str]:
+    """Map each label to the commonest of the labels that differ from it only in case."""
+    rarest_first = sorted(uses, key=lambda label: (uses[label], label))
+    commonest = {label.casefold(): label for label in rarest_first}
+    return {label: commonest[label.casefold()] for label in uses}

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from microtc_cli.data import Dataset, Layout, concatenate
-from microtc_cli.editions import Edition
+from microtc_cli.editions import CUSTOM, Edition
 from microtc_cli.errors import UsageError
-from microtc_cli.formats.columns import only_trait
+from microtc_cli.formats.column_choice import only_trait
 from microtc_cli.formats.corpus import read_corpus, read_truth, stream_authors
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.options import ReadOptions, as_names
+from microtc_cli.formats.places import real_path
 from microtc_cli.formats.pooling import pool, short_names
 from microtc_cli.formats.sources import Source, open_source
 from microtc_cli.model.configfile import ConfigFile
@@ -219,19 +220,23 @@ def with_chosen_traits(data: Dataset, other_columns: Sequence[str] = ()) -> Data
             columns[name] = column
         else:
             labels[name] = column
-    traits = tuple(trait for trait in data.edition.traits if trait.name in labels)
-    edition = replace(data.edition, traits=traits)
+    edition = data.edition
+    if edition.name == CUSTOM:
+        traits = tuple(trait for trait in edition.traits if trait.name not in demoted)
+        edition = replace(edition, traits=traits)
     return replace(data, labels=labels, columns=columns, edition=edition, unchosen_traits=())
 
 
 def corpus_names(locations: Sequence[Path | Any]) -> list[str]:
-    """Give each corpus of a pool a short name of its own, and refuse one that is named twice."""
+    """Give each corpus of a pool a short name of its own, and refuse one that is named twice.
+
+    The names can become part of the authors' ids, so they come from the real paths.
+    """
     paths = []
     for number, location in enumerate(locations, start=1):
         is_frame = not isinstance(location, Path)
-        paths.append(Path(f"frame-{number}") if is_frame else location)
-    distinct_paths = {os.path.realpath(path) for path in paths}
-    if len(distinct_paths) < len(paths):
+        paths.append(Path(f"frame-{number}") if is_frame else real_path(location))
+    if len(set(paths)) < len(paths):
         raise UsageError("One corpus is named twice. Name each once.")
     return short_names(paths)
 

@@ -1,1 +1,15 @@
-"""Files in and out: PAN folders, tables, text folders, runs, configs and the model file."""
+"""Corpora, truths and runs as files: tables, folders of text files, and PAN's XML.
+
+To read, call `sources.open_source` with the user's `options.ReadOptions`. Then pass the source
+to one of the three functions in `corpus`. They are built from these parts:
+
+    tables, delimited, nested   the rows of any kind of table
+    columns, column_choice      which column holds the ids, the posts and the labels
+    rows                        from a table's rows to its authors
+    folders, author_files, pan  from a folder's files to its authors
+    places                      where a truth file lies, however a path is spelled
+    truth                       from a truth file or a table to a label table
+    labels                      from label tables to an edition, and each author's labels
+
+`pooling` joins corpora, and `runs` writes and reads answers.
+"""

@@ -1,285 +1,274 @@
-"""Which column of a table is which."""
+"""Which column of a table holds the ids, and which the posts."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from microtc_cli.data import Layout, clean_label
-from microtc_cli.editions import TRAIT_NAMES, is_trait_name
+from microtc_cli.data import NO_LANGUAGE, NO_LAYOUT, Layout
 from microtc_cli.errors import DataError, Option, abridged, warn
-from microtc_cli.formats.headings import (
-    ANY_ID,
-    ANY_TEXT,
-    BOOKKEEPING,
-    IDS,
-    MISSING,
-    TEXTS,
-    heading_key,
-    trait_name,
-)
+from microtc_cli.formats.headings import ANY_ID, IDS, TEXTS, heading_key, trait_name
 from microtc_cli.formats.languages import language_code
-from microtc_cli.formats.selection import Selection
-from microtc_cli.formats.tables import open_table
+from microtc_cli.formats.options import ReadOptions, heading_keys
+from microtc_cli.formats.tables import RawTable
 
-_SAMPLED_ROWS, _SAMPLED_CHARACTERS = 20_000, 10_000_000
-_MANY_VALUES, _MANY_REPEATS = 10, 20
+# The first rows are enough to tell what a column is for. These limits keep that look quick.
+_SAMPLED_ROWS = 20_000
+_SAMPLED_CHARACTERS = 10_000_000
+_SAMPLED_CELL_LENGTH = 100
+_CHARACTERS_PER_CELL = 5  # a guess, so that very wide tables reach the limit too
+
+# An export may have both `user.id` and `user_id`, which compare as equal. These are the authors'.
+_PREFERRED_HEADINGS = ("user.id", "account.id", "author.id", "author.did")
 
 
-class Columns:
-    """A table, and the places of its ids and posts: named ones first, then remembered and usual ones.
+class ColumnSample(NamedTuple):
+    """The first rows of a table.
 
-    A truth or a run needs no `posts`, and may lack the columns that were named for the corpus.
+    Attributes:
+        ids: The id in each row, or the row's number if the table has no ids.
+        cells: The cells of those rows, by the name of their column.
     """
 
-    def __init__(self, source: Path | Any, selection: Selection, posts: bool = True) -> None:
-        self.table, self.selection, remembered = (
-            open_table(source, selection),
-            selection,
-            selection.remembered,
-        )
-        self._keys = list(map(heading_key, self.table.headings))
-        self._taken = {
-            heading_key(name) for name in [*selection.named_traits, *(selection.answered or ())]
-        }
-        self.text = self._find(
-            "--text", selection.text, remembered.text, TEXTS, {selection.id}, posts
-        )
-        not_ids = {
-            *remembered.not_ids,
-            None if self.text is None else self.table.headings[self.text],
-        }
-        self.id = (
-            None
-            if selection.no_id
-            else self._find("--id", selection.id, remembered.id, IDS, not_ids, posts)
-        )
-        if posts and self.text is None:
-            missing = f"{self.table.name} has no usual heading for posts. Name it with --text. {self._listed}"
-            headless = " If it has no header, name its columns with --columns=id,text,label."
-            raise DataError(
-                missing if selection.headings(selection.remembered.text) else missing + headless
-            )
-        self.others: dict[
-            str, int
-        ] = {}  # the places of the remaining columns, under their names as traits
-        for place, heading in enumerate(self.table.headings):
-            if place not in (self.id, self.text) and (name := trait_name(heading)):
-                self.others[name] = -1 if name in self.others else place
+    ids: Sequence[Hashable]
+    cells: dict[str, list[str]]
 
-    @property
-    def _listed(self) -> str:
-        return f"Its columns are {abridged((repr(name[:40]) for name in self.table.headings if name), 60)}."
 
-    def _find(
-        self,
-        option: str,
-        named: str | None,
-        known: str | None,
-        usual: list[set[str]],
-        others: set[Any],
-        strict: bool,
-    ) -> int | None:
-        headings, taken = (
-            self.table.headings,
-            self._taken | {heading_key(name) for name in others if name},
-        )
-        groups = [group - taken for group in usual]
-        if known and not any(
-            heading_key(known) in group for group in usual
-        ):  # a usual name waits for its turn
-            groups.insert(0, {heading_key(known)})
-        if named:
-            groups = [{heading_key(named)}, *([] if strict else groups)]
-        for group in groups:
-            places = [place for place, key in enumerate(self._keys) if key in group]
-            for name in (named, known, "user.id", "account.id", "author.id", "author.did"):
-                places = [place for place in places if headings[place] == name] or places
-            if len(places) > 1 and (strict or option == "--id"):
-                rivals = abridged(headings[place] for place in places)
-                raise DataError(
-                    f"{self.table.name}: {rivals} could each be meant. Choose with {option}. {self._listed}"
-                )
-            if places:
-                return places[0]
-        if named and strict:
-            raise DataError(
-                f"{self.table.name} has no column {named!r}. Check {option}. {self._listed}"
-            )
-        return None
+@dataclass(frozen=True)
+class TableColumns:
+    """A table whose columns of ids and of posts are known.
+
+    Attributes:
+        table: The headings and the rows.
+        id_position: The column of ids. Without one, each row is an author.
+        text_position: The column of posts. A truth or a run needs none.
+        others: The positions of the remaining columns, under the names that they would have as
+            traits. Several headings may give one name.
+        split: The text between the posts of one cell.
+    """
+
+    table: RawTable
+    id_position: int | None
+    text_position: int | None
+    others: dict[str, list[int]]
+    split: str | None
 
     @property
     def layout(self) -> Layout:
-        names = [
-            None if place is None else self.table.headings[place] for place in (self.id, self.text)
-        ]
-        passed_over = IDS[0] | IDS[1] if heading_key(names[0] or "id") in ANY_ID - IDS[0] else set()
-        not_ids = tuple(name for name in self.others if heading_key(name) in passed_over)
-        return Layout(
-            names[0],
-            names[1],
-            None,
-            self.selection.split or self.selection.remembered.split,
-            not_ids,
-        )
+        """The headings of the ids and the posts, for a model to remember."""
+        id_heading = _heading_at(self.table, self.id_position)
+        text_heading = _heading_at(self.table, self.text_position)
 
-    def place(self, trait: str) -> int:
-        if trait not in self.others:
-            choice = abridged(self.others, 30) or "no column"
-            raise DataError(
-                f"{self.table.name} has no trait {trait}. Choose --trait from {choice}."
-            )
-        if self.others[trait] < 0:
-            raise DataError(
-                f"{self.table.name} has several columns called {trait}. Rename all but one."
-            )
-        return self.others[trait]
+        # If `id` was used although there is an `author` column, that one holds something else,
+        # such as a class. It must not pass for the ids in the next table either.
+        not_ids: tuple[str, ...] = ()
+        if heading_key(id_heading or "id") in ANY_ID - IDS[0]:
+            author_keys = IDS[0] | IDS[1]
+            not_ids = tuple(name for name in self.others if heading_key(name) in author_keys)
+        return Layout(id=id_heading, text=text_heading, split=self.split, not_ids=not_ids)
 
-    def sample(self, names: Collection[str]) -> tuple[Sequence[Any], dict[str, list[str]]]:
-        """The ids and these columns in the first rows."""
-        rows, size = [], 0
+    def position(self, name: str) -> int:
+        """Return the position of one of the other columns, which must exist exactly once."""
+        if name not in self.others:
+            choices = abridged(self.others, 30) or "no column"
+            raise DataError(
+                f"{self.table.name} has no trait {name}. Choose ",
+                Option("trait"),
+                f" from {choices}.",
+            )
+        if len(self.others[name]) > 1:
+            raise DataError(
+                f"{self.table.name} has several columns called {name}. Rename all but one."
+            )
+        return self.others[name][0]
+
+    def sample(self, names: Collection[str]) -> ColumnSample:
+        """Read the ids, and these of the other columns, in the first rows."""
+        positions = [self.others[name][0] for name in names]
+        rows = []
+        characters = 0
         for _, (text, *cells) in self.table.rows(
-            [self.text, self.id, *(max(self.others[name], 0) for name in names)]
+            [self.text_position, self.id_position, *positions]
         ):
-            rows.append([str(cell)[:100].strip() for cell in cells])
-            size += len(text) + 5 * len(cells)
-            if len(rows) >= _SAMPLED_ROWS or size >= _SAMPLED_CHARACTERS:
+            rows.append([str(cell)[:_SAMPLED_CELL_LENGTH].strip() for cell in cells])
+            characters += len(text) + _CHARACTERS_PER_CELL * len(cells)
+            if len(rows) >= _SAMPLED_ROWS or characters >= _SAMPLED_CHARACTERS:
                 break
         if not rows:
-            raise DataError(f"{self.table.name} has a header, but no rows.")
+            raise no_rows(self.table)
+
         ids, *columns = zip(*rows, strict=True)
-        return range(len(rows)) if self.id is None else ids, dict(
-            zip(names, map(list, columns), strict=True)
-        )
+        cells_by_name = {name: list(column) for name, column in zip(names, columns, strict=True)}
+        if self.id_position is None:
+            return ColumnSample(range(len(rows)), cells_by_name)
+        return ColumnSample(ids, cells_by_name)
 
-    def check_languages(self) -> None:
-        for name in self.others.keys() & {"lang", "language"} - {*self.selection.named_traits}:
-            if (
-                len(
-                    langs := {language_code(cell) for cell in self.sample([name])[1][name]}
-                    - {None, "und"}
-                )
-                > 1
-            ):
-                warn(
-                    f"The column {name} of {self.table.name} has {abridged(sorted(map(str, langs)))}, but all rows are "
-                    "taken as one language. To keep them apart, give each language a table and a model."
-                )
 
-    def _traits(self, names: list[str], pan: bool) -> list[str]:
-        selection, all_pans = (
-            self.selection,
-            bool(names) and self.text is None and TRAIT_NAMES.issuperset(names),
+def find_columns(
+    table: RawTable,
+    options: ReadOptions,
+    remembered_layout: Layout = NO_LAYOUT,
+    answered_traits: Sequence[str] = (),
+    *,
+    needs_posts: bool,
+) -> TableColumns:
+    """Find the columns of ids and posts: named ones first, then remembered and usual ones.
+
+    Args:
+        table: The table.
+        options: The read options.
+        remembered_layout: The layout of a model's training corpus, or of a run.
+        answered_traits: The traits of the runs whose truth this is.
+        needs_posts: Whether the table is a corpus. A truth or a run needs no posts, and may lack
+            the columns that the options name, since those may describe the corpus.
+    """
+    traits = [*options.named_traits, *answered_traits]
+
+    text_headings = _HeadingChoices(
+        option="text",
+        named=options.text,
+        remembered=remembered_layout.text,
+        usual=TEXTS,
+        excluded=heading_keys([*traits, options.id]),
+    )
+    text_position = _find_column(table, text_headings, is_corpus=needs_posts)
+
+    id_position = None
+    if not options.no_id:
+        text_heading = _heading_at(table, text_position)
+        id_headings = _HeadingChoices(
+            option="id",
+            named=options.id,
+            remembered=remembered_layout.id,
+            usual=IDS,
+            excluded=heading_keys([*traits, *remembered_layout.not_ids, text_heading]),
         )
-        if pan and all_pans:  # the edition is told from all of them
-            return names
-        if selection.trait:
-            return selection.named_traits
-        if selection.kept is None:
-            return [
-                name
-                for name in dict.fromkeys([*names, *selection.named_traits])
-                if is_trait_name(name)
-            ]
-        if chosen := [
-            *(name for name in self.others if name in (selection.answered or ())),
-            *selection.named_traits,
-        ]:
-            return list(dict.fromkeys(chosen))
-        if (
-            len(names := [name for name in names if name not in (*selection.kept, "lang")]) == 1
-            or all_pans
-        ):
-            return names
-        if not names:
+        id_position = _find_column(table, id_headings, is_corpus=needs_posts)
+
+    if needs_posts and text_position is None:
+        raise _no_column_of_posts(table, options.headings(remembered_layout.text))
+
+    others: dict[str, list[int]] = {}
+    for position, heading in enumerate(table.headings):
+        name = trait_name(heading)
+        if name and position not in (id_position, text_position):
+            others.setdefault(name, []).append(position)
+    split = options.split or remembered_layout.split
+    return TableColumns(table, id_position, text_position, others, split)
+
+
+def warn_of_several_languages(columns: TableColumns, options: ReadOptions) -> None:
+    """Warn if a column names several languages, because a table is read as one language."""
+    for name in ("lang", "language"):
+        if name not in columns.others or name in options.named_traits:
+            continue
+        cells = columns.sample([name]).cells[name]
+        codes = {language_code(cell) for cell in set(cells)}
+        langs = sorted(code for code in codes if code and code != NO_LANGUAGE)
+        if len(langs) > 1:
+            warn(
+                f"The column {name} of {columns.table.name} has {abridged(langs)}, but all rows "
+                "are taken as one language. To keep them apart, give each language a table and a "
+                "model."
+            )
+
+
+def no_rows(table: RawTable) -> DataError:
+    """Make the error for a table without authors."""
+    return DataError(f"{table.name} has a header, but no rows.")
+
+
+@dataclass(frozen=True)
+class _HeadingChoices:
+    """The headings that the column of ids, or that of posts, may have.
+
+    Attributes:
+        option: The option that names the column.
+        named: The heading that the user gave with that option.
+        remembered: The heading that the column had in a model's training corpus.
+        usual: The keys of the usual headings, in groups from the likeliest down.
+        excluded: The keys of headings that are known to mean something else.
+    """
+
+    option: str
+    named: str | None
+    remembered: str | None
+    usual: Sequence[Collection[str]]
+    excluded: set[str]
+
+    def unnamed_groups(self) -> list[set[str]]:
+        """List the groups of keys to try, in order, where the user has named none."""
+        groups = [set(group) - self.excluded for group in self.usual]
+        if not self.remembered:
+            return groups
+        # A usual heading keeps its rank: if the new table has an `author_id` column, that is used
+        # even if the training table's column was `id`.
+        remembered_key = heading_key(self.remembered)
+        if any(remembered_key in group for group in self.usual):
+            return groups
+        return [{remembered_key}, *groups]
+
+
+def _find_column(table: RawTable, choices: _HeadingChoices, *, is_corpus: bool) -> int | None:
+    """Return the position of the column with the likeliest heading, or None if there is none."""
+    groups = choices.unnamed_groups()
+    if choices.named:
+        named_group = {heading_key(choices.named)}
+        groups = [named_group] if is_corpus else [named_group, *groups]
+
+    # The posts of a truth are not read, so it does not matter which of two columns has them.
+    must_be_unique = is_corpus or choices.option == "id"
+    for keys in groups:
+        positions = _matching_positions(table, keys, choices)
+        if len(positions) > 1 and must_be_unique:
+            rivals = abridged(table.headings[position] for position in positions)
             raise DataError(
-                f"{self.table.name} has no column left for labels. Add one, or name a file with --truth."
+                f"{table.name}: {rivals} could each be meant. Choose with ",
+                Option(choices.option),
+                f". {_list_columns(table)}",
             )
+        if positions:
+            return positions[0]
+
+    if choices.named and is_corpus:
         raise DataError(
-            f"{self.table.name}: choose the labels with --trait, from {abridged(names, 30)}."
+            f"{table.name} has no column {choices.named!r}. Check ",
+            Option(choices.option),
+            f". {_list_columns(table)}",
         )
-
-    def choose(self, labels: bool = True, pan: bool = False) -> tuple[list[str], list[str]]:
-        """The columns of labels, and the others to keep. `pan`: the truth is that of XML authors or answers."""
-        selection, (ids, sample) = self.selection, self.sample(self.others)
-        names = [
-            name
-            for name in sample
-            if any(sample[name]) and not BOOKKEEPING.fullmatch(heading_key(name))
-        ]
-        if selection.kept is None:
-            names = [
-                name for name in names if self.others[name] >= 0 and is_constant(ids, sample[name])
-            ]
-        traits = self._traits(names, pan) if labels else []
-        kept = [
-            name
-            for name in (names if selection.kept is None else selection.kept)
-            if name in self.others
-        ]
-        if (
-            self.text is not None
-            and selection.answered is None
-            and not (selection.id or selection.no_id)
-        ):
-            suspects = {
-                name: sample[name]
-                for name in sample
-                if name not in (*traits, *(selection.kept or ()))
-            }
-            self._check_authors(ids, suspects, [sample[name] for name in traits if name in sample])
-        return traits, [name for name in kept if name not in traits]
-
-    def _check_authors(
-        self, ids: Sequence[Any], suspects: dict[str, list[str]], labels: list[list[str]]
-    ) -> None:
-        """Posts that pass for authors would test each other, and any estimate would be far too high."""
-        if len(set(ids)) < 0.98 * len(ids) or not labels:
-            return
-        found = []
-        for name, column in suspects.items():
-            uses = Counter(
-                value for value, *own in zip(column, *labels, strict=True) if value and any(own)
-            )
-            repeats, classes = uses.total() - len(uses), len(set(zip(*labels, strict=True)))
-            many = len(uses) >= max(_MANY_VALUES, 2 * classes) and repeats >= max(
-                _MANY_REPEATS, len(ids) / 20
-            )
-            if many and classes > 1 and heading_key(name) not in ANY_TEXT:
-                found += [self.table.headings[self.others[name]]] * all(
-                    is_constant(column, own) for own in labels
-                )
-        if found:
-            own = f", or --id={self.layout.id} to keep those ids" if self.layout.id else ""
-            raise DataError(
-                f"{self.table.name}: each row would be an author, but {abridged(found)} repeats, and never with another "
-                f"label. If that is the author, use --id={found[0]}. If each row is one, use --no-id{own}."
-            )
+    return None
 
 
-def is_constant(authors: Iterable[Any], cells: Iterable[Any]) -> bool:
-    """Whether each author has one value at most."""
-    pairs = {
-        (author, str(cell)) for author, cell in zip(authors, cells, strict=True) if author != ""
-    }
-    labels = {cell: clean_label(cell).casefold() for cell in {cell for _, cell in pairs}}
-    pairs = {(author, labels[cell]) for author, cell in pairs if labels[cell] not in ("", *MISSING)}
-    return len(pairs) == len(dict(pairs))
+def _matching_positions(table: RawTable, keys: set[str], choices: _HeadingChoices) -> list[int]:
+    """List the columns whose headings have one of these keys. An exact spelling breaks a tie."""
+    positions = [
+        position for position, heading in enumerate(table.headings) if heading_key(heading) in keys
+    ]
+    for preferred in (choices.named, choices.remembered, *_PREFERRED_HEADINGS):
+        exact = [position for position in positions if table.headings[position] == preferred]
+        if exact:
+            return exact
+    return positions
 
 
-def only_trait(table_name: str, candidates: Iterable[str], other_columns: Collection[str]) -> str:
-    """Return the only candidate that is not wanted for something else, or ask which is meant."""
-    remaining = [name for name in candidates if name not in (*other_columns, "lang")]
-    if not remaining:
-        raise DataError(
-            f"{table_name} has no column left for labels. Add one, or name a file with ",
-            Option("truth"),
-            ".",
-        )
-    if len(remaining) > 1:
-        raise DataError(
-            f"{table_name}: choose the labels with ",
-            Option("trait"),
-            f", from {abridged(remaining, 30)}.",
-        )
-    return remaining[0]
+def _heading_at(table: RawTable, position: int | None) -> str | None:
+    """Return the heading of a column that may be absent."""
+    return None if position is None else table.headings[position]
+
+
+def _list_columns(table: RawTable) -> str:
+    """Write the sentence that tells the user which columns there are."""
+    headings = [repr(heading[:40]) for heading in table.headings if heading]
+    return f"Its columns are {abridged(headings, 60)}."
+
+
+def _no_column_of_posts(table: RawTable, stated_headings: Sequence[str]) -> DataError:
+    """Make the error for a corpus whose posts cannot be found."""
+    parts: list[str | Option] = [
+        f"{table.name} has no usual heading for posts. Name it with ",
+        Option("text"),
+        f". {_list_columns(table)}",
+    ]
+    if not stated_headings:
+        example = Option("columns", "id,text,label")
+        parts += [" If it has no header, name its columns with ", example, "."]
+    return DataError(*parts)

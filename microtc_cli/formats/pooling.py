@@ -7,74 +7,133 @@ from dataclasses import replace
 from pathlib import Path
 
 from microtc_cli.data import CORPUS, NO_LANGUAGE, PLACE, Dataset, Label, concatenate
-from microtc_cli.editions import CUSTOM, NO_AGE, Edition, plain_label
-from microtc_cli.errors import UsageError
+from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, plain_label
+from microtc_cli.errors import Option, UsageError
+
+# PAN 2015 has one class of age where the editions before and after it have two.
+_WIDE_AGE = "50-xx"
+_NARROW_AGES = ("50-64", "65-xx")
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:
-    """Distinct names that are safe as folder names: the shortest ends of the paths that tell them apart."""
-    whole = [Path(os.path.abspath(path)) for path in paths]
-    bare = [path.with_suffix("") if path.is_file() else path for path in whole]
-    for depth in range(1, max(len(path.parts) for path in whole)):
-        for spelt in (bare, whole):
-            names = ["-".join(path.parts[1:][-depth:]) for path in spelt]
+    """Name each path by the shortest end that tells it from the others.
+
+    `a/run.csv` and `b/run.csv` become `a-run` and `b-run`. The names are safe as those of folders,
+    even where case makes no difference.
+    """
+    absolute = [Path(os.path.abspath(path)) for path in paths]
+    without_suffix = [path.with_suffix("") if path.is_file() else path for path in absolute]
+    greatest_depth = max(len(path.parts) for path in absolute)
+    for depth in range(1, greatest_depth):
+        for spelled in (without_suffix, absolute):
+            names = [_last_parts(path, depth) for path in spelled]
             if len({name.casefold() for name in names}) == len(names):
                 return names
-    return [f"{path.name}-{number}" for number, path in enumerate(bare, 1)]
+    return [f"{path.name}-{number}" for number, path in enumerate(without_suffix, start=1)]
 
 
-def _edition(parts: Sequence[Dataset]) -> Edition:
-    if len({part.edition.name for part in parts}) == 1 and parts[0].edition.name != CUSTOM:
-        return parts[0].edition
-    traits = {
-        trait.name: replace(trait, labels=()) for part in parts for trait in part.edition.traits
-    }
-    for trait in (trait for part in parts for trait in part.edition.traits):
-        if trait.numeric != traits[trait.name].numeric:
-            raise UsageError(
-                f"{trait.name} is a number in one corpus, and not in another. Use --numeric={trait.name}."
-            )
-    return Edition(CUSTOM, tuple(replace(trait, nearest={}) for trait in traits.values()))
+def pool(corpora: Sequence[Dataset], names: Sequence[str]) -> Dataset:
+    """Join corpora, and give each author their corpus's name in the column `corpus`.
 
+    An id that several corpora have becomes `NAME/ID`. Classes get one spelling in all corpora.
 
-def _merged(column: Sequence[Label | None]) -> list[Label | None]:
-    """Each class in its fullest spelling. Ages that one edition does not tell apart become one."""
-    uses = Counter(label for label in column if isinstance(label, str))
-    fullest = sorted(uses, key=lambda label: (len(label), label.islower(), uses[label], label))
-    usual: dict[str, str | None] = {plain_label(label): label for label in fullest} | {NO_AGE: None}
-    if "50-xx" in usual:
-        usual |= dict.fromkeys(["50-64", "65-xx"], usual["50-xx"])
-    spelt: dict[Label | None, Label | None] = {label: usual[plain_label(label)] for label in uses}
-    return [spelt.get(label, label) for label in column]
+    Args:
+        corpora: One dataset or more.
+        names: A name for each of them.
+    """
+    corpus_of_author: list[str] = []
+    for name, corpus in zip(names, corpora, strict=True):
+        corpus_of_author += [name] * len(corpus)
+    if len(corpora) == 1:
+        # A table's own column of that name takes precedence.
+        return replace(corpora[0], columns={CORPUS: corpus_of_author, **corpora[0].columns})
 
-
-def pool(parts: Sequence[Dataset], names: Sequence[str]) -> Dataset:
-    """Each author gets the column `corpus`. An id that several corpora have gets that name before it."""
-    corpora = [name for name, part in zip(names, parts, strict=True) for _ in range(len(part))]
-    if len(parts) == 1:
-        return replace(parts[0], columns={CORPUS: corpora, **parts[0].columns})
-    data, uses = concatenate(parts), Counter(name for part in parts for name in set(part.ids))
-    ids = [
-        f"{corpus}/{name}" if uses[name] > 1 else name
-        for corpus, name in zip(corpora, data.ids, strict=True)
-    ]
-    stated = set(data.langs) - {NO_LANGUAGE}
-    langs, edition = [*stated] * len(data) if len(stated) == 1 else data.langs, _edition(parts)
-    labels = {trait: _merged(column) for trait, column in data.labels.items()}
-    columns = {
-        name: _merged(own) if name in edition.names else own for name, own in data.columns.items()
-    }
-    columns.pop(PLACE, None)
-    data = replace(
-        data,
-        name=", ".join(part.name for part in parts),
-        official=all(part.official for part in parts),
-    )
+    data = concatenate(corpora)
+    edition = _common_edition(corpora)
+    labels = {trait: _unify_classes(column) for trait, column in data.labels.items()}
+    columns = dict(data.columns)
+    for name in edition.names:
+        if name in columns:  # a trait that was not asked for
+            columns[name] = _unify_classes(columns[name])
+    columns.pop(PLACE, None)  # the rows of several tables have no common order
+    columns[CORPUS] = corpus_of_author
     return replace(
         data,
-        ids=ids,
-        langs=langs,
+        ids=_distinct_ids(corpora, names),
+        langs=_fill_in_language(data.langs),
         labels=labels,
-        columns=columns | {CORPUS: corpora},
+        columns=columns,
         edition=edition,
+        name=", ".join(corpus.name for corpus in corpora),
+        official=all(corpus.official for corpus in corpora),
     )
+
+
+def _last_parts(path: Path, depth: int) -> str:
+    """Join the last names of an absolute path with hyphens."""
+    below_root = path.parts[1:]
+    return "-".join(below_root[-depth:])
+
+
+def _distinct_ids(corpora: Sequence[Dataset], names: Sequence[str]) -> list[str]:
+    """List all ids, with the corpus's name before each that several corpora have."""
+    n_corpora_with_id = Counter(author_id for corpus in corpora for author_id in set(corpus.ids))
+    ids = []
+    for name, corpus in zip(names, corpora, strict=True):
+        for author_id in corpus.ids:
+            is_shared = n_corpora_with_id[author_id] > 1
+            ids.append(f"{name}/{author_id}" if is_shared else author_id)
+    return ids
+
+
+def _fill_in_language(langs: Sequence[str]) -> Sequence[str]:
+    """Give the authors without a language that of all the others, if those agree."""
+    stated = set(langs) - {NO_LANGUAGE}
+    if len(stated) == 1:
+        return [stated.pop()] * len(langs)
+    return langs
+
+
+def _common_edition(corpora: Sequence[Dataset]) -> Edition:
+    """Return the PAN edition of all corpora, or else one with all their traits and any labels."""
+    editions = [corpus.edition for corpus in corpora]
+    first = editions[0]
+    if first.name != CUSTOM and all(edition.name == first.name for edition in editions):
+        return first
+
+    traits: dict[str, Trait] = {}
+    for edition in editions:
+        for trait in edition.traits:
+            if trait.name in traits and traits[trait.name].numeric != trait.numeric:
+                raise UsageError(
+                    f"{trait.name} is a number in one corpus, and not in another. Use ",
+                    Option("numeric", trait.name),
+                    ".",
+                )
+            traits[trait.name] = replace(trait, labels=(), nearest={})
+    return Edition(CUSTOM, tuple(traits.values()))
+
+
+def _unify_classes(column: Sequence[Label | None]) -> list[Label | None]:
+    """Give each class its fullest spelling, so that `F` and `female` both become `female`.
+
+    Ages that one corpus does not tell apart become one class, and the age `xx-xx` no label.
+    """
+    uses = Counter(label for label in column if isinstance(label, str))
+
+    def fullness(label: str) -> tuple[int, bool, int, str]:
+        """Rank a spelling by its length, then by being in lower case, then by its frequency."""
+        return len(label), label.islower(), uses[label], label
+
+    spelling_of_class: dict[str, str | None] = {}
+    for label in sorted(uses, key=fullness):
+        spelling_of_class[plain_label(label)] = label  # the fullest comes last, and stays
+    spelling_of_class[NO_AGE] = None
+    if _WIDE_AGE in spelling_of_class:
+        for age in _NARROW_AGES:
+            spelling_of_class[age] = spelling_of_class[_WIDE_AGE]
+
+    replacements: dict[Label | None, Label | None] = {
+        label: spelling_of_class[plain_label(label)] for label in uses
+    }
+    return [replacements.get(label, label) for label in column]

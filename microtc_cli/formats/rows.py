@@ -1,4 +1,4 @@
-"""From a table's rows to its authors, in one pass, and in bounded memory where they are only to be answered."""
+"""From a table's rows to its authors, in one pass."""
 
 import heapq
 import pickle
@@ -6,146 +6,288 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count, groupby
+from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from microtc_cli.errors import DataError, abridged, warn
-from microtc_cli.formats.columns import Columns
+from microtc_cli.errors import DataError, Option, abridged, warn
+from microtc_cli.formats.columns import TableColumns, no_rows
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.markup import visible_text
 
-Held = tuple[int, list[str]]  # an author's place, and some of their posts
+# In characters. An author with more is most likely a wrong column of ids.
+LONGEST_AUTHOR = 50_000_000
 
-LONGEST_AUTHOR = 50_000_000  # in characters
-_POST_COST = 60  # what a post takes in memory beside its characters
+# A stream moves its posts to the disk whenever it holds this many characters.
 _MOST_HELD = 170_000_000
+
+# The bytes that a post takes in memory beside its characters. They count towards both limits.
+_POST_OVERHEAD = 60
+
+# Spilt posts are read back one block at a time, so a merge holds this small a part of each file.
+_BLOCKS_PER_SPILL = 500
+
+# Ids that a network gives to all removed accounts.
 _NOBODY = re.compile(r"\[(?:deleted|removed|unknown|deleted user)\]|deleted user", re.IGNORECASE)
+
+# Long numeric ids after a spreadsheet has rounded them: `9.06E+17` or `906000000000000000`.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d|[1-9]\d{0,5}0{11,}")
 
+# An author's index, and some of their posts.
+_HeldPosts = tuple[int, list[str]]
 
-def _spill(held: list[Held]) -> Iterator[Held]:
-    """Moves them to a file without a name, at once, and gives them back when asked."""
-    file, starts = tempfile.TemporaryFile(), range(0, len(held), step := len(held) // 500 + 1)  # noqa: SIM115
-    for start in starts:
-        pickle.dump(held[start : start + step], file)
-    file.seek(0)
-    return (author for _ in starts for author in pickle.load(file))
+# An author's id, and the cells that one of their rows has in the wanted columns.
+DistinctRow = tuple[str, tuple[Any, ...]]
 
 
-class Authors:
-    """In the order of their first rows. With no id column each row is an author, numbered from 1."""
+class TableAuthors(NamedTuple):
+    """The authors of a table, in the order of their first rows.
 
-    def __init__(
-        self, columns: Columns, names: Sequence[str] = (), posts: bool = True, stream: bool = False
-    ) -> None:
-        self._columns, self._left_out = columns, Counter[str]()
-        self._places: dict[str, int] = {}  # by id, in each of its spellings
+    Attributes:
+        ids: Each author's id. If the table has none, the rows are numbered from 1.
+        written_ids: Those ids as the table spells them.
+        texts: Each author's posts. It can be run through once, and frees the posts as it goes.
+        first_lines: Each distinct row of the wanted columns, with the line that first has it.
+    """
+
+    ids: list[str]
+    written_ids: list[str]
+    texts: Iterator[list[str]]
+    first_lines: dict[DistinctRow, int]
+
+
+def group_rows(
+    columns: TableColumns,
+    wanted_columns: Sequence[str] = (),
+    *,
+    with_posts: bool = True,
+    spill_to_disk: bool = False,
+) -> TableAuthors:
+    """Gather the rows of each author, which need not be adjacent.
+
+    Args:
+        columns: The table.
+        wanted_columns: The names of the columns to read beside the ids and the posts.
+        with_posts: Whether to read the posts.
+        spill_to_disk: Whether to keep memory bounded, by moving posts to temporary files.
+    """
+    text_position = columns.text_position if with_posts else None
+    positions = [columns.id_position, text_position, *map(columns.position, wanted_columns)]
+    register = _AuthorRegister(columns)
+    buffer = _PostBuffer()
+    first_lines: dict[DistinctRow, int] = {}
+    author_sizes: list[int] = []
+    held_size = 0
+
+    # This loop runs for every row, so the usual case calls nothing that it can do without.
+    has_ids = columns.id_position is not None
+    author_of_cell = register.author_of_cell
+    held_posts = buffer.held
+    separator = columns.split
+    for line, cells in columns.table.rows(positions):
+        if has_ids:
+            author = author_of_cell.get(cells[0]) if type(cells[0]) is str else None
+            if author is None:
+                author = register.identify(line, cells)
+                if author is None:
+                    continue
+        else:
+            author = register.add_numbered()
+
+        if wanted_columns:
+            try:
+                first_lines.setdefault((register.ids[author], tuple(cells[2:])), line)
+            except TypeError:  # a list or a dict cannot be hashed
+                raise _nested_label(columns, line) from None
+        if not with_posts:
+            continue
+
+        posts = held_posts.get(author)
+        if posts is None:
+            posts = held_posts[author] = []
+            if author == len(author_sizes):
+                author_sizes.append(0)
+        text = cells[1]
+        if type(text) is str and not separator:
+            posts.append(visible_text(text))
+            size = len(text) + _POST_OVERHEAD
+        else:
+            new_posts = _posts_in_cell(columns, line, text)
+            posts += new_posts
+            size = sum(map(len, new_posts)) + _POST_OVERHEAD * len(new_posts)
+
+        author_sizes[author] += size
+        if author_sizes[author] > LONGEST_AUTHOR:
+            raise _author_too_long(columns, line, register.ids[author])
+        held_size += size
+        if spill_to_disk and held_size > _MOST_HELD:
+            buffer.spill()
+            held_size = 0
+
+    register.warn_of_rows_left_out()
+    if not register.ids:
+        raise no_rows(columns.table)
+    return TableAuthors(register.ids, register.written_ids, buffer.drain(), first_lines)
+
+
+class _AuthorRegister:
+    """Gives each author of a table an index, in the order in which they appear.
+
+    Attributes:
+        ids: Each author's id.
+        written_ids: Each id as the table first spelled it.
+        author_of_cell: The index for each spelling of an id that needs no further checks.
+    """
+
+    def __init__(self, columns: TableColumns) -> None:
         self.ids: list[str] = []
-        self.written: list[str] = []  # the ids as the table has them
-        self.cells: dict[
-            tuple[str, tuple[Any, ...]], int
-        ] = {}  # each id with its cells of `names`, and their line
-        self._held: dict[int, list[str]] = {}
-        self._spilt: list[Iterator[Held]] = []
-        self._read(
-            [columns.id, columns.text if posts else None, *map(columns.place, names)], posts, stream
-        )
-        if self._left_out:
+        self.written_ids: list[str] = []
+        self.author_of_cell: dict[str, int] = {}
+        self._columns = columns
+        self._line_of_rounded_id: dict[str, int] = {}
+        self._rows_left_out: Counter[str] = Counter()
+
+    def add_numbered(self) -> int:
+        """Add an author whose id is the number of their row, and return their index."""
+        author = len(self.ids)
+        number = str(author + 1)
+        self.ids.append(number)
+        self.written_ids.append(number)
+        return author
+
+    def identify(self, line: int, cells: Sequence[Any]) -> int | None:
+        """Return the author of a row whose first cell is not in `author_of_cell`.
+
+        None means that the row is to be left out: it is blank, or its id stands for nobody.
+        """
+        cell = cells[0]
+        author_id = clean_id(cell) if isinstance(cell, str) else ""
+        if not author_id:
+            if any(str(other).strip() for other in cells):
+                raise _missing_id(self._columns, line)
+            return None
+        if _NOBODY.fullmatch(author_id):
+            self._rows_left_out[author_id] += 1
+            return None
+        if _ROUNDED.fullmatch(author_id):
+            # On one line it does no harm. On two, it may be two people.
+            if self._line_of_rounded_id.setdefault(author_id, line) != line:
+                raise _rounded_id(self._columns, line, author_id)
+            return self._add(author_id, cell)
+
+        author = self.author_of_cell.get(author_id)
+        if author is None:
+            author = self._add(author_id, cell)
+            self.author_of_cell[author_id] = author
+        self.author_of_cell[cell] = author
+        return author
+
+    def warn_of_rows_left_out(self) -> None:
+        """Tell the user how many rows had an id such as `[deleted]`."""
+        if self._rows_left_out:
             warn(
-                f"{self._left_out.total()} row(s) are left out, as their id stands for nobody: {abridged(self._left_out)}."
+                f"{self._rows_left_out.total()} row(s) are left out, as their id stands for "
+                f"nobody: {abridged(self._rows_left_out)}."
             )
-        if not self.ids:
-            raise DataError(f"{columns.table.name} has a header, but no rows.")
 
-    def _where(self, line: int) -> str:
-        return f"{self._columns.table.name}, line {line}"
-
-    def _add(self, name: str, written: str) -> int:
-        self.ids.append(name)
-        self.written.append(written)
+    def _add(self, author_id: str, written_id: str) -> int:
+        """Add an author, and return their index."""
+        self.ids.append(author_id)
+        self.written_ids.append(written_id)
         return len(self.ids) - 1
 
-    def _place(self, line: int, cells: Sequence[Any]) -> int | None:
-        """Of an id that has not been seen, or is not to be trusted. None leaves the row out."""
-        if not isinstance(cell := cells[0], str) or not (name := clean_id(cell)):
-            if not any(str(other).strip() for other in cells):
-                return None
-            raise DataError(
-                f"{self._where(line)} has no id in {self._columns.layout.id!r}. Fill it in, or use --id or --no-id."
-            )
-        if _NOBODY.fullmatch(name):
-            self._left_out[name] += 1
-            return None
-        if _ROUNDED.fullmatch(name):
-            if self._places.setdefault(f" {name} rounded", line) == line:
-                return self._add(name, cell)
-            raise DataError(
-                f"{self._where(line)}: a spreadsheet has rounded the id {name}, so it may stand for several people. "
-                "Export the ids as text, or name another column with --id."
-            )
-        if (place := self._places.get(name)) is None:
-            place = self._places[name] = self._add(name, cell)
-        self._places[cell] = place
-        return place
 
-    def _posts(self, line: int, cell: Any, between: str | None) -> list[str]:
-        items = cell if isinstance(cell, list) else [cell]
-        posts = [item.get("text", item) if isinstance(item, dict) else item for item in items]
-        if not all(post is None or isinstance(post, str) for post in posts):
+class _PostBuffer:
+    """Groups posts by author with an external merge sort, so that they need not fit in memory.
+
+    Attributes:
+        held: The posts that are in memory, by the index of their author.
+    """
+
+    def __init__(self) -> None:
+        self.held: dict[int, list[str]] = {}
+        self._spills: list[Iterator[_HeldPosts]] = []
+
+    def spill(self) -> None:
+        """Move the held posts to a temporary file, sorted by author."""
+        authors = sorted(self.held.items())
+        block_size = len(authors) // _BLOCKS_PER_SPILL + 1
+        starts = range(0, len(authors), block_size)
+        file = tempfile.TemporaryFile()  # noqa: SIM115 (it stays open until it has been read back)
+        for start in starts:
+            pickle.dump(authors[start : start + block_size], file)
+        file.seek(0)
+        self._spills.append(author for _ in starts for author in pickle.load(file))
+        self.held.clear()
+
+    def drain(self) -> Iterator[list[str]]:
+        """Yield each author's posts in the order of the authors, and let go of them."""
+        authors = sorted(self.held)
+        if not self._spills:
+            yield from map(self.held.pop, authors)
+            return
+        in_memory = ((author, self.held.pop(author)) for author in authors)
+        merged = heapq.merge(*self._spills, in_memory, key=itemgetter(0))
+        for _, parts in groupby(merged, key=itemgetter(0)):
+            yield [post for _, posts in parts for post in posts]
+
+
+def _posts_in_cell(columns: TableColumns, line: int, cell: Any) -> list[str]:
+    """Take the posts from a cell that may hold several: in a list, or between separators."""
+    items = cell if isinstance(cell, list) else [cell]
+    posts = []
+    for item in items:
+        text = item.get("text", item) if isinstance(item, dict) else item
+        if text is not None and not isinstance(text, str):
             raise DataError(
-                f"{self._where(line)}: the text is not a string, or a list of strings or of objects with `text`."
+                f"{_where(columns, line)}: the text is not a string, or a list of strings or of "
+                "objects with `text`."
             )
-        return [
-            visible_text(part)
-            for post in posts
-            if post
-            for part in (post.split(between) if between else [post])
-        ]
+        if text and columns.split:
+            posts += text.split(columns.split)
+        elif text:
+            posts.append(text)
+    return [visible_text(post) for post in posts]
 
-    def _read(self, places: list[int | None], posts: bool, stream: bool) -> None:
-        known, held, sizes, total = self._places, self._held, list[int](), 0
-        numbers, between = map(str, count(1)), self._columns.layout.split
-        for line, cells in self._columns.table.rows(places):
-            if places[0] is None:
-                place: int | None = self._add(name := next(numbers), name)
-            elif type(cells[0]) is not str or (place := known.get(cells[0])) is None:
-                place = self._place(line, cells)
-            if place is None:
-                continue
-            if len(places) > 2:
-                try:
-                    self.cells.setdefault((self.ids[place], tuple(cells[2:])), line)
-                except TypeError:
-                    raise DataError(
-                        f"{self._where(line)}: a label is a list or an object. Give each trait one value."
-                    ) from None
-            if not posts:
-                continue
-            if (own := held.get(place)) is None:
-                own = held[place] = []
-                sizes += [0] * (len(self.ids) - len(sizes))
-            if type(text := cells[1]) is str and not between:
-                own.append(visible_text(text))  # now, while it is in the cache
-                size = len(text) + _POST_COST
-            else:
-                own += (found := self._posts(line, text, between))
-                size = sum(map(len, found)) + _POST_COST * len(found)
-            sizes[place], total = sizes[place] + size, total + size
-            if sizes[place] > LONGEST_AUTHOR:
-                raise DataError(
-                    f"{self._where(line)}: {self.ids[place]!r} is over the limit of {LONGEST_AUTHOR:,} characters "
-                    "for an author. Check --id, or keep a part of those posts."
-                )
-            if stream and total > _MOST_HELD:
-                self._spilt.append(_spill(sorted(held.items())))
-                held.clear()
-                total = 0
 
-    def texts(self) -> Iterator[list[str]]:
-        """Once only: each author's posts are let go when they have been taken."""
-        last = ((place, self._held.pop(place)) for place in sorted(self._held))
-        if not self._spilt:
-            return map(itemgetter(1), last)
-        merged = groupby(heapq.merge(*self._spilt, last, key=itemgetter(0)), itemgetter(0))
-        return ([post for _, posts in parts for post in posts] for _, parts in merged)
+def _where(columns: TableColumns, line: int) -> str:
+    """Name a line for a message."""
+    return f"{columns.table.name}, line {line}"
+
+
+def _missing_id(columns: TableColumns, line: int) -> DataError:
+    """Make the error for a row that has cells, but no id."""
+    return DataError(
+        f"{_where(columns, line)} has no id in {columns.layout.id!r}. Fill it in, or use ",
+        Option("id"),
+        " or ",
+        Option("no_id", value=True),
+        ".",
+    )
+
+
+def _rounded_id(columns: TableColumns, line: int, author_id: str) -> DataError:
+    """Make the error for a rounded id that occurs again."""
+    return DataError(
+        f"{_where(columns, line)}: a spreadsheet has rounded the id {author_id}, so it may stand "
+        "for several people. Export the ids as text, or name another column with ",
+        Option("id"),
+        ".",
+    )
+
+
+def _nested_label(columns: TableColumns, line: int) -> DataError:
+    """Make the error for a label that is no single value."""
+    return DataError(
+        f"{_where(columns, line)}: a label is a list or an object. Give each trait one value."
+    )
+
+
+def _author_too_long(columns: TableColumns, line: int, author_id: str) -> DataError:
+    """Make the error for an author with too much text."""
+    return DataError(
+        f"{_where(columns, line)}: {author_id!r} is over the limit of {LONGEST_AUTHOR:,} "
+        "characters for an author. Check ",
+        Option("id"),
+        ", or keep a part of those posts.",
+    )

@@ -1,194 +1,313 @@
-"""Runs as tables, and reading any team's run."""
+"""Writing a run or another table of results, and reading any team's run."""
 
 import csv
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from microtc_cli.data import PLACE, WRITTEN_ID, Layout, clean_label, number
 from microtc_cli.editions import TRAITS
-from microtc_cli.errors import DataError, Problem, UsageError, warn
+from microtc_cli.errors import DataError, Option, Problem, UsageError, warn
 from microtc_cli.files import check_outputs, first_bytes, is_utf8, replacing_text
-from microtc_cli.formats.columns import Columns
+from microtc_cli.formats.columns import TableColumns, find_columns
 from microtc_cli.formats.folders import lone_table
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.answers import RunFolder, read_answers
-from microtc_cli.formats.selection import Selection
-from microtc_cli.formats.tables import DELIMITED, JSON, is_table, open_table, suffix
+from microtc_cli.formats.places import follow_links
+from microtc_cli.formats.tables import DELIMITED, JSON, RawTable, is_table, open_table, suffix
 from microtc_cli.run_table import PROBABILITY, RunTable
 from microtc_cli.tabular import from_spreadsheet_text, number_text, spreadsheet_text
 
-_RUN_START = ["id", "lang", "posts"]
+# The first headings of every run table that microtc writes.
+_RUN_HEADINGS = ["id", "lang", "posts"]
+
+# How much of a run is searched for UTF-8 characters.
+_ENCODING_SAMPLE_BYTES = 2**24
 
 
 def check_table_name(path: Path | None) -> None:
+    """Refuse an output that is named like a kind of table that can only be read."""
     if path and is_table(path) and path.suffix.lower() not in (*DELIMITED, *JSON):
         raise UsageError(f"{path} cannot be written. Name a .csv, .tsv or .jsonl file.")
 
 
 def is_own_table(*headers: Sequence[str]) -> Callable[[Path], bool]:
-    """The test for a table that we wrote: with one of these headers, or, if the first is empty, any run."""
+    """Make the test of whether a file is an earlier output, which may be overwritten.
 
-    def is_own(path: Path) -> bool:
+    Args:
+        headers: The headers that such an output may have. An empty one stands for any run table.
+    """
+    accepted_headers = [list(header) for header in headers]
+
+    def is_earlier_output(path: Path) -> bool:
         try:
-            table = open_table(path, Selection())
-            if not headers[0] and list(table.headings[:3]) == _RUN_START:
-                return next((str(cells[0]).isdigit() for _, cells in table.rows([2, None])), True)
-            return list(table.headings) in map(list, headers)
+            table = open_table(path, ReadOptions())
+            if [] in accepted_headers and _has_run_headings(table):
+                return _counts_posts(table)
+            return list(table.headings) in accepted_headers
         except DataError:
             return False
 
-    return is_own
+    return is_earlier_output
+
+
+def run_path(output: Path, table: Path | None, submission: bool) -> Path:
+    """Decide where a run goes: to `output` itself, or to a table in that folder.
+
+    Args:
+        output: The file or folder that the user named.
+        table: The table of the authors, if a folder is to get their answers in the same format.
+            That is how TIRA hands over a table and expects one back.
+        submission: Whether the run must be a table, even if the authors were not in one.
+    """
+    if is_table(output) or not (table or submission):
+        return output
+    extension = ".csv"
+    if table and suffix(table) in JSON:
+        extension = ".jsonl"
+    elif table and suffix(table) in DELIMITED:
+        extension = suffix(table)
+    return output / f"predictions{extension}"
+
+
+def submission_header(layout: Layout, traits: Iterable[str]) -> list[str]:
+    """List a submission's headings: the input's heading for ids, if it had ids, and the traits."""
+    is_table_without_ids = layout.text and not layout.id
+    if is_table_without_ids:
+        return list(traits)
+    return [layout.id or "id", *traits]
+
+
+def write_run(path: Path, run: RunTable, submission: bool = False) -> list[Problem]:
+    """Write a run as a table, or as a folder of PAN's XML files, as the path's name says.
+
+    Args:
+        path: A .csv, .tsv or .jsonl file, or a folder.
+        run: The answers.
+        submission: Write only the ids and the answers, in the order of the input.
+
+    Returns:
+        The problems of the authors whose answers could not be written. A table has none.
+    """
+    check_table_name(path)
+    if not is_table(path):
+        if submission:
+            raise UsageError(
+                Option("submission", value=True),
+                f" is a table, and {path} is none. Name a .csv, .tsv or .jsonl file.",
+            )
+        langs = {str(lang) for lang in run.langs}
+        return RunFolder(path, run.edition, langs).write(run)
+
+    header = submission_header(run.layout, run.labels)
+    check_outputs([(path, is_own_table([], header))])
+    if submission:
+        _write_submission(path, run, header)
+    elif len(run):
+        columns = run.table()
+        write_table(path, list(columns), zip(*columns.values(), strict=True))
+    return []
 
 
 def write_table(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], as_given: bool = False
 ) -> None:
-    """JSON lines, TSV or CSV, by the file's name. Unless `as_given`, a spreadsheet takes no cell for a formula."""
-    changed: dict[str, None] = {}
+    """Write JSON lines, TSV or CSV, as the file's name says.
 
-    def delimited(cell: Any) -> Any:
-        if (
-            type(cell) is str
-            and not cell[:1].isalnum()
-            and not as_given
-            and (safe := spreadsheet_text(cell)) != cell
-        ):
-            changed[cell] = None
-            return safe
-        return number_text(cell) if isinstance(cell, float) else cell
-
+    Args:
+        path: The file, which is replaced only once the new one is complete.
+        header: The headings.
+        rows: The cells of each row. Floats are rounded.
+        as_given: Leave every text as it is. Otherwise a cell of a CSV or TSV file that a
+            spreadsheet would run as a formula gets a leading `'`.
+    """
     with replacing_text(path) as file:
         if suffix(path) in JSON:
-            for row in rows:
-                cells = [
-                    float(number_text(cell)) if isinstance(cell, float) else cell for cell in row
-                ]
-                file.write(
-                    json.dumps(dict(zip(header, cells, strict=True)), ensure_ascii=False) + "\n"
-                )
+            _write_json_lines(file, header, rows)
             return
-        writer = csv.writer(
-            file, delimiter="\t" if suffix(path) == ".tsv" else ",", lineterminator="\r\n"
-        )
-        writer.writerow(map(delimited, header))
-        writer.writerows(map(delimited, row) for row in rows)
-    if changed:
+        delimiter = "\t" if suffix(path) == ".tsv" else ","
+        escaped = _write_delimited(file, delimiter, header, rows, escape_formulas=not as_given)
+    if escaped:
         warn(
-            f"Ids and labels such as {min(changed)!r} get a leading ' in a CSV or TSV file, so that a spreadsheet "
-            "keeps them as text. `evaluate` still matches them. To get them unchanged, write JSON lines (.jsonl)."
+            f"Ids and labels such as {min(escaped)!r} get a leading ' in a CSV or TSV file, so "
+            "that a spreadsheet keeps them as text. `evaluate` still matches them. To get them "
+            "unchanged, write JSON lines (.jsonl)."
         )
 
 
-def run_path(output: Path, table: Path | None, submission: bool) -> Path:
-    """Where the authors came in a folder with a `table`, as in TIRA, a folder gets their answers as one too."""
-    if is_table(output) or not (table or submission):
-        return output
-    kind = suffix(table) if table else ".csv"
-    return (
-        output / f"predictions{'.jsonl' if kind in JSON else kind if kind in DELIMITED else '.csv'}"
-    )
+def read_run(path: Path, options: ReadOptions) -> RunTable:
+    """Read a run with whatever faults it has: a table, or a folder of XML answers or of one table.
 
-
-def submission_header(layout: Layout, traits: Iterable[str]) -> list[str]:
-    return [layout.id or "id", *traits] if layout.id or not layout.text else list(traits)
-
-
-def write_run(path: Path, run: RunTable, submission: bool = False) -> list[Problem]:
-    """Gives the problems of authors whose answers a folder cannot hold."""
-    check_table_name(path)
-    if not is_table(path):
-        if submission:
-            raise UsageError(
-                f"--submission is a table, and {path} is none. Name a .csv, .tsv or .jsonl file."
-            )
-        return RunFolder(path, run.edition, set(map(str, run.langs))).write(run)
-    header, table = submission_header(run.layout, run.labels), run.table()
-    check_outputs([(path, is_own_table([], header))])
-    if submission:
-        columns: list[Any] = [run.columns.get(WRITTEN_ID, run.ids), *run.labels.values()][
-            -len(header) :
-        ]
-        order = np.argsort(run.columns[PLACE]) if PLACE in run.columns else range(len(run))
-        write_table(
-            path, header, ([column[row] for column in columns] for row in order), as_given=True
-        )
-    elif len(run):
-        write_table(path, list(table), zip(*table.values(), strict=True))
-    return []
-
-
-def _probabilities(path: Path, name: str, cells: Sequence[str], lines: Sequence[int]) -> Any:
-    try:
-        values = np.array([cell or "nan" for cell in cells], float)
-    except ValueError:
-        found = (number(cell.strip()) if cell else np.nan for cell in cells)
-        values = np.array([-1 if value is None else value for value in found])
-    for row in ((values < 0) | (values > 1)).nonzero()[0][:1]:
-        raise DataError(
-            f"{path}, line {lines[row]}: {name} is {cells[row]!r}. Use a number from 0 to 1."
-        )
-    return values
-
-
-def _read_table(path: Path, selection: ReadOptions) -> RunTable:
-    encoding = (
-        None
-        if is_utf8(first_bytes(path, 2**24)) or first_bytes(path, 2) == b"id"
-        else selection.encoding
-    )
-    own = Selection(
-        id="id", remembered=Layout(selection.id), encoding=encoding, trait=selection.named_traits
-    )
-    columns = Columns(path, own, posts=False)
-    places = {name: columns.place(name) for name in columns.others}
-    ours = list(columns.table.headings[:3]) == _RUN_START and suffix(path) not in JSON
-    unescape = from_spreadsheet_text if ours else str
-    lines, table = [], list[list[Any]]([] for _ in range(2 + len(places)))
-    for line, cells in columns.table.rows([columns.id, None, *places.values()]):
-        lines.append(line)
-        for column, cell in zip(table, cells, strict=True):
-            column.append(cell if type(cell) is str else str(cell))
-    ids = [
-        str(row + 1) if columns.id is None else unescape(clean_id(cell))
-        for row, cell in enumerate(table[0])
-    ]
-    given = dict(zip(places, table[2:], strict=True))
-    sure = {
-        name: _probabilities(path, name, given.pop(name), lines)
-        for name in places
-        if name.endswith(PROBABILITY)
-    }
-
-    def read(cells: Sequence[str], parse: Callable[[str], str | None]) -> list[str | None]:
-        return list(map({cell: parse(cell) for cell in set(cells)}.__getitem__, cells))
-
-    langs = read(given.pop("lang", [""] * len(ids)), language_code)
-    labels = {
-        name: np.array(read(given[name], lambda cell: clean_label(unescape(cell))), object)
-        for name in given
-    }
-    labels = {
-        trait.name: labels[trait.attribute] for trait in TRAITS if trait.attribute in labels
-    } | labels
-    probabilities = {name.removesuffix(PROBABILITY): values for name, values in sure.items()}
-    layout = Layout(None if ours else columns.layout.id)
-    return RunTable(ids, langs, labels, probabilities, layout=layout, source=str(path))
-
-
-def read_run(path: Path, selection: ReadOptions) -> RunTable:
+    Args:
+        path: The table or the folder.
+        options: The read options of the truth. A run may share its heading for ids, and its
+            encoding.
+    """
     if not path.exists():
         raise DataError(
             f"The run {path} is not a folder or a table. Name what `microtc predict` wrote."
         )
-    if not path.is_dir():
-        return _read_table(path, selection)
-    if not len(run := read_answers(path)) and (table := lone_table(path)):
-        return replace(_read_table(table, selection), source=str(path))
-    return run
+    location = follow_links(path)
+    if location.is_dir():
+        run = read_answers(location)
+        table = None if len(run) else lone_table(location)
+        if table:
+            run = _read_run_table(table, options)
+    else:
+        run = _read_run_table(location, options)
+    return replace(run, source=str(path))
+
+
+def _has_run_headings(table: RawTable) -> bool:
+    """Tell whether a table's header begins as that of a run by microtc does."""
+    return list(table.headings[: len(_RUN_HEADINGS)]) == _RUN_HEADINGS
+
+
+def _counts_posts(table: RawTable) -> bool:
+    """Tell whether the column `posts` has numbers, as in a run, and not texts, as in a corpus."""
+    for _, (posts, _) in table.rows([_RUN_HEADINGS.index("posts"), None]):
+        return str(posts).isdigit()
+    return True
+
+
+def _write_submission(path: Path, run: RunTable, header: Sequence[str]) -> None:
+    """Write the answers in the order of the input, with the ids as the input spelled them."""
+    columns: list[Any] = list(run.labels.values())
+    has_ids = len(header) > len(columns)
+    if has_ids:
+        columns.insert(0, run.columns.get(WRITTEN_ID, run.ids))
+    order = np.argsort(run.columns[PLACE]) if PLACE in run.columns else range(len(run))
+    rows = ([column[row] for column in columns] for row in order)
+    write_table(path, header, rows, as_given=True)
+
+
+def _write_json_lines(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Write an object for each row, with floats rounded as in a CSV file."""
+    for row in rows:
+        cells = [float(number_text(cell)) if isinstance(cell, float) else cell for cell in row]
+        record = dict(zip(header, cells, strict=True))
+        file.write(json.dumps(record, ensure_ascii=False) + "\n")
+
+
+def _write_delimited(
+    file: TextIO,
+    delimiter: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    escape_formulas: bool,
+) -> set[str]:
+    """Write CSV or TSV, and return the cells that had to be escaped."""
+    escaped = set()
+
+    def format_cell(cell: Any) -> Any:
+        if type(cell) is not str:
+            return number_text(cell) if isinstance(cell, float) else cell
+        if cell[:1].isalnum() or not escape_formulas:  # the quick test passes nearly every cell
+            return cell
+        safe_cell = spreadsheet_text(cell)
+        if safe_cell != cell:
+            escaped.add(cell)
+        return safe_cell
+
+    writer = csv.writer(file, delimiter=delimiter, lineterminator="\r\n")
+    writer.writerow(map(format_cell, header))
+    writer.writerows(map(format_cell, row) for row in rows)
+    return escaped
+
+
+def _read_run_table(path: Path, truth_options: ReadOptions) -> RunTable:
+    """Read a table of answers. Each column is a trait, but for ids, languages and probabilities."""
+    columns = _open_run_table(path, truth_options)
+    lines, id_cells, cells_by_name = _read_columns(columns)
+
+    # Only microtc's own CSV and TSV files have a `'` before what a spreadsheet would run.
+    is_escaped = _has_run_headings(columns.table) and suffix(path) not in JSON
+    unescape = from_spreadsheet_text if is_escaped else str
+    if columns.id_position is None:
+        ids = [str(row + 1) for row in range(len(lines))]
+    else:
+        ids = [unescape(clean_id(cell)) for cell in id_cells]
+    lang_cells = cells_by_name.pop("lang", [""] * len(ids))
+    langs = _parse_cells(lang_cells, language_code)
+
+    labels = {}
+    probabilities = {}
+    for name, cells in cells_by_name.items():
+        if name.endswith(PROBABILITY):
+            trait = name.removesuffix(PROBABILITY)
+            probabilities[trait] = _parse_probabilities(path, name, cells, lines)
+        else:
+            answers = _parse_cells(cells, lambda cell: clean_label(unescape(cell)))
+            labels[name] = np.array(answers, dtype=object)
+
+    # A column may be headed like an attribute of PAN's XML, such as `age_group` for `age`.
+    by_attribute = {
+        trait.name: labels[trait.attribute] for trait in TRAITS if trait.attribute in labels
+    }
+    layout = Layout(id=None if is_escaped else columns.layout.id)
+    return RunTable(ids, langs, by_attribute | labels, probabilities, layout=layout)
+
+
+def _open_run_table(path: Path, truth_options: ReadOptions) -> TableColumns:
+    """Find a run's ids: under `id`, or else under the truth's heading, or else a usual one."""
+    # microtc writes UTF-8 whatever the encoding of the truth, and begins with the heading `id`.
+    seems_utf8 = is_utf8(first_bytes(path, _ENCODING_SAMPLE_BYTES)) or first_bytes(path, 2) == b"id"
+    encoding = None if seems_utf8 else truth_options.encoding
+    options = ReadOptions(id="id", trait=truth_options.named_traits, encoding=encoding)
+    truth_layout = Layout(id=truth_options.id)
+    table = open_table(path, options, truth_layout)
+    return find_columns(table, options, truth_layout, needs_posts=False)
+
+
+def _read_columns(columns: TableColumns) -> tuple[list[int], list[str], dict[str, list[str]]]:
+    """Read a run's line numbers, its ids, and its other columns by name, all cells as text."""
+    positions = [columns.position(name) for name in columns.others]
+    lines = []
+    id_cells: list[str] = []
+    cells_by_name: dict[str, list[str]] = {name: [] for name in columns.others}
+    destinations = [id_cells, *cells_by_name.values()]
+    # The last position is a filler, since `rows` needs two even if a run has nothing but ids.
+    for line, cells in columns.table.rows([columns.id_position, *positions, None]):
+        lines.append(line)
+        for destination, cell in zip(destinations, cells, strict=False):
+            destination.append(cell if type(cell) is str else str(cell))
+    return lines, id_cells, cells_by_name
+
+
+def _parse_cells(cells: Sequence[str], parse: Callable[[str], str | None]) -> list[str | None]:
+    """Parse the cells of a column, each distinct one only once."""
+    parsed = {cell: parse(cell) for cell in set(cells)}
+    return [parsed[cell] for cell in cells]
+
+
+def _parse_probabilities(
+    path: Path, heading: str, cells: Sequence[str], lines: Sequence[int]
+) -> NDArray[np.float64]:
+    """Read a column of numbers from 0 to 1, with NaN for a blank cell."""
+    try:
+        values = np.array([cell or "nan" for cell in cells], dtype=float)
+    except ValueError:  # a decimal comma, or no number at all
+        values = np.array([_parse_probability(cell) for cell in cells])
+    bad_rows = np.flatnonzero((values < 0) | (values > 1))
+    if len(bad_rows):
+        row = bad_rows[0]
+        raise DataError(
+            f"{path}, line {lines[row]}: {heading} is {cells[row]!r}. Use a number from 0 to 1."
+        )
+    return values
+
+
+def _parse_probability(cell: str) -> float:
+    """Read one cell. What is no number becomes infinity, and so fails the check of the range."""
+    if not cell:
+        return np.nan
+    value = number(cell.strip())
+    return np.inf if value is None else value

@@ -7,88 +7,137 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from microtc_cli.data import NO_LAYOUT, Layout
 from microtc_cli.errors import DataError
 from microtc_cli.files import first_bytes
 from microtc_cli.formats import delimited, nested
 from microtc_cli.formats.delimited import Rows
 from microtc_cli.formats.headings import ANY_ID, ANY_TEXT, heading_key
-from microtc_cli.formats.selection import Selection
+from microtc_cli.formats.options import ReadOptions, heading_keys
 
-DELIMITED, JSON = (".csv", ".tsv"), (".jsonl", ".ndjson", ".json")
+DELIMITED = (".csv", ".tsv")
+JSON = (".jsonl", ".ndjson", ".json")
+
+# Spreadsheets cannot be read. They are recognised so that the user can be told what to do.
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
-_SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a ZIP file, and Excel's old format
 
-Places = Sequence[int | None]
+FRAME_NAME = "the frame"  # what messages call a data frame
+
+# The positions of the columns to read. None stands for a column of empty cells.
+Positions = Sequence[int | None]
 
 
-class Table(NamedTuple):
+class RawTable(NamedTuple):
+    """A table whose columns have no meaning yet.
+
+    Attributes:
+        name: What messages call the table.
+        headings: The heading of each column.
+        rows: Reads the table from its start. It takes two or more positions of columns, and
+            yields each row's line number with its cells in those columns.
+    """
+
     name: str
     headings: Sequence[str]
-    rows: Callable[
-        [Places], Rows
-    ]  # reads anew, and gives the cells at two or more places. None gives an empty one
+    rows: Callable[[Positions], Rows]
 
 
 def suffix(path: Path) -> str:
+    """Return a file's extension in lower case. That of `posts.CSV.gz` is `.csv`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def is_table(path: Path) -> bool:
-    """By its name. As an input, any other file is one too."""
+    """Tell whether a file is named like a table. An input with any other name may be one too."""
     return suffix(path) in (*DELIMITED, *JSON, ".parquet", *_SPREADSHEETS) and not path.is_dir()
 
 
-def _delimited(path: Path, selection: Selection, familiar: Collection[str]) -> Table:
-    header = list(selection.headings(selection.remembered.text))
-    dialect = delimited.sniff(
-        path, selection.encoding, familiar, len(header), suffix(path) == ".csv"
-    )
-    records = partial(delimited.records, path, selection.encoding, dialect)
-    first = next((cells for _, cells in records() if any(map(str.strip, cells))), [""])
-    if dialect.delimiter == delimited.FASTTEXT:
-        header = ["text", "label"]
-    has_header = not header or list(map(heading_key, first)) == list(map(heading_key, header))
-    header = first if has_header else header
+def open_table(
+    location: Path | Any,
+    options: ReadOptions,
+    remembered_layout: Layout = NO_LAYOUT,
+    answered_traits: Sequence[str] = (),
+) -> RawTable:
+    """Find the format and the headings of a table.
 
-    def rows(places: Places) -> Rows:
-        pick = itemgetter(*(len(header) if place is None else place for place in places))
-        for line, cells in delimited.whole_rows(path, islice(records(), has_header, None), header):
+    Args:
+        location: A file or a data frame.
+        options: The read options.
+        remembered_layout: The layout of a model's training corpus, or of a run.
+        answered_traits: The traits of the runs whose truth this is.
+    """
+    # A named heading is searched for in all rows of JSON. A familiar one helps to find the header.
+    named = heading_keys([options.id, options.text, *options.named_traits, *answered_traits])
+    remembered = heading_keys([remembered_layout.id, remembered_layout.text])
+    familiar = named | remembered | ANY_ID | ANY_TEXT
+
+    if not isinstance(location, Path):
+        objects = partial(nested.frame_objects, location)
+        return _open_nested(FRAME_NAME, objects, named, familiar)
+    if suffix(location) in _SPREADSHEETS or first_bytes(location, 4) in _SPREADSHEET_STARTS:
+        raise DataError(f"{location} is a spreadsheet file. Save it as CSV (UTF-8), and name that.")
+    if suffix(location) == ".parquet":
+        objects = partial(nested.parquet_objects, location)
+        return _open_nested(str(location), objects, named, familiar)
+    if suffix(location) in JSON:
+        objects = partial(nested.json_objects, location, options.encoding)
+        return _open_nested(str(location), objects, named, familiar)
+    stated_headings = options.headings(remembered_layout.text)
+    return _open_delimited(location, options.encoding, stated_headings, familiar)
+
+
+def _open_delimited(
+    path: Path, encoding: str | None, stated_headings: Sequence[str], familiar: Collection[str]
+) -> RawTable:
+    """Open a table of lines with separators, which has a header unless its headings are stated."""
+    is_csv = suffix(path) == ".csv"
+    dialect = delimited.sniff(path, encoding, familiar, len(stated_headings), is_csv)
+    if dialect.delimiter == delimited.FASTTEXT:
+        stated_headings = ["text", "label"]
+
+    first_row = _first_filled_row(delimited.records(path, encoding, dialect))
+    has_header = not stated_headings or _same_headings(first_row, stated_headings)
+    header = first_row if has_header else list(stated_headings)
+
+    def rows(positions: Positions) -> Rows:
+        # Each row gets an empty cell at its end, which serves for the position None.
+        empty_cell = len(header)
+        pick = itemgetter(*(empty_cell if position is None else position for position in positions))
+        records = delimited.records(path, encoding, dialect)
+        body = islice(records, 1 if has_header else 0, None)
+        for line, cells in delimited.whole_rows(path, body, header):
             cells.append("")
             yield line, pick(cells)
 
-    return Table(str(path), [cell.strip() for cell in header], rows)
+    headings = [cell.strip() for cell in header]
+    return RawTable(str(path), headings, rows)
 
 
-def _nested(
+def _first_filled_row(rows: Rows) -> list[str]:
+    """Return the cells of the first row that is not blank."""
+    for _, cells in rows:
+        if any(cell.strip() for cell in cells):
+            return list(cells)
+    return [""]
+
+
+def _same_headings(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Compare two headers, whatever their case, spaces and punctuation."""
+    return list(map(heading_key, first)) == list(map(heading_key, second))
+
+
+def _open_nested(
     name: str, objects: nested.Objects, named: Collection[str], familiar: Collection[str]
-) -> Table:
-    if not (paths := nested.find_paths(objects, named, familiar)):
+) -> RawTable:
+    """Open a table whose rows are objects. Its headings are dotted paths, such as `user.id`."""
+    paths = nested.find_paths(objects, named, familiar)
+    if not paths:
         raise DataError(f"{name} is empty. A table has a row for each post or author.")
 
-    def rows(places: Places) -> Rows:
-        return nested.cells_at(
-            objects, [None if place is None else paths[place] for place in places]
-        )
+    def rows(positions: Positions) -> Rows:
+        wanted = [None if position is None else paths[position] for position in positions]
+        return nested.cells_at(objects, wanted)
 
-    return Table(name, [".".join(path).strip() for path in paths], rows)
-
-
-def open_table(source: Path | Any, selection: Selection) -> Table:
-    """A file, or a data frame."""
-    names = selection.id, selection.text, *selection.named_traits, *(selection.answered or ())
-    named = {heading_key(name) for name in names if name}
-    remembered = {
-        heading_key(name) for name in (selection.remembered.id, selection.remembered.text) if name
-    }
-    familiar = named | remembered | ANY_ID | ANY_TEXT
-    if not isinstance(source, Path):
-        return _nested("the frame", partial(nested.frame_objects, source), named, familiar)
-    if suffix(source) in _SPREADSHEETS or first_bytes(source, 4) in _SPREADSHEET_STARTS:
-        raise DataError(f"{source} is a spreadsheet file. Save it as CSV (UTF-8), and name that.")
-    if suffix(source) == ".parquet":
-        return _nested(str(source), partial(nested.parquet_objects, source), named, familiar)
-    if suffix(source) in JSON:
-        return _nested(
-            str(source), partial(nested.json_objects, source, selection.encoding), named, familiar
-        )
-    return _delimited(source, selection, familiar)
+    headings = [".".join(path).strip() for path in paths]
+    return RawTable(name, headings, rows)

@@ -1,0 +1,233 @@
+"""Which of a table's remaining columns are traits, and which are read beside them."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from microtc_cli.data import clean_label
+from microtc_cli.editions import TRAIT_NAMES, is_trait_name
+from microtc_cli.errors import DataError, Option, abridged
+from microtc_cli.formats.columns import ColumnSample, TableColumns
+from microtc_cli.formats.headings import ANY_TEXT, BOOKKEEPING, MISSING, heading_key
+from microtc_cli.formats.options import ReadOptions
+
+# Ids that are nearly all different number the rows. The margin allows for a few repeated posts.
+_UNIQUE_ID_SHARE = 0.98
+
+# A column may name the authors if it has more values than a trait would...
+_LEAST_AUTHORS = 10
+_LEAST_AUTHORS_PER_CLASS = 2
+# ...and if they repeat too often for that to be chance.
+_LEAST_REPEATS = 20
+_ROWS_PER_REPEAT = 20
+
+
+@dataclass(frozen=True)
+class LabelRequest:
+    """What the caller wants from a truth, beside the traits that the read options name.
+
+    Attributes:
+        other_columns: Columns to read that are no traits, such as one to group by.
+        every_column: Whether to read every column that has one value for each author. A corpus
+            may then have no labels at all.
+        answered_traits: The traits of the runs to be scored. None if no run is to be scored.
+        has_xml_answers: Whether any of those runs is in PAN's XML.
+    """
+
+    other_columns: Sequence[str] = ()
+    every_column: bool = False
+    answered_traits: Sequence[str] | None = None
+    has_xml_answers: bool = False
+
+    @property
+    def is_for_scoring(self) -> bool:
+        """Whether only the truth is read, to score runs against it."""
+        return self.answered_traits is not None
+
+
+class ColumnChoice(NamedTuple):
+    """The columns to read from a table.
+
+    Attributes:
+        traits: The columns of labels.
+        others: The columns that are read beside them.
+        is_open: Whether all columns became traits because nobody chose among them.
+    """
+
+    traits: list[str]
+    others: list[str]
+    is_open: bool = False
+
+
+def choose_columns(
+    columns: TableColumns, options: ReadOptions, request: LabelRequest, *, is_for_pan: bool
+) -> ColumnChoice:
+    """Choose the traits of a table that holds labels, and the other columns to read.
+
+    Args:
+        columns: The table.
+        options: The read options.
+        request: What else the caller wants.
+        is_for_pan: Whether the table is the truth of authors or answers in PAN's XML.
+
+    Raises:
+        DataError: If it is unclear which column has the labels, or who the authors are.
+    """
+    sample = columns.sample(columns.others)
+    candidates = _candidates(columns, sample, request)
+    traits, is_open = _choose_traits(columns, candidates, options, request, is_for_pan=is_for_pan)
+
+    user_named_the_authors = options.id or options.no_id
+    is_corpus = columns.text_position is not None and not request.is_for_scoring
+    if is_corpus and not user_named_the_authors:
+        _check_rows_are_authors(columns, sample, traits, request.other_columns)
+
+    wanted = candidates if request.every_column else request.other_columns
+    others = [name for name in wanted if name in columns.others and name not in traits]
+    return ColumnChoice(traits, others, is_open)
+
+
+def choose_columns_without_labels(columns: TableColumns, request: LabelRequest) -> ColumnChoice:
+    """Choose the columns to read from a table whose labels are in another file."""
+    if request.every_column:
+        sample = columns.sample(columns.others)
+        return ColumnChoice([], _candidates(columns, sample, request))
+    return ColumnChoice([], [name for name in request.other_columns if name in columns.others])
+
+
+def only_trait(table_name: str, candidates: Iterable[str], other_columns: Collection[str]) -> str:
+    """Return the only candidate that is not wanted for something else, or ask which is meant."""
+    remaining = _unclaimed(candidates, other_columns)
+    if not remaining:
+        raise DataError(
+            f"{table_name} has no column left for labels. Add one, or name a file with ",
+            Option("truth"),
+            ".",
+        )
+    if len(remaining) > 1:
+        raise DataError(
+            f"{table_name}: choose the labels with ",
+            Option("trait"),
+            f", from {abridged(remaining, 30)}.",
+        )
+    return remaining[0]
+
+
+def is_constant(authors: Iterable[Hashable], cells: Iterable[Any]) -> bool:
+    """Tell whether no author has two values. Missing values and differences of case don't count.
+
+    Args:
+        authors: The author of each row. Rows where it is blank are passed over.
+        cells: The value in each row.
+    """
+    rows = zip(authors, cells, strict=True)
+    distinct_rows = {(author, str(cell)) for author, cell in rows if author != ""}
+    distinct_cells = {cell for _, cell in distinct_rows}
+    value_of_cell = {cell: clean_label(cell).casefold() for cell in distinct_cells}
+
+    value_of_author: dict[Hashable, str] = {}
+    for author, cell in distinct_rows:
+        value = value_of_cell[cell]
+        if value and value not in MISSING and value_of_author.setdefault(author, value) != value:
+            return False
+    return True
+
+
+def _unclaimed(candidates: Iterable[str], other_columns: Collection[str]) -> list[str]:
+    """Leave out the columns that are wanted for something else, and that of the language."""
+    return [name for name in candidates if name not in other_columns and name != "lang"]
+
+
+def _candidates(columns: TableColumns, sample: ColumnSample, request: LabelRequest) -> list[str]:
+    """List the columns that could hold labels: those that are not empty, and number no rows."""
+    names = [
+        name
+        for name, cells in sample.cells.items()
+        if any(cells) and not BOOKKEEPING.fullmatch(heading_key(name))
+    ]
+    if not request.every_column:
+        return names
+    unambiguous = [name for name in names if len(columns.others[name]) == 1]
+    return [name for name in unambiguous if is_constant(sample.ids, sample.cells[name])]
+
+
+def _choose_traits(
+    columns: TableColumns,
+    candidates: list[str],
+    options: ReadOptions,
+    request: LabelRequest,
+    *,
+    is_for_pan: bool,
+) -> tuple[list[str], bool]:
+    """Return the traits, and whether the choice among them is still open."""
+    has_only_pan_traits = (
+        bool(candidates) and columns.text_position is None and TRAIT_NAMES.issuperset(candidates)
+    )
+    if is_for_pan and has_only_pan_traits:
+        return candidates, False  # all of them are needed to recognise the edition
+    if options.trait:
+        return options.named_traits, False
+    if request.every_column:
+        names = dict.fromkeys([*candidates, *options.named_traits])
+        is_open = bool(options.named_traits) or not has_only_pan_traits
+        return [name for name in names if is_trait_name(name)], is_open
+
+    answered = [name for name in columns.others if name in (request.answered_traits or ())]
+    if answered or options.named_traits:
+        return list(dict.fromkeys([*answered, *options.named_traits])), False
+    if has_only_pan_traits:
+        return _unclaimed(candidates, request.other_columns), False
+    return [only_trait(columns.table.name, candidates, request.other_columns)], False
+
+
+def _check_rows_are_authors(
+    columns: TableColumns,
+    sample: ColumnSample,
+    traits: Sequence[str],
+    other_columns: Collection[str],
+) -> None:
+    """Ask who the author is, if each row would be one while another column looks like people.
+
+    Otherwise the posts of one person would lie in several cross-validation folds, and the
+    expected accuracy would be far too high.
+    """
+    label_columns = [sample.cells[name] for name in traits if name in sample.cells]
+    each_row_is_an_author = len(set(sample.ids)) >= _UNIQUE_ID_SHARE * len(sample.ids)
+    if not label_columns or not each_row_is_an_author:
+        return
+
+    suspects = []
+    for name, cells in sample.cells.items():
+        has_a_purpose = name in traits or name in other_columns or heading_key(name) in ANY_TEXT
+        if not has_a_purpose and _looks_like_authors(cells, label_columns):
+            position = columns.others[name][0]
+            suspects.append(columns.table.headings[position])
+    if not suspects:
+        return
+
+    parts: list[str | Option] = [
+        f"{columns.table.name}: each row would be an author, but {abridged(suspects)} repeats, "
+        "and never with another label. If that is the author, use ",
+        Option("id", suspects[0]),
+        ". If each row is one, use ",
+        Option("no_id", value=True),
+    ]
+    if columns.layout.id:
+        parts += [", or ", Option("id", columns.layout.id), " to keep those ids"]
+    raise DataError(*parts, ".")
+
+
+def _looks_like_authors(cells: Sequence[str], label_columns: Sequence[Sequence[str]]) -> bool:
+    """Tell whether a column has many values that repeat, each always with the same labels."""
+    labels_by_row = list(zip(*label_columns, strict=True))
+    n_classes = len(set(labels_by_row))
+    rows = zip(cells, labels_by_row, strict=True)
+    uses = Counter(cell for cell, labels in rows if cell and any(labels))
+    n_repeats = uses.total() - len(uses)
+
+    has_many_values = len(uses) >= max(_LEAST_AUTHORS, _LEAST_AUTHORS_PER_CLASS * n_classes)
+    repeats_often = n_repeats >= max(_LEAST_REPEATS, len(cells) / _ROWS_PER_REPEAT)
+    if n_classes < 2 or not has_many_values or not repeats_often:
+        return False
+    return all(is_constant(cells, labels) for labels in label_columns)
