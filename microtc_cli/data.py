@@ -148,7 +148,7 @@ class Dataset:
         if name not in known:
             raise UsageError(
                 f"{self.name} has no column {name!r} with one value for each author. Check ",
-                Option(option.removeprefix("--")),
+                Option(option),
                 ".",
             )
         return known[name]

@@ -42,20 +42,6 @@ class ClassifierScores(NamedTuple):
     scores: Floats
     probabilities: Floats | None
 
-    @classmethod
-    def of(
-        cls,
-        trait: str,
-        learned: Any,
-        rows: NDArray[np.intp],
-        scores: Floats,
-        probabilities: Floats | None,
-    ) -> "ClassifierScores":
-        """Make the scores of a target or classifier that has `classes` and `numeric`."""
-        if learned.numeric:
-            return cls(trait, [""], rows, scores[:, :1], None)
-        return cls(trait, learned.classes, rows, scores, probabilities)
-
     @property
     def is_numeric(self) -> bool:
         """Whether the scores are predicted numbers."""

@@ -30,7 +30,7 @@ def test_calibrating_on_a_weak_signal_never_reverses_the_answers():
 def test_calibrating_on_excerpts_changes_only_authors_with_little_text(monkeypatch):
     texts, labels = talkers({"a": 40, "b": 40})
     with_excerpts = MicroTC().fit(texts, labels)
-    monkeypatch.setattr("microtc_cli.model.trainer.EXCERPT_SIZES", ())
+    monkeypatch.setattr("microtc_cli.model.plan.EXCERPT_SIZES", ())
     without_excerpts = MicroTC().fit(texts, labels)
     long_authors, _ = talkers({"a": 10, "b": 10}, posts=25, seed=1)
     single_post = long_authors[0][0]

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from microtc_cli.model.material import Material
+from microtc_cli.model.target import Target
+from microtc_cli.model.trainer import Trainer
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from support import plain
@@ -20,10 +23,7 @@ from microtc_cli.evaluation.confidence import calibration
 from microtc_cli.model import head, trainer
 from microtc_cli.model.config import Config
 from microtc_cli.model.configfile import ConfigFile
-from microtc_cli.model.material import Material
 from microtc_cli.model.members import Purpose, by_class
-from microtc_cli.model.target import Target
-from microtc_cli.model.trainer import Trainer
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 

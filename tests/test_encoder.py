@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
+from microtc_cli.model.ridge import ridge
 from onnx import TensorProto, helper, numpy_helper
 from sklearn.linear_model import RidgeCV
 from support.commands import run
@@ -17,7 +18,6 @@ from support.corpora import write_table
 
 from microtc_cli import MicroTC, MicroTCRegressor, Profiler, load, read, search, train
 from microtc_cli.features import encoder
-from microtc_cli.model.ridge import ridge
 from microtc_cli.text.normalise import Normalisation
 
 generator = random.Random(0)

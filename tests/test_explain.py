@@ -7,12 +7,12 @@ from pathlib import Path
 import lxml.html
 import numpy as np
 import pytest
+from microtc_cli.model.classifier import gather
+from microtc_cli.model.shares import estimate_shares, share_intervals
 from support.commands import read_scores, run
 from support.corpora import talkers, write_table
 
 from microtc_cli import MicroTC, load, read
-from microtc_cli.model.classifier import gather
-from microtc_cli.model.shares import estimate_shares, share_intervals
 
 ROOT = Path(__file__).parent.parent
 PLANTED = {"latin": "marmalade", "arabic": "مَرحبا", "emoji": "👩🏽‍🚀"}

@@ -8,7 +8,7 @@ import pytest
 from support.commands import read_scores, run
 
 from microtc_cli import load
-from microtc_cli.model.modelfile import FORMAT_VERSION
+from microtc_cli.model.manifest import FORMAT_VERSION
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

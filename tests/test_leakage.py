@@ -16,7 +16,7 @@ from support.commands import run
 from support.corpora import as_csv, invent, prose, talkers, write_corpus, write_table
 
 from microtc_cli import cross_validate, read, search, train
-from microtc_cli.model.folds import split
+from microtc_cli.model.folds import assign_folds
 from microtc_cli.text.copies import find_copies
 
 WORDS_ONLY = {"tokenizers": ["word1"]}
@@ -97,7 +97,7 @@ CLASS_AND_GROUP = st.tuples(st.integers(0, 2), st.integers(0, 12))
 def test_a_group_shares_a_fold_and_no_fold_is_wasted(authors, n_folds):
     classes, groups = np.array(authors).T
 
-    folds = split([classes], groups, n_folds, np.random.default_rng(0))
+    folds = assign_folds([classes], groups, n_folds, np.random.default_rng(0))
 
     distinct_groups = set(groups)
     for group in distinct_groups:

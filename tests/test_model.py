@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from microtc_cli.model.target import Target
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 from support import plain
@@ -17,7 +18,6 @@ from microtc_cli.features.weighting import column_sizes
 from microtc_cli.model.config import Config
 from microtc_cli.model.fit import Training
 from microtc_cli.model.members import weigh
-from microtc_cli.model.target import Target
 
 WEIGHTINGS = ["freq", "tfidf", "idf", "entropy+0", "entropy+10", "blend+2"]
 

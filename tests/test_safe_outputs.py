@@ -165,7 +165,7 @@ def test_a_full_disk_loses_nothing(corpus, model, tmp_path, command_line, larges
 
 def start_train_that_stops_while_writing(corpus, output):
     """Start `train`, and return its process. `caught` waits until the model is half written."""
-    environment = trap("microtc_cli.model.modelfile:_Writer._array", call=3)
+    environment = trap("microtc_cli.model.archive:ArchiveWriter.add_array", call=3)
     return spawn("train", "-i", corpus, "-o", output, env=environment)
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from microtc_cli.model.target import Target
 from support.corpora import invent, talkers
 from support.counting import counted
 
 from microtc_cli.model import svm
 from microtc_cli.model.config import Config
 from microtc_cli.model.members import Purpose, weigh
-from microtc_cli.model.target import Target
 
 
 @pytest.mark.parametrize("classes", [2, 3, 7, 11, 19, 26])

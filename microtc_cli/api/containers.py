@@ -10,82 +10,98 @@ from microtc_cli.errors import abridged
 from microtc_cli.formats.markup import visible_text
 from microtc_cli.formats.nested import as_cell
 
-Texts = Iterable[str | Iterable[str]]
+Texts = Iterable[str | Iterable[str]]  # for each author, one post or several
 
 
-def _column(given: Any, what: str) -> list[Any]:
+def as_authors(texts: Texts) -> list[Posts]:
+    """Return each author's posts, without any HTML markup."""
+    return [
+        [visible_text(author)] if type(author) is str else _posts(row, author)
+        for row, author in enumerate(_as_list(texts, "texts"))
+    ]
+
+
+def as_classes(labels: Any, n_authors: int) -> list[str | int | None]:
+    """Return each author's class as a string or an integer, or None where it is missing."""
+    # pandas turns integers into floats when one is missing.
+    classes = [
+        int(label) if isinstance(label, float) and label.is_integer() else label
+        for label in _as_labels(labels, n_authors)
+    ]
+    types = {type(label) for label in classes if label is not None}
+    are_strings = all(issubclass(kind, str) for kind in types)
+    if not are_strings and types not in ({int}, {bool}):
+        type_names = abridged(sorted(kind.__name__ for kind in types))
+        raise ValueError(
+            f"Labels must be all strings or all integers, not {type_names}. "
+            "To learn a continuous number, use MicroTCRegressor."
+        )
+    return classes
+
+
+def as_numbers(labels: Any, n_authors: int) -> list[float | None]:
+    """Return each author's number, or None where it is missing."""
+    numbers = []
+    for row, label in enumerate(_as_labels(labels, n_authors)):
+        value = None if label is None else number(str(label).strip())
+        if value is None and label is not None:
+            raise ValueError(f"The label of author {row} is {label!r}, which is no finite number.")
+        numbers.append(value)
+    return numbers
+
+
+def _as_list(given: Any, what: str) -> list[Any]:
+    """Return the items of a list, an array, a Series or a table of one column."""
     if type(given) is list:
         return given
     if isinstance(given, str | bytes | Mapping | Set) or not isinstance(given, Iterable):
         raise TypeError(
-            f"{what} must be a list, array or Series with one item for each author, not {type(given).__name__}."
+            f"{what} must be a list, array or Series with one item for each author, "
+            f"not {type(given).__name__}."
         )
-    if hasattr(given, "columns"):  # iterating over a DataFrame would give its headings
-        if len(given.columns) != 1:
-            raise TypeError(
-                f"{what} is a table with the columns {abridged(given.columns)}. Pass one column."
-            )
-        return list(given.to_numpy()[:, 0])  # type: ignore[attr-defined]
-    return list(given)
+    if not hasattr(given, "columns"):
+        return list(given)
+
+    frame: Any = given  # iterating over it would give its headings
+    if len(frame.columns) != 1:
+        raise TypeError(
+            f"{what} is a table with the columns {abridged(frame.columns)}. Pass one column."
+        )
+    return list(frame.to_numpy()[:, 0])
 
 
 def _posts(row: int, author: Any) -> Posts:
-    given = (
-        author
-        if isinstance(author, Iterable) and not isinstance(author, str | bytes | Mapping)
-        else [author]
-    )
-    posts = [post for post in given if isinstance(post, str) or as_cell(post) != ""]
-    if strange := [type(post).__name__ for post in posts if not isinstance(post, str)]:
-        raise TypeError(
-            f"texts[{row}] holds {strange[0]}. An author is a string, or a list of strings."
-        )
-    return list(map(visible_text, posts))
+    """Return the posts of an author who is no plain string. A missing value is no post."""
+    has_several = isinstance(author, Iterable) and not isinstance(author, str | bytes | Mapping)
+    posts = []
+    for post in author if has_several else [author]:
+        if isinstance(post, str):
+            posts.append(visible_text(post))
+        elif as_cell(post) != "":
+            raise TypeError(
+                f"texts[{row}] holds {type(post).__name__}. "
+                "An author is a string, or a list of strings."
+            )
+    return posts
 
 
-def as_authors(texts: Texts) -> list[Posts]:
-    rows = enumerate(_column(texts, "texts"))
-    return [[visible_text(own)] if type(own) is str else _posts(row, own) for row, own in rows]
-
-
-def as_values(labels: Any, authors: int) -> list[Any]:
-    """Python's own strings and numbers, and None for a missing label."""
+def _as_labels(labels: Any, n_authors: int) -> list[Any]:
+    """Return one label for each author in Python's own types, with None for a missing one."""
     if labels is None:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")
-    given = _column(labels, "labels")
-    column = (
-        own[0] if isinstance(own, list | np.ndarray) and len(own) == 1 else own for own in given
-    )
-    values = [label.item() if isinstance(label, np.generic) else label for label in column]
-    if len(values) != authors:
+    given = _as_list(labels, "labels")
+    if len(given) != n_authors:
         raise ValueError(
-            f"There are {authors} authors, but {len(values)} labels. Give one label for each author."
+            f"There are {n_authors} authors, but {len(given)} labels. "
+            "Give one label for each author."
         )
-    return [value if str(as_cell(value)).strip() else None for value in values]
+    return [_plain_label(label) for label in given]
 
 
-def as_classes(labels: Any, authors: int) -> list[str | int | None]:
-    """Whole numbers are integers: pandas turns them into floats beside a missing one."""
-    values = [
-        int(one) if isinstance(one, float) and one.is_integer() else one
-        for one in as_values(labels, authors)
-    ]
-    kinds = {type(value) for value in values if value is not None}
-    if not (all(issubclass(kind, str) for kind in kinds) or kinds in ({int}, {bool})):
-        raise ValueError(
-            f"Labels must be all strings or all integers, not {abridged(sorted(one.__name__ for one in kinds))}. "
-            "To learn a continuous number, use MicroTCRegressor."
-        )
-    return values
-
-
-def as_numbers(labels: Any, authors: int) -> list[float | None]:
-    values = as_values(labels, authors)
-    numbers = [None if value is None else number(str(value).strip()) for value in values]
-    if wrong := [
-        row for row, value in enumerate(values) if value is not None and numbers[row] is None
-    ]:
-        raise ValueError(
-            f"The label of author {wrong[0]} is {values[wrong[0]]!r}, which is no finite number."
-        )
-    return numbers
+def _plain_label(label: Any) -> Any:
+    """Unwrap a row of a column vector and a numpy scalar, and turn a blank or NaN into None."""
+    if isinstance(label, list | np.ndarray) and len(label) == 1:
+        label = label[0]
+    if isinstance(label, np.generic):
+        label = label.item()
+    return label if str(as_cell(label)).strip() else None

@@ -1,307 +1,286 @@
-"""One language and trait of a Profiler, in scikit-learn's manner, without depending on it."""
+"""One language and trait of a model, in scikit-learn's manner."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.api.answering import serving
+from microtc_cli.api.base_estimator import UNNAMED_TRAIT, BaseEstimator, OneTask
 from microtc_cli.api.containers import Texts, as_authors, as_classes, as_numbers
-from microtc_cli.api.inputs import PathLike, check_whole
+from microtc_cli.api.inputs import PathLike
+from microtc_cli.api.languages import serving_language
 from microtc_cli.api.profiler import Profiler
-from microtc_cli.api.training import train
 from microtc_cli.arrays import Floats
-from microtc_cli.data import NO_LANGUAGE, Dataset, Label, Posts, clean_label, spellings
-from microtc_cli.editions import Edition, is_trait_name
-from microtc_cli.errors import UsageError, abridged
-from microtc_cli.formats.headings import trait_name
+from microtc_cli.data import NO_LANGUAGE, clean_label, spellings
+from microtc_cli.errors import Option, UsageError, abridged
 from microtc_cli.formats.options import ReadOptions
-from microtc_cli.model.classifier import Classifier
 from microtc_cli.model.config import PLAIN
-from microtc_cli.model.explain import Reasons, Term, reasons, telling_terms
-
-_UNNAMED = "label"
-
-
-class NotFittedError(ValueError, AttributeError):
-    pass
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Estimator:
-    """The keywords are the config's keys. None stands for a key that the config leaves out."""
+class MicroTC(BaseEstimator):
+    """Classifies authors, on one core. An author is a list of posts, or one string.
 
-    hashtags: str | None = None
-    numbers: str | None = None
-    urls: str | None = None
-    users: str | None = None
-    emoticons: str | None = None
-    lowercase: bool | None = None
-    strip_diacritics: bool | None = None
-    squeeze_repeats: bool | None = None
-    strip_punctuation: bool | None = None
-    tokenizers: Sequence[str] | None = None
-    weighting: str | None = None
-    min_authors: float | None = None
-    cost: float | None = None
-    encoder: str | None = None
-    encoder_limit: int | None = None
-    seed: int = 0
+    The parameters are a config's keys, which docs/config.md describes in full. None leaves a key
+    at its default.
 
-    _estimator_type = ""
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def set_params(self, **params: Any) -> Self:
-        if unknown := params.keys() - self.get_params().keys():
-            raise ValueError(
-                f"Unknown parameter {abridged(unknown)}. The parameters are {', '.join(self.get_params())}."
-            )
-        vars(self).update(params)
-        return self
-
-    def __repr__(self) -> str:
-        given = [
-            field.name
-            for field in fields(self)
-            if repr(getattr(self, field.name)) != repr(field.default)
-        ]
-        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in given)})"
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_profiler" in vars(self)
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn import utils
-
-        kind, inputs = self._estimator_type, utils.InputTags(two_d_array=False, string=True)
-        own = {f"{kind}_tags": getattr(utils, f"{kind.capitalize()}Tags")()}
-        return utils.Tags(kind, utils.TargetTags(True), input_tags=inputs, **own)
-
-    def get_metadata_routing(self) -> Any:
-        from sklearn.utils.metadata_routing import MetadataRequest
-
-        request = MetadataRequest(owner=type(self).__name__)
-        request.score.add_request(param="sample_weight", alias=True)
-        return request
-
-    @property
-    def _classifier(self) -> Classifier:
-        if not self.__sklearn_is_fitted__():  # whoever catches scikit-learn's error has imported it
-            error = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", NotFittedError)
-            raise error(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-        return self._profiler.languages[self._task[0]][self._task[1]]
-
-    def _keep(
-        self, profiler: Profiler, task: tuple[str, str], lang: str, trait: str, **changes: Any
-    ) -> Self:
-        """One task of the profiler, under this language and trait."""
-        entry, classifier = (
-            profiler.manifest.languages[task[0]][task[1]],
-            profiler.languages[task[0]][task[1]],
-        )
-        manifest = replace(profiler.manifest, languages={lang: {trait: entry}})
-        if trait != task[1]:
-            manifest.edition = Edition.custom([trait], "A trait cannot be called").with_numbers(
-                [trait] * entry.numeric
-            )
-        self._profiler: Profiler = Profiler(
-            manifest, {lang: {trait: replace(classifier, **changes)}}
-        )
-        self._task: tuple[str, str] = lang, trait
-        return self
-
-    def _fit(
-        self,
-        authors: Sequence[Posts],
-        labels: Sequence[Label | None],
-        given: object,
-        integers: dict[str, int],
-    ) -> Self:
-        def plain(value: Any) -> Any:  # a grid search hands over tuples and numpy's numbers
-            return (
-                np.asarray(value).tolist()
-                if isinstance(value, tuple | np.generic | np.ndarray)
-                else value
-            )
-
-        if len(found := set(labels) - {None}) < 2:
-            raise ValueError(
-                f"The labels have {len(found)} class(es) or number(s). At least two are needed."
-            )
-        table = {
-            key: plain(value)
-            for key, value in self.get_params().items()
-            if value is not None and key != "seed"
-        }
-        name = trait_name(named) if isinstance(named := getattr(given, "name", None), str) else ""
-        task = lang, trait = NO_LANGUAGE, name if is_trait_name(name) else _UNNAMED
-        edition = Edition.custom([trait]).with_numbers(
-            [trait] * (self._estimator_type == "regressor")
-        )
-        ids, langs = [""] * len(authors), [lang] * len(authors)
-        data = Dataset(ids, langs, authors, {trait: labels}, edition=edition, categorical=[trait])
-        profiler = train(data, table, estimate=False, seed=self.seed, jobs=1)
-        classes = profiler.languages[lang][trait].classes
-        return self._keep(
-            profiler, task, *task, integers=tuple(integers[name] for name in classes if integers)
-        )
-
-    def explain(self, texts: Texts, top: int = 20) -> dict[str | int, list[Term]]:
-        """For each class, the terms in these texts that speak most for it."""
-        check_whole("top", top, 1)
-        found = telling_terms(as_authors(texts), {"": (classifier := self._classifier)}, top)[""]
-        return dict(zip(classifier.integers or classifier.classes, found.values(), strict=True))
-
-    def explain_author(self, posts: str | Iterable[str], top: int = 20) -> Reasons:
-        """One author's answer, the terms for and against it, and the most telling posts."""
-        check_whole("top", top, 1)
-        return reasons(as_authors([posts])[0], self._classifier, top)
-
-    def save(self, path: PathLike, *, lang: str | None = None, trait: str | None = None) -> None:
-        """Writes a model file for the command line. Without a language, the model serves any."""
-        _ = self._classifier
-        names = ReadOptions(lang=lang or self._task[0]).lang[0], trait_name(trait or self._task[1])
-        _Estimator()._keep(self._profiler, self._task, *names)._profiler.save(path)
-
-
-def _labelled(answers: Any, truth: Sequence[Any], weights: Any) -> tuple[Any, Any, Any]:
-    rows = [row for row, label in enumerate(truth) if label is not None]
-    return (
-        answers[rows],
-        [truth[row] for row in rows],
-        None if weights is None else np.asarray(weights)[rows],
-    )
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class MicroTC(_Estimator):
-    """Classifies authors. An author is a list of posts, or one string."""
+    Args:
+        hashtags: What to do with hashtags: "keep", "group" into one placeholder, or "remove".
+        numbers: The same for numbers.
+        urls: The same for URLs.
+        users: The same for @names.
+        emoticons: The same for emoticons and emoji.
+        lowercase: Whether to fold the case.
+        strip_diacritics: Whether to drop accents and vowel marks.
+        squeeze_repeats: Whether a run of one character becomes one.
+        strip_punctuation: Whether to drop punctuation.
+        tokenizers: What the main SVM reads, such as `["word1", "char4"]`. Giving this or
+            `weighting` asks for that SVM without a committee, unless `committee` is given too.
+        weighting: "freq", "tfidf", "idf", "entropy+B" or "blend+B", where B is a number.
+        min_authors: How many training authors must use a term. Below 1, it is a share of them.
+        cost: The main SVM's C.
+        encoder: The name or folder of a pretrained encoder, which becomes a member.
+        encoder_limit: How many characters of each author the encoder reads.
+        seed: The same data, parameters and seed give the same model.
+        committee: The other members, such as `["svm word1", "bayes char4"]`.
+        calibrate: Whether to fit probabilities. False gives the main SVM alone.
+        prior: The class shares that answers assume: "training" or "equal".
+    """
 
     committee: Sequence[str] | None = None
     calibrate: bool | None = None
     prior: str | None = None
 
-    _estimator_type = "classifier"
+    _estimator_type: ClassVar[str] = "classifier"
 
     def fit(self, X: Texts, y: Iterable[str | int | None]) -> Self:
-        """An author whose label is None or NaN is left out."""
-        uses = Counter(values := as_classes(y, len(authors := as_authors(X))))
-        cleaned = {value: clean_label(str(value)) for value in uses if value is not None}
-        spelt = spellings(Counter(cleaned[value] for value in values if value is not None))
-        labels = [None if value is None else spelt[cleaned[value]] for value in values]
-        return self._fit(
-            authors,
-            labels,
-            y,
-            {name: value for value, name in cleaned.items() if isinstance(value, int)},
-        )
+        """Train the model, and return the estimator.
+
+        Args:
+            X: The authors, each a list of posts or one string.
+            y: Their classes, as strings or integers. None or NaN leaves an author out. Strings
+                that differ only in case are one class.
+        """
+        authors = as_authors(X)
+        given = as_classes(y, len(authors))
+        names = {label: clean_label(str(label)) for label in set(given) if label is not None}
+        usual_spelling = spellings(Counter(names[label] for label in given if label is not None))
+        labels = [None if label is None else usual_spelling[names[label]] for label in given]
+        fitted = self._train(authors, labels, y)
+
+        integer_by_name = {name: label for label, name in names.items() if isinstance(label, int)}
+        if integer_by_name:
+            integers = tuple(integer_by_name[name] for name in fitted.model.classes)
+            fitted = replace(fitted, model=replace(fitted.model, integer_classes=integers))
+        self._fitted = fitted
+        return self
 
     @property
-    def _labels(self) -> NDArray[Any]:
-        """The classes in the classifier's own order."""
-        return np.array(self._classifier.integers or self._classifier.classes)
+    def _model_classes(self) -> NDArray[Any]:
+        """The classes in the model's own order, which ignores case and sorts integers as text."""
+        model = self._fitted.model
+        return np.array(model.integer_classes or model.classes)
 
     @property
     def classes_(self) -> NDArray[Any]:
-        return np.sort(self._labels)
+        """The classes, sorted."""
+        return np.sort(self._model_classes)
 
     def predict(self, X: Texts) -> NDArray[Any]:
-        return np.asarray(self._labels[self._classifier.decide(as_authors(X)).scores.argmax(1)])
+        """Return each author's class. An answer depends on no other author.
+
+        Args:
+            X: The authors, each a list of posts or one string.
+        """
+        scores = self._fitted.model.answer(as_authors(X)).scores
+        return np.asarray(self._model_classes[scores.argmax(axis=1)])
 
     @property
     def predict_proba(self) -> Callable[[Texts], Floats]:
-        """Probabilities by author, in the order of `classes_`. An uncalibrated model has no such attribute."""
-        if not (
-            self._classifier.head if self.__sklearn_is_fitted__() else self.calibrate is not False
-        ):
+        """`predict_proba(X)` returns probabilities by author and class, in the order of `classes_`.
+
+        With `calibrate=False` this attribute is absent, which is how scikit-learn tells.
+        """
+        has_probabilities = self.calibrate is not False
+        if self.__sklearn_is_fitted__():
+            has_probabilities = self._fitted.model.calibrator is not None
+        if not has_probabilities:
             raise AttributeError(
                 "This model has no probabilities. Fit it again, with calibrate=True."
             )
 
         def predict_proba(X: Texts) -> Floats:
-            return np.asarray(self._classifier.decide(as_authors(X)).probabilities)[
-                :, self._labels.argsort()
-            ]
+            """Return the probabilities of the authors `X`, shape (n_authors, n_classes)."""
+            probabilities = self._fitted.model.answer(as_authors(X)).probabilities
+            return np.asarray(probabilities)[:, self._model_classes.argsort()]
 
         return predict_proba
 
     def decision_function(self, X: Texts) -> Floats:
-        """The scores by author and class; with two classes, those of `classes_[1]` alone."""
-        scores = self._classifier.decide(as_authors(X)).scores[:, self._labels.argsort()]
+        """Return the scores by author and class. With two classes, only those of `classes_[1]`.
+
+        Args:
+            X: The authors, each a list of posts or one string.
+        """
+        scores = self._fitted.model.answer(as_authors(X)).scores
+        scores = scores[:, self._model_classes.argsort()]
         return scores[:, 1] if scores.shape[1] == 2 else scores
 
     def score(self, X: Texts, y: Iterable[str | int | None], sample_weight: Any = None) -> float:
-        """The accuracy on the authors who have a label."""
-        answers, truth, weights = _labelled(
-            found := self.predict(X), as_classes(y, len(found)), sample_weight
-        )
-        pairs = zip(answers.tolist(), truth, strict=True)
-        right = [
-            ours == label or str(ours).casefold() == clean_label(str(label)).casefold()
-            for ours, label in pairs
-        ]
-        return float(np.average(right, weights=weights))
+        """Return the accuracy on the authors who have a label.
+
+        Args:
+            X: The authors, each a list of posts or one string.
+            y: Their true classes.
+            sample_weight: How much each author counts. By default all count alike.
+        """
+        answers = self.predict(X).tolist()
+        truth = as_classes(y, len(answers))
+        rows = _labelled_rows(truth)
+        is_right = [_is_same_class(answers[row], truth[row]) for row in rows]
+        return float(np.average(is_right, weights=_weights_at(sample_weight, rows)))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class MicroTCRegressor(_Estimator):
-    """Learns a number for each author, by ridge regression."""
+class MicroTCRegressor(BaseEstimator):
+    """Learns a number for each author, by ridge regression on the terms of their posts.
 
-    _estimator_type = "regressor"
+    The parameters are a config's keys, which docs/config.md describes in full. None leaves a key
+    at its default.
+
+    Args:
+        hashtags: What to do with hashtags: "keep", "group" into one placeholder, or "remove".
+        numbers: The same for numbers.
+        urls: The same for URLs.
+        users: The same for @names.
+        emoticons: The same for emoticons and emoji.
+        lowercase: Whether to fold the case.
+        strip_diacritics: Whether to drop accents and vowel marks.
+        squeeze_repeats: Whether a run of one character becomes one.
+        strip_punctuation: Whether to drop punctuation.
+        tokenizers: The terms to read, such as `["word1", "char4"]`.
+        weighting: "freq", "tfidf" or "idf".
+        min_authors: How many training authors must use a term. Below 1, it is a share of them.
+        cost: The weight of the squared errors against the penalty.
+        encoder: The name or folder of a pretrained encoder, whose answer is mixed in.
+        encoder_limit: How many characters of each author the encoder reads.
+        seed: The same data, parameters and seed give the same model.
+    """
+
+    _estimator_type: ClassVar[str] = "regressor"
 
     def fit(self, X: Texts, y: Iterable[float | None]) -> Self:
-        """An author whose number is None or NaN is left out."""
-        return self._fit(authors := as_authors(X), as_numbers(y, len(authors)), y, {})
+        """Train the model, and return the estimator.
+
+        Args:
+            X: The authors, each a list of posts or one string.
+            y: Their numbers. None or NaN leaves an author out.
+        """
+        authors = as_authors(X)
+        self._fitted = self._train(authors, as_numbers(y, len(authors)), y)
+        return self
 
     def predict(self, X: Texts) -> Floats:
-        scores = self._classifier.decide(as_authors(X)).scores[:, 0]
-        limit = (
-            next(
-                own.limit
-                for own in self._profiler.manifest.edition.traits
-                if own.name == self._task[1]
-            )
-            or np.inf
-        )
-        return scores.clip(-limit, limit)
+        """Return each author's number.
+
+        Args:
+            X: The authors, each a list of posts or one string.
+        """
+        numbers = self._fitted.model.answer(as_authors(X)).scores[:, 0]
+        _, trait_name = self._fitted.task
+        for trait in self._fitted.manifest.edition.traits:
+            if trait.name == trait_name and trait.limit:  # as PAN 2015's scales have
+                return numbers.clip(-trait.limit, trait.limit)
+        return numbers
 
     def score(self, X: Texts, y: Iterable[float | None], sample_weight: Any = None) -> float:
-        """R², on the authors who have a number. Against a constant truth it is 1 or 0, as in scikit-learn."""
-        answers, truth, weights = _labelled(
-            found := self.predict(X), as_numbers(y, len(found)), sample_weight
-        )
-        error = np.average((answers - truth) ** 2, weights=weights)
-        spread = np.average(
-            (np.array(truth) - np.average(truth, weights=weights)) ** 2, weights=weights
-        )
-        return float(1 - error / spread if np.ptp(truth) else error == 0)
+        """Return R² on the authors who have a number. For a constant truth it is 1 or 0.
+
+        Args:
+            X: The authors, each a list of posts or one string.
+            y: Their true numbers.
+            sample_weight: How much each author counts. By default all count alike.
+        """
+        answers = self.predict(X)
+        numbers = as_numbers(y, len(answers))
+        rows = _labelled_rows(numbers)
+        truth = np.array([numbers[row] for row in rows])
+        weights = _weights_at(sample_weight, rows)
+
+        squared_error = np.average((answers[rows] - truth) ** 2, weights=weights)
+        if not np.ptp(truth):
+            return float(squared_error == 0)
+        variance = np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights)
+        return float(1 - squared_error / variance)
+
+
+def _labelled_rows(labels: Sequence[Any]) -> list[int]:
+    """Return the rows that have a label."""
+    return [row for row, label in enumerate(labels) if label is not None]
+
+
+def _weights_at(sample_weight: Any, rows: list[int]) -> NDArray[Any] | None:
+    """Return the weights of these rows, or None if no weights were given."""
+    return None if sample_weight is None else np.asarray(sample_weight)[rows]
+
+
+def _is_same_class(answer: Any, label: Any) -> bool:
+    """Compare an answer with a true label, whatever that one's case and spacing."""
+    return bool(answer == label) or str(answer).casefold() == clean_label(str(label)).casefold()
 
 
 def load(
     path: PathLike, *, lang: str | None = None, trait: str | None = None
 ) -> MicroTC | MicroTCRegressor:
-    """One language and trait of a model file. Each may be left out where the file has only one."""
-    chosen, profiler = ReadOptions(lang=lang or NO_LANGUAGE, trait=trait or ()), Profiler.load(path)
-    if not (own := serving(profiler.languages, chosen.lang[0])):
+    """Open one language and trait of a model file as a fitted estimator.
+
+    Args:
+        path: The model file.
+        lang: The language. It may be left out if the file has only one.
+        trait: The trait. It may be left out if the language has only one.
+
+    Returns:
+        A MicroTC, or for a number a MicroTCRegressor, with the parameters of its training.
+
+    Raises:
+        FileNotFoundError: If the path does not exist.
+        ValueError: If the file is damaged, or lacks the language or the trait.
+    """
+    chosen = ReadOptions(lang=lang or NO_LANGUAGE, trait=trait or ())
+    profiler = Profiler.load(path)
+    language = serving_language(profiler.languages, chosen.lang[0])
+    if not language:
         raise UsageError(
-            f"{path} has no language {lang}. Choose --lang from {abridged(profiler.languages)}."
+            f"{path} has no language {lang}. Choose ",
+            Option("lang"),
+            f" from {abridged(profiler.languages)}.",
         )
-    traits = list(entries := profiler.manifest.languages[own])
-    name, *others = traits if traits == [_UNNAMED] else chosen.trait or traits
-    if others or name not in traits:
-        raise UsageError(
-            f"{path} has {f'no trait {trait}' if trait else 'several traits'}. Choose --trait from {abridged(traits)}."
-        )
-    table, numeric = entries[name].config, entries[name].numeric
-    estimator = (
-        MicroTCRegressor(**{key: table[key] for key in table.keys() - PLAIN})
-        if numeric
-        else MicroTC(**table)
+    entries = profiler.manifest.languages[language]
+    name = _choose_trait(path, list(entries), chosen.trait)
+
+    config = entries[name].config
+    seed = profiler.manifest.seed or 0  # a model from before 0.3.0 does not say
+    estimator: MicroTC | MicroTCRegressor
+    if entries[name].numeric:
+        settings = {key: value for key, value in config.items() if key not in PLAIN}
+        estimator = MicroTCRegressor(**settings, seed=seed)
+    else:
+        estimator = MicroTC(**config, seed=seed)
+    model = profiler.languages[language][name]
+    estimator._fitted = OneTask((language, name), model, profiler.manifest)
+    return estimator
+
+
+def _choose_trait(path: PathLike, traits: list[str], asked: Sequence[str]) -> str:
+    """Return the trait that was asked for, or the only one. An unnamed trait serves for any."""
+    if traits == [UNNAMED_TRAIT] or (len(traits) == 1 and not asked):
+        return traits[0]
+    if len(asked) == 1 and asked[0] in traits:
+        return asked[0]
+    problem = f"no trait {abridged(asked)}" if asked else "several traits"
+    raise UsageError(
+        f"{path} has {problem}. Choose ", Option("trait"), f" from {abridged(traits)}."
     )
-    return estimator._keep(profiler, (own, name), own, name)

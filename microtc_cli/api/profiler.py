@@ -1,258 +1,357 @@
 """A trained model of every language and trait."""
 
-import math
-from collections.abc import Collection, Iterator, Mapping
-from itertools import zip_longest
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from microtc_cli.api.answering import answer, served, serving, sole
-from microtc_cli.api.inputs import Names, PathLike, as_source, check_whole, open_unlabelled
+from microtc_cli.api.answering import answer, classifier_scores
+from microtc_cli.api.inputs import (
+    Names,
+    PathLike,
+    as_source,
+    check_whole,
+    open_unlabelled,
+    pool_unlabelled,
+)
+from microtc_cli.api.languages import only_language, served_authors, serving_language
 from microtc_cli.api.predictions import Predictions
-from microtc_cli.data import Dataset, concatenate, has_text, in_parts, no_text, number
+from microtc_cli.data import Dataset, Posts, concatenate, has_text, in_parts, no_text
 from microtc_cli.editions import Edition
-from microtc_cli.errors import DataError, UsageError, abridged, warn
-from microtc_cli.evaluation.estimates import describe
-from microtc_cli.evaluation.results import plain
+from microtc_cli.errors import DataError, Option, UsageError, abridged, warn
 from microtc_cli.files import check_outputs
 from microtc_cli.formats.corpus import stream_authors
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.sources import Source
-from microtc_cli.model.config import Config, Prior, for_numbers
-from microtc_cli.model.explain import reasons, telling_terms
+from microtc_cli.model.config import Prior
+from microtc_cli.model.explain.author import Reasons, reasons
+from microtc_cli.model.explain.classes import telling_terms
+from microtc_cli.model.inference import TraitModel
+from microtc_cli.model.manifest import Manifest
 from microtc_cli.model.modelfile import (
-    Entry,
-    Languages,
-    Manifest,
     ModelFile,
+    ModelsByLanguage,
     is_model,
     model_file,
     write_model,
 )
-from microtc_cli.model.run import ESTIMATE, Asked
+from microtc_cli.model.priors import AskedPrior, parse_prior
+from microtc_cli.model.run import RunOptions
 from microtc_cli.reports.explanation import Explanation
-from microtc_cli.run_table import ClassifierScores, choose_labels
-from microtc_cli.tabular import printable
+from microtc_cli.reports.model_info import describe_expectations, describe_model, model_info
+from microtc_cli.run_table import choose_labels
 
-Authors = Dataset | Source | PathLike | Any  # or a data frame
-
-
-def parse_prior(prior: Asked, classes: Collection[str], adapt: bool) -> Asked:
-    """A name stays as it is. Stated shares come back under their classes in lower case."""
-    if adapt and prior == ESTIMATE:
-        raise UsageError(
-            "--adapt needs to be told the shares, and cannot estimate them. Give --prior another value."
-        )
-    if prior is None or prior in (*Prior, ESTIMATE):
-        return prior
-    pairs = (
-        [part.rpartition("=")[::2] for part in prior.split(",")]
-        if isinstance(prior, str)
-        else prior.items()
-    )
-    shares = {str(name).strip().casefold(): number(str(share).strip()) for name, share in pairs}
-    known = {name.casefold() for name in classes}
-    valid = {name: own for name, own in shares.items() if own is not None and own >= 0}
-    if shares != valid or not known.issuperset(shares) or not math.fsum(valid.values()):
-        raise UsageError(
-            f"--prior cannot be {prior!r}. Use training, equal, estimate, or CLASS=SHARE,... of {abridged(known, 30)}."
-        )
-    return valid
+# A Dataset, or a corpus to read: a path or a data frame, or a list of them to pool.
+Authors = Dataset | PathLike | Sequence[PathLike | Source | Any] | Any
 
 
 class Profiler:
-    """From `train`, or from `Profiler.load`."""
+    """A trained model of every language and trait. `train` and `Profiler.load` return one.
 
-    def __init__(self, manifest: Manifest, languages: Languages) -> None:
-        self.manifest, self.languages = manifest, languages
+    Printing it shows what `microtc info` shows.
+    """
+
+    def __init__(self, manifest: Manifest, languages: ModelsByLanguage) -> None:
+        """Join the description of a model and its trait models, by language and trait."""
+        self.manifest = manifest
+        self.languages = languages
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        """Open a model that `save` or `microtc train` wrote.
+
+        Args:
+            path: The model file, or a folder that holds `model.microtc`.
+
+        Raises:
+            FileNotFoundError: If the path does not exist.
+            ValueError: If the file is damaged, or is no model.
+        """
         return cls.open_file(as_source(path))
 
     @classmethod
     def open_file(cls, path: Path) -> Self:
-        return cls((file := ModelFile(path)).manifest, file)
+        """Open a model as `load` does, but tell the user how to make a missing one."""
+        file = ModelFile(path)
+        return cls(file.manifest, file)
 
     def save(self, path: PathLike) -> None:
-        check_outputs([(file := model_file(Path(path)), is_model)])
+        """Write the model to one file.
+
+        Args:
+            path: The file, or an existing folder to put `model.microtc` in. An earlier model is
+                replaced, but no other kind of file.
+        """
+        file = model_file(Path(path))
+        check_outputs([(file, is_model)])
         write_model(file, self.manifest, self.languages)
 
     @property
-    def _entries(self) -> dict[tuple[str, str], Entry]:
-        return {
-            (lang, trait): entry
-            for lang, own in self.manifest.languages.items()
-            for trait, entry in own.items()
-        }
-
-    @property
     def info(self) -> dict[str, Any]:
-        """What the model holds, as JSON's types. None stands for what an older model does not say."""
-        manifest, languages = self.manifest, dict[str, dict[str, Any]]()
-        for (lang, trait), entry in self._entries.items():
-            sizes = None if entry.numeric else dict(zip_longest(entry.classes, entry.sizes))
-            estimate = plain(entry.estimate or entry.number_estimate)
-            languages.setdefault(lang, {})[trait] = {
-                "classes": sizes,
-                "config": entry.config,
-                "estimate": estimate,
-            }
-        columns = {
-            name: value for name, value in vars(manifest.layout).items() if name != "not_ids"
-        }
-        facts = {"version": manifest.version, "format": manifest.format, "seed": manifest.seed}
-        return facts | {
-            "edition": manifest.edition.title,
-            "columns": columns,
-            "languages": languages,
-        }
+        """What `microtc info --json` prints. None stands for what an older model does not say."""
+        return model_info(self.manifest)
 
     @property
     def estimates(self) -> str:
-        found = {
-            task: entry.estimate or entry.number_estimate for task, entry in self._entries.items()
-        }
-        return describe({task: own for task, own in found.items() if own})
+        """The table of expected accuracies that `microtc train` prints."""
+        return describe_expectations(self.manifest)
 
     def __repr__(self) -> str:
-        info = self.info
-        facts = ", ".join(
-            f"{name} {info[name]}"
-            for name in ("version", "format", "seed")
-            if info[name] is not None
-        )
-        lines = [
-            f"A microtc model: {facts}",
-            f"Edition: {info['edition']}",
-            str(self.manifest.layout),
-        ]
-        for (lang, trait), entry in self._entries.items():
-            sizes = (info["languages"][lang][trait]["classes"] or {"a number": None}).items()
-            lines.append(
-                f"{lang} {trait}: "
-                + ", ".join(f"{name} {size or ''}".strip() for name, size in sizes)
-            )
-            changes = (
-                Config()
-                .updated(entry.config, "")
-                .changes(for_numbers({}, "") if entry.numeric else Config())
-            )
-            lines += [f"  {change}" for change in changes or ["the default config"]]
-        return "\n\n".join(
-            filter(None, ["\n".join(map(printable, filter(None, lines))), self.estimates])
-        )
-
-    def open(self, source: Path | Any, selection: ReadOptions) -> Source:
-        """A corpus to answer, whose columns are taken as those of the training corpus were."""
-        if selection.only_lang and not serving(self.languages, selection.only_lang):
-            raise UsageError(
-                f"The model has no language {selection.only_lang}. Choose --lang from {abridged(self.languages)}."
-            )
-        return open_unlabelled(source, selection, self.manifest.layout, self.manifest.edition)
-
-    def stream(self, data: Authors) -> Iterator[Dataset]:
-        if isinstance(data, Dataset):
-            return (data.take(rows) for rows in in_parts(range(len(data)), data.texts.__getitem__))
-        corpus = data if isinstance(data, Source) else self.open(as_source(data), ReadOptions())
-        return stream_authors(corpus, sole(self.languages))
-
-    def _edition(self, year: str | int | None) -> Edition:
-        if not (edition := ReadOptions(edition=year and str(year)).stated_edition):  # type: ignore[arg-type]
-            return self.manifest.edition
-        for lang, entries in self.manifest.languages.items():
-            learned = (one for one in edition.traits if one.name in entries)
-            usable = {
-                one.name for one in learned if any(map(one.answer, entries[one.name].classes))
-            }
-            if not usable:
-                raise UsageError(
-                    f"The model has no {lang} labels that {edition.title} uses. Check --edition."
-                )
-            if lacking := [trait for trait in edition.names if trait not in usable]:
-                warn(
-                    f"{edition.title} also asks for {abridged(lacking)}, which the {lang} model cannot give."
-                )
-        return edition
+        """Describe the model's languages, traits, classes and configs."""
+        return describe_model(self.manifest)
 
     def predict(
         self,
         data: Authors,
         *,
-        prior: Asked = None,
+        prior: AskedPrior = None,
         adapt: bool = False,
         shares: bool = False,
         edition: str | int | None = None,
         jobs: int = 1,
+        id: str | None = None,
+        no_id: bool = False,
+        text: str | None = None,
+        split: str | None = None,
+        columns: Names | None = None,
+        lang: Names | None = None,
+        folders: str | None = None,
+        encoding: str | None = None,
     ) -> Predictions:
-        """Authors who cannot be answered are in the result's `problems`."""
+        """Answer for each author.
+
+        The keywords from `id` on say how to read a path or a frame. By default its columns are
+        taken as those of the training corpus were.
+
+        Args:
+            data: A Dataset, a path or a data frame. A list of paths or frames is pooled.
+            prior: The class shares that the answers assume: "training", "equal", "estimate" for
+                those that this run suggests, or a dict such as `{"female": 0.3}`. By default the
+                model's own.
+            adapt: For another genre, move the answers until they fit the shares of `prior`.
+            shares: Also estimate each class's share of these authors.
+            edition: The year of the PAN edition whose labels the answers should have.
+            jobs: The number of cores to use.
+            id: The heading of the authors' ids.
+            no_id: Take each row for an author.
+            text: The heading of the posts.
+            split: The text between the posts of one cell.
+            columns: The headings of a table that has no header.
+            lang: The languages to read from a folder, or the language of a table.
+            folders: The name of a trait, if the corpus has a folder for each of its classes.
+            encoding: The encoding of tables and text files. By default UTF-8.
+
+        Returns:
+            The answers. Authors who could not be answered are in its `problems`.
+
+        Raises:
+            ValueError: If the corpus cannot be read, or an option does not fit the model.
+        """
         check_whole("jobs", jobs, 1)
-        entries = {
-            " ".join(task): entry for task, entry in self._entries.items() if not entry.numeric
-        }
-        prior = parse_prior(
-            prior, {name for entry in entries.values() for name in entry.classes}, adapt
+        classes = {name for entry in self.manifest.entries.values() for name in entry.classes}
+        options = RunOptions(parse_prior(prior, classes, adapt=adapt), adapt, shares)
+        self._check_has_probabilities(options)
+        reading = ReadOptions(
+            id=id,
+            no_id=no_id,
+            text=text,
+            split=split,
+            columns=columns,
+            lang=lang or (),
+            folders=folders,
+            encoding=encoding,
         )
-        lacking = [task for task, entry in entries.items() if not entry.config["calibrate"]]
-        asked = {
-            "--shares": shares,
-            "--adapt": adapt,
-            "--prior": prior not in (None, Prior.TRAINING),
-        }
-        if lacking and (flag := next(filter(asked.get, asked), None)):
-            raise UsageError(
-                f"{flag} needs probabilities, which {abridged(lacking)} lacks. Train it with calibrate = true."
-            )
-        return answer(
-            self.stream(data), self.languages, self._edition(edition), prior, adapt, shares, jobs
-        )
+        stream = self._stream(data, reading)
+        return answer(stream, self.languages, self._edition(edition), options, jobs)
 
     def explain(
-        self, data: Authors, *, top: int = 20, author: Names = (), trait: Names = ()
+        self,
+        data: Authors,
+        *,
+        top: int = 20,
+        author: Names = (),
+        trait: Names = (),
+        id: str | None = None,
+        no_id: bool = False,
+        text: str | None = None,
+        split: str | None = None,
+        columns: Names | None = None,
+        lang: Names | None = None,
+        folders: str | None = None,
+        encoding: str | None = None,
     ) -> Explanation:
-        """The terms that speak most for each class, and the reasons for the answers of the named authors."""
-        check_whole("top", top, 1)
-        ids, traits = set(map(clean_id, as_names(author))), ReadOptions(trait=trait).trait
-        if unknown := set(traits) - (known := {trait for _, trait in self._entries}):
-            raise UsageError(
-                f"The model has no trait {abridged(unknown)}. Choose --trait from {abridged(sorted(known))}."
-            )
-        data, by_language = served(concatenate(list(self.stream(data))), self.languages)
-        if absent := ids - set(data.ids):
-            raise DataError(f"{data.name} has no readable author {abridged(sorted(absent))}.")
-        if len(data) and not any(map(has_text, data.texts)):
-            raise no_text(data.name)
-        result = Explanation({}, {}, data.problems)
-        for lang, rows in sorted(by_language.items()):
-            if classifiers := {
-                name: one
-                for name, one in self.languages[lang].items()
-                if not traits or name in traits
-            }:
-                result.terms[lang] = telling_terms(
-                    [data.texts[row] for row in rows], classifiers, top
-                )
-                for row in (row for row in rows if data.ids[row] in ids):
-                    found = self._reasons(data.texts[row], classifiers, top)
-                    result.authors.setdefault(lang, {})[data.ids[row]] = found
-        return result
+        """List the terms that speak most for each class, and the reasons for some answers.
 
-    def _reasons(self, posts: Any, classifiers: Mapping[str, Any], top: int) -> dict[str, Any]:
-        """For the answers that `predict` gives, which an edition may tie to each other."""
-        scores = [
-            ClassifierScores.of(trait, one, np.zeros(1, int), *one.decide([posts]))
-            for trait, one in classifiers.items()
-        ]
-        labels = {
-            trait: label
-            for trait, [label] in choose_labels(self.manifest.edition, scores, 1)[0].items()
-        }
-        return {
-            trait: reasons(
-                posts, one, top, labels[trait] if labels.get(trait) in one.classes else None
+        A model holds only hashes, so the terms' text comes from `data`. It needs no labels. The
+        keywords from `id` on say how to read a path or a frame, as in `predict`.
+
+        Args:
+            data: A Dataset, a path or a data frame. A list of paths or frames is pooled.
+            top: The number of terms in each list.
+            author: The ids of authors whose answers to explain.
+            trait: The traits to explain. By default all.
+            id: The heading of the authors' ids.
+            no_id: Take each row for an author.
+            text: The heading of the posts.
+            split: The text between the posts of one cell.
+            columns: The headings of a table that has no header.
+            lang: The languages to read from a folder, or the language of a table.
+            folders: The name of a trait, if the corpus has a folder for each of its classes.
+            encoding: The encoding of tables and text files. By default UTF-8.
+
+        Raises:
+            ValueError: If the corpus cannot be read, or an author or a trait is unknown.
+        """
+        check_whole("top", top, 1)
+        traits = self._chosen_traits(trait)
+        reading = ReadOptions(
+            id=id,
+            no_id=no_id,
+            text=text,
+            split=split,
+            columns=columns,
+            lang=lang or (),
+            folders=folders,
+            encoding=encoding,
+        )
+        everyone = concatenate(list(self._stream(data, reading)))
+        authors, rows_by_language = served_authors(everyone, self.languages)
+        wanted_ids = {clean_id(name) for name in as_names(author)}
+        _check_explainable(authors, wanted_ids)
+
+        explanation = Explanation({}, {}, authors.problems)
+        for language, rows in sorted(rows_by_language.items()):
+            all_models = self.languages[language]
+            models = {name: all_models[name] for name in all_models if name in traits}
+            if not models:
+                continue
+            texts = [authors.texts[row] for row in rows]
+            explanation.terms[language] = telling_terms(texts, models, top)
+            for row in rows:
+                if authors.ids[row] in wanted_ids:
+                    by_id = explanation.authors.setdefault(language, {})
+                    by_id[authors.ids[row]] = self._reasons(authors.texts[row], models, top)
+        return explanation
+
+    def open(self, location: Path | Any, options: ReadOptions) -> Source:
+        """Open a corpus to answer, whose columns are taken as the training corpus's were.
+
+        Args:
+            location: A path or a data frame.
+            options: How to read it.
+
+        Returns:
+            A source that `predict` and `explain` accept in a list.
+        """
+        if options.only_lang and not serving_language(self.languages, options.only_lang):
+            raise UsageError(
+                f"The model has no language {options.only_lang}. Choose ",
+                Option("lang"),
+                f" from {abridged(self.languages)}.",
             )
-            for trait, one in classifiers.items()
+        return open_unlabelled(location, options, self.manifest.layout, self.manifest.edition)
+
+    def _stream(self, data: Authors, reading: ReadOptions) -> Iterator[Dataset]:
+        """Return the authors a few at a time."""
+        if not isinstance(data, Dataset):
+            corpora = data if isinstance(data, list | tuple) and data else [data]
+            sources = [
+                corpus if isinstance(corpus, Source) else self.open(as_source(corpus), reading)
+                for corpus in corpora
+            ]
+            fallback_lang = only_language(self.languages)
+            if len(sources) == 1:
+                return stream_authors(sources[0], fallback_lang)
+            # Several corpora are read whole, since an id that two of them have gets a prefix.
+            data = pool_unlabelled(sources, fallback_lang)
+        elif reading != ReadOptions():
+            raise UsageError("A Dataset has been read already. Give the reading options to read().")
+        return map(data.take, in_parts(range(len(data)), data.texts.__getitem__))
+
+    def _check_has_probabilities(self, options: RunOptions) -> None:
+        """Refuse an option that needs probabilities, if a trait with classes has none."""
+        uncalibrated = [
+            " ".join(task)
+            for task, entry in self.manifest.entries.items()
+            if entry.classes and not entry.config["calibrate"]
+        ]
+        is_given = {
+            Option("shares", True): options.shares,
+            Option("adapt", True): options.adapt,
+            Option("prior"): options.prior not in (None, Prior.TRAINING),
         }
+        for option, given in is_given.items():
+            if given and uncalibrated:
+                raise UsageError(
+                    option,
+                    f" needs probabilities, which {abridged(uncalibrated)} lacks. "
+                    "Train it with calibrate = true.",
+                )
+
+    def _edition(self, year: str | int | None) -> Edition:
+        """Return the edition of this year if the model can answer for it, or the model's own."""
+        edition = ReadOptions(edition=str(year) if year else None).stated_edition
+        if edition is None:
+            return self.manifest.edition
+        for lang, entries in self.manifest.languages.items():
+            answerable = set()
+            for trait in edition.traits:
+                entry = entries.get(trait.name)
+                if entry is None:
+                    continue
+                takes_the_number = entry.numeric and not trait.labels
+                if takes_the_number or any(trait.answer(name) for name in entry.classes):
+                    answerable.add(trait.name)
+            if not answerable:
+                problem = f"The model has no {lang} labels that {edition.title} uses. "
+                raise UsageError(problem, "Check ", Option("edition"), ".")
+            lacking = [name for name in edition.names if name not in answerable]
+            if lacking:
+                warn(
+                    f"{edition.title} also asks for {abridged(lacking)}, "
+                    f"which the {lang} model cannot give."
+                )
+        return edition
+
+    def _chosen_traits(self, names: Names) -> set[str]:
+        """Check the names of traits. No names stand for all traits."""
+        known = {trait for _, trait in self.manifest.entries}
+        chosen = set(ReadOptions(trait=names).trait)
+        if not chosen <= known:
+            raise UsageError(
+                f"The model has no trait {abridged(sorted(chosen - known))}. Choose ",
+                Option("trait"),
+                f" from {abridged(sorted(known))}.",
+            )
+        return chosen or known
+
+    def _reasons(
+        self, posts: Posts, models: Mapping[str, TraitModel], top: int
+    ) -> dict[str, Reasons]:
+        """Explain the answers that `predict` gives one author.
+
+        They are not always the best classes, since an edition may tie one trait to another.
+        """
+        only_row = np.zeros(1, np.intp)
+        scores = [
+            classifier_scores(trait, model.classes, only_row, model.answer([posts]))
+            for trait, model in models.items()
+        ]
+        labels, _ = choose_labels(self.manifest.edition, scores, 1)
+        reasons_by_trait = {}
+        for trait, model in models.items():
+            label = labels[trait][0] if trait in labels else None
+            explained_class = label if label in model.classes else None
+            reasons_by_trait[trait] = reasons(posts, model, top, explained_class)
+        return reasons_by_trait
+
+
+def _check_explainable(authors: Dataset, wanted_ids: set[str]) -> None:
+    """Refuse a corpus that lacks a wanted author, or that has no text at all."""
+    absent = wanted_ids - set(authors.ids)
+    if absent:
+        raise DataError(f"{authors.name} has no readable author {abridged(sorted(absent))}.")
+    if len(authors) and not any(map(has_text, authors.texts)):
+        raise no_text(authors.name)

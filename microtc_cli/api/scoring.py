@@ -1,171 +1,162 @@
-"""Scoring runs, and cross-validating configs into runs."""
+"""Scoring runs against the truth."""
 
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from microtc_cli.api.evaluation import Evaluation
 from microtc_cli.api.inputs import (
-    AnyConfig,
     Names,
     PathLike,
-    as_config,
-    as_dataset,
     as_source,
     check_whole,
     grouping_columns,
-    with_chosen_traits,
+    read_truths,
 )
-from microtc_cli.api.predictions import Predictions
-from microtc_cli.api.training import configs_for, groups_of, of_language, training
-from microtc_cli.data import CORPUS, Dataset, Task, count_posts
+from microtc_cli.data import Dataset
 from microtc_cli.editions import CUSTOM
-from microtc_cli.errors import UsageError, abridged
+from microtc_cli.errors import Option, UsageError, abridged
 from microtc_cli.evaluation.metrics import TITLES
 from microtc_cli.evaluation.scores import score_runs
-from microtc_cli.formats.headings import trait_name
-from microtc_cli.formats.options import ReadOptions, as_names
+from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pooling import short_names
 from microtc_cli.formats.runs import read_run
-from microtc_cli.model.config import Config
-from microtc_cli.model.variants import ablations
-from microtc_cli.run_table import ClassifierScores, RunTable, choose_labels
+from microtc_cli.run_table import RunTable
 
 Run = RunTable | PathLike
 
 
-def _by_name(given: Any, word: str) -> dict[str, Any]:
-    items = list(given) if isinstance(given, list | tuple) else [given]
-    numbered = (
-        [word] if len(items) == 1 else [f"{word}-{number}" for number in range(1, len(items) + 1)]
-    )
-    paths = [
-        Path(one if isinstance(one, str | os.PathLike) else tag)
-        for one, tag in zip(items, numbered, strict=True)
-    ]
-    return dict(zip(short_names(paths), items, strict=True))
+class Scoring(NamedTuple):
+    """How runs are to be scored. See `evaluate` for the meanings."""
 
+    score: str | None
+    by: list[str]
+    seed: int
 
-def _checked(
-    data: Dataset, score: str | None, by: Names, seed: int
-) -> tuple[str | None, list[str], int]:
-    if score not in (None, *TITLES):
-        raise UsageError(f"There is no score {score!r}. Choose --score from {abridged(TITLES)}.")
-    check_whole("seed", seed, 0)
-    for name in (names := list(map(trait_name, as_names(by)))):
-        data.column(name, "--by")
-    return score, names, seed
+    @classmethod
+    def checked(cls, truth: Dataset, score: str | None, by: Names, seed: int) -> "Scoring":
+        """Check the user's arguments against the truth."""
+        if score is not None and score not in TITLES:
+            raise UsageError(
+                f"There is no score {score!r}. Choose ",
+                Option("score"),
+                f" from {abridged(TITLES)}.",
+            )
+        check_whole("seed", seed, 0)
+        columns = grouping_columns(by=by)
+        for name in columns:
+            truth.column(name, "by")
+        return cls(score, columns, seed)
+
+    def evaluate(self, runs: Mapping[str, Sequence[RunTable]], truth: Dataset) -> Evaluation:
+        """Score runs, each of which has a table of answers for every repeat."""
+        return Evaluation.from_result(score_runs(runs, truth, self.score, self.by, self.seed))
 
 
 def evaluate(
     runs: Run | Sequence[Run] | Mapping[str, Run],
-    truth: Dataset,
+    truth: Dataset | PathLike | Sequence[PathLike | Any] | Any,
     *,
     score: str | None = None,
     by: Names = (),
     seed: int = 0,
+    id: str | None = None,
+    no_id: bool = False,
+    text: str | None = None,
+    columns: Names | None = None,
+    trait: Names = (),
+    numeric: Names = (),
+    keep_na: bool = False,
+    folders: str | None = None,
+    edition: str | int | None = None,
+    encoding: str | None = None,
 ) -> Evaluation:
-    """Scores, ranks and compares runs. Of a table's columns, only those that were asked for or answered count."""
-    named = runs if isinstance(runs, Mapping) else _by_name(runs, "run")
-    read = {
-        name: [run if isinstance(run, RunTable) else read_run(as_source(run), ReadOptions())]
-        for name, run in named.items()
+    """Score runs against the truth, rank them, and test their differences.
+
+    Of a table's columns, only those that were asked for or that a run answers are scored. The
+    keywords from `id` on say how to read a run or a truth that is given as a path or a frame.
+
+    Args:
+        runs: Predictions, or the path of a table or folder of answers. Several go in a list, or
+            in a dict by their names.
+        truth: A labelled Dataset, or a truth file, labelled corpus or data frame to read. A list
+            of those is pooled.
+        score: What ranks and compares the runs: "accuracy", "macro-f1" or "macro-recall". By
+            default the ranking of the truth's edition of PAN, or else the mean accuracy.
+        by: Columns or traits of the truth. Each of their values is also scored on its own.
+        seed: Seeds the bootstrap and the randomisation tests.
+        id: The heading of the authors' ids.
+        no_id: Take each row for an author.
+        text: The heading of the posts, if the truth is a corpus.
+        columns: The headings of a table, or the traits of a truth file, that has no header.
+        trait: The traits to score.
+        numeric: The traits that are numbers.
+        keep_na: Take `NA`, `null` and the like for classes, and not for missing labels.
+        folders: The name of the trait, if the truth is a corpus with a folder for each class.
+        edition: The year of a PAN edition. By default the labels tell it.
+        encoding: The encoding of tables and truth files. By default UTF-8.
+
+    Returns:
+        An Evaluation, which prints as tables.
+
+    Raises:
+        ValueError: If a run or the truth cannot be read, or they have nothing in common.
+    """
+    reading = ReadOptions(
+        id=id,
+        no_id=no_id,
+        text=text,
+        columns=columns,
+        trait=trait,
+        numeric=numeric,
+        keep_na=keep_na,
+        folders=folders,
+        edition=None if edition is None else str(edition),
+        encoding=encoding,
+    )
+    named_runs = runs if isinstance(runs, Mapping) else by_name(runs, "run")
+    tables = {
+        name: run if isinstance(run, RunTable) else read_run(as_source(run), reading)
+        for name, run in named_runs.items()
     }
-    how = _checked(as_dataset(truth), score, by, seed)
-    answered = {trait for [run] in read.values() for trait in run.labels}
-    if truth.edition.name == CUSTOM and not truth.official and answered & truth.labels.keys():
-        labels = {
-            trait: own
-            for trait, own in truth.labels.items()
-            if trait in answered or trait in truth.named
-        }
-        truth = replace(truth, labels=labels, columns={**truth.labels, **truth.columns})
-    return Evaluation.from_result(score_runs(read, truth, *how))
+    if not tables:
+        raise UsageError("There are no runs to score.")
+    if not isinstance(truth, Dataset):
+        truths = truth if isinstance(truth, list | tuple) and truth else [truth]
+        locations = [as_source(location) for location in truths]
+        truth = read_truths(locations, reading, tables.values(), grouping_columns(by=by))
+
+    scoring = Scoring.checked(truth, score, by, seed)
+    answered = {trait for table in tables.values() for trait in table.labels}
+    repeats = {name: [table] for name, table in tables.items()}
+    return scoring.evaluate(repeats, _without_unasked_traits(truth, answered))
 
 
-def plan_runs(data: Dataset, configs: Any, ablate: bool) -> dict[str, dict[Task, Config]]:
-    """By name, each run's config for every language and trait."""
-    is_named = (
-        isinstance(configs, Mapping) and configs and all(map(_is_whole_config, configs.values()))
-    )
-    named, runs = (
-        configs if is_named else _by_name(configs or None, "config" if configs else "default"),
-        {},
-    )
-    for name, config in named.items():
-        runs[name] = own = configs_for(data, as_config(config))
-        changed = {
-            task: ablations(one, task[1] in data.edition.numeric)
-            for task, one in own.items()
-            if ablate
-        }
-        for change in dict.fromkeys(change for found in changed.values() for change in found):
-            runs[f"{name}, {change}"] = {
-                task: changed[task].get(change, one) for task, one in own.items()
-            }
-    return runs
+def by_name(given: Any, word: str) -> dict[str, Any]:
+    """Name one thing or a list of them: a path by its end, and anything else as in `run-2`."""
+    items = list(given) if isinstance(given, list | tuple) else [given]
+    paths = []
+    for number, item in enumerate(items, start=1):
+        if isinstance(item, str | os.PathLike):
+            paths.append(Path(item))
+        else:
+            paths.append(Path(word if len(items) == 1 else f"{word}-{number}"))
+    return dict(zip(short_names(paths), items, strict=True)) if items else {}
 
 
-def _is_whole_config(value: Any) -> bool:
-    """And not a key's value, or a language's tables."""
-    if isinstance(value, Mapping):
-        return not value or not all(isinstance(inner, Mapping) for inner in value.values())
-    return value is None or str(value).endswith(".toml") or hasattr(value, "tables")
+def _without_unasked_traits(truth: Dataset, answered: set[str]) -> Dataset:
+    """Turn a table's labels that no run answers into plain columns.
 
-
-def cross_validate(
-    data: Dataset,
-    configs: AnyConfig | Sequence[AnyConfig] | Mapping[str, AnyConfig] = None,
-    *,
-    folds: int | None = None,
-    repeats: int = 1,
-    group: str | None = None,
-    ablate: bool = False,
-    score: str | None = None,
-    by: Names = (),
-    seed: int = 0,
-    jobs: int | None = None,
-) -> Evaluation:
-    """Configs on the same folds, with everything fitted inside each fold, and scored as runs."""
-    data = with_chosen_traits(as_dataset(data), grouping_columns(group, by))
-    how, runs = _checked(data, score, by, seed), plan_runs(data, configs, ablate)
-    folds = (
-        (max(len(set(groups_of(data, group) or ())), 2) if group == CORPUS else 5)
-        if folds is None
-        else folds
-    )
-    check_whole("folds", folds, 2)
-    check_whole("repeats", repeats, 1)
-    tasks, langs, found = next(iter(runs.values())), np.array(data.langs), {}
-    for lang, own in data.by_language().items():
-        if wanted := {
-            trait: [run[lang, trait] for run in runs.values()] for trait in of_language(tasks, lang)
-        }:
-            with training(lang, own, group, seed, jobs) as begun:
-                rows = (langs == lang).nonzero()[0][begun.order]
-                targets = {trait: begun.target(trait) for trait in wanted}
-                for trait, config, repeat, decided in begun.cross_validate(
-                    wanted, begun.folds(wanted, folds, repeats)
-                ):
-                    target = targets[trait]
-                    found[lang, trait, config, repeat] = ClassifierScores.of(
-                        trait, target, rows[target.rows], *decided
-                    )
-    kept = np.unique(np.concatenate([own.rows for own in found.values()]))
-    data = data.take(kept.tolist())
-    posts = {"posts": list(map(count_posts, data.texts))}
-
-    def answers(run: Mapping[Task, Config], repeat: int) -> Predictions:
-        parts = (found[*task, config, repeat] for task, config in run.items())
-        scores = [part._replace(rows=kept.searchsorted(part.rows)) for part in parts]
-        labels, sure = choose_labels(data.edition, scores, len(data))
-        return Predictions(data.ids, data.langs, labels, sure, scores, posts, data.edition)
-
-    answered = {
-        name: [answers(run, repeat) for repeat in range(repeats)] for name, run in runs.items()
+    In one of PAN's truth files every trait was asked for, so there a missing answer is wrong.
+    """
+    is_table = truth.edition.name == CUSTOM and not truth.official
+    if not is_table or not answered & truth.labels.keys():
+        return truth
+    labels = {
+        trait: column
+        for trait, column in truth.labels.items()
+        if trait in answered or trait in truth.named
     }
-    return Evaluation.from_result(score_runs(answered, data, *how))
+    return replace(truth, labels=labels, columns={**truth.labels, **truth.columns})

@@ -10,15 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from microtc_cli.api.inputs import AnyConfig, PathLike, as_config, check_whole
-from microtc_cli.api.training import groups_of, learnable, of_language
+from microtc_cli.api.tasks import groups_of, learnable, of_language
 from microtc_cli.data import Dataset, Task
 from microtc_cli.errors import DataError, UsageError, abridged, import_extra, warn
 from microtc_cli.evaluation.metrics import TITLES
-from microtc_cli.features import encoder
 from microtc_cli.files import check_outputs
 from microtc_cli.model.config import KEYS, Config
 from microtc_cli.model.configfile import ConfigFile, read_toml
-from microtc_cli.model.material import Material
 from microtc_cli.processes import usable_cores
 from microtc_cli.tuning.contest import Contest
 from microtc_cli.tuning.dispatch import Dispatcher
@@ -29,6 +27,7 @@ from microtc_cli.tuning.schedule import Schedule
 from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE, Space
 from microtc_cli.tuning.strategy import Strategy
 from microtc_cli.tuning.summary import Finding, failures, finding, summarise
+from microtc_cli.tuning.trial import precompute_features
 from microtc_cli.tuning.workers import Workers
 
 _GRACE_SECONDS, _GRACE_SHARE = 3.5, 0.05  # past the budget, for a first trial or a validation
@@ -188,11 +187,8 @@ def search(
                 contest.seen = bool(
                     contest.incumbent and trials.chose_elsewhere(sample, trait, contest.incumbent)
                 )
-                if (own := contest.incumbent) and own.encoder:
-                    Material([*sample.texts, *sample.held_out_texts], jobs).features(
-                        own.sources[-1:]
-                    )
-                    sample.vectors.update(encoder.vectors)
+                if contest.incumbent:
+                    precompute_features(sample, contest.incumbent, jobs)
         with closing(Dispatcher(workers, trials)) as dispatcher:
             try:
                 for done, sample in enumerate(languages):

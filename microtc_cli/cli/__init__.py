@@ -1,8 +1,11 @@
-"""The `microtc` command. Subcommands import the library when they run, so that --help stays instant."""
+"""The `microtc` command.
+
+Each subcommand reads, calls the API, writes and prints. It imports the library only when it runs,
+so that `--help` loads no numpy and answers at once.
+"""
 
 import ctypes
 import gc
-import logging
 import os
 import signal
 import sys
@@ -15,61 +18,35 @@ from microtc_cli.cli.cv import cv
 from microtc_cli.cli.evaluate import evaluate
 from microtc_cli.cli.explain import explain
 from microtc_cli.cli.info import info
+from microtc_cli.cli.messages import for_terminal, print_log_messages
 from microtc_cli.cli.predict import predict
 from microtc_cli.cli.search import search
 from microtc_cli.cli.train import train
-from microtc_cli.errors import DataError, Message, UsageError
+from microtc_cli.errors import DataError, UsageError
 from microtc_cli.tabular import printable
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
-
-
-def _shown(message: str) -> str:
-    return "\n".join(map(printable, Message(message).for_command_line().split("\n")))
-
-
-class _Messages(logging.Handler):
-    """Prints each message once, to standard error. Of warnings that many files raise, it counts all but the first."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._seen: set[str] = set()
-        self._alike: dict[tuple[str, int], list[str]] = {}
-
-    def emit(self, record: logging.LogRecord) -> None:
-        start = "Warning: " if record.levelno >= logging.WARNING else ""
-        text = start + _shown(record.msg)
-        if text in self._seen:
-            return
-        self._seen.add(text)
-        alike = (
-            self._alike.setdefault((record.pathname, record.lineno), [])
-            if getattr(record, "per_file", False)
-            else []
-        )
-        alike.append(text)
-        if len(alike) == 1:
-            progress.say(text)
-
-    def sum_up(self) -> None:
-        for first, *others in self._alike.values():
-            if others:
-                click.echo(f"{first} The same goes for {len(others)} more file(s).", err=True)
+# Parameters of glibc's mallopt.
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
 
 
 class _Group(click.Group):
+    """The group of all commands. It gives each kind of error its message and exit code."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """List the commands in the order in which they are used, and not by name."""
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run a command."""
         try:
             return super().invoke(ctx)
         except UsageError as error:
-            raise click.UsageError(_shown(error.message)) from None
+            raise click.UsageError(for_terminal(error.message)) from None
         except DataError as error:
-            raise click.ClickException(_shown(error.message)) from None
+            raise click.ClickException(for_terminal(error.message)) from None
         except BrokenPipeError:
-            raise
+            raise  # click ends quietly on this one, as `microtc ... | head` needs
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
             advice = "Check the path, its permissions and the free space."
@@ -84,35 +61,37 @@ class _Group(click.Group):
     cls=_Group,
     commands=[train, predict, evaluate, cv, search, explain, info],
     context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="""\b
+Examples:
+  microtc search -i training/ -o config.toml --time-budget 10m
+  microtc train -i training/ -o model.microtc -c config.toml
+  microtc predict -i test/ -o run/ -m model.microtc
+  microtc evaluate -i run/ -t test/
+  microtc cv -i posts.csv --trait gender
+  microtc explain -i posts.csv -m model.microtc
+  microtc info -m model.microtc""",
 )
 @click.version_option(__version__, prog_name="microtc")
 def main() -> None:
-    """Profile authors from their posts: gender, language variety, age.
-
-    \b
-    Examples:
-      microtc search -i training/ -o config.toml --time-budget 10m
-      microtc train -i training/ -o model.microtc -c config.toml
-      microtc predict -i test/ -o run/ -m model.microtc
-      microtc evaluate -i run/ -t test/
-      microtc cv -i posts.csv --trait gender
-      microtc explain -i posts.csv -m model.microtc
-      microtc info -m model.microtc
-    """
-    progress.shown.set()
-    # Set before numpy loads. TIRA shows every core but grants one, and we start our own threads.
-    os.environ.update(
-        dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-    )
-    gc.set_threshold(50_000)  # reading makes many objects, and no cycles
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        (
-            mallopt(_TRIM_THRESHOLD, 2**25),
-            mallopt(_MMAP_THRESHOLD, 2**24),
-        )  # or each batch gets its memory anew
-    sys.setswitchinterval(0.0002)  # a thread has little to do between two calls of the kernel
+    """Profile authors from their posts: gender, language variety, age."""
+    _tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
-    logger = logging.getLogger("microtc_cli")
-    logger.handlers, logger.propagate = [messages := _Messages()], False
-    click.get_current_context().call_on_close(messages.sum_up)
-    logger.setLevel(logging.INFO)
+    progress.shown.set()
+    print_log_messages(click.get_current_context())
+
+
+def _tune_process() -> None:
+    """Make the settings for speed that a command may make, and that a library must not."""
+    # These must be set before numpy loads. TIRA shows every core but grants one, and we start our
+    # own threads.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+
+    gc.set_threshold(50_000)  # reading makes many objects, and no cycles
+    sys.setswitchinterval(0.0002)  # a thread has little to do between two calls of the kernel
+
+    # Without this, each batch gives its memory back to the system, and the next asks for it again.
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
+    if mallopt:
+        mallopt(_M_TRIM_THRESHOLD, 2**25)
+        mallopt(_M_MMAP_THRESHOLD, 2**24)

@@ -1,15 +1,21 @@
+"""`microtc cv`."""
+
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
 from microtc_cli.cli import options, results
-from microtc_cli.errors import log
+from microtc_cli.errors import inform
+from microtc_cli.files import check_outputs
 from microtc_cli.formats.options import ReadOptions
 
 
-@options.command("Cross-validate configs on the same folds.")
+@options.command(
+    "Cross-validate configs on the same folds.",
+    example="microtc cv -i posts.csv --trait gender -c mine.toml -c other.toml",
+)
 @options.labelled_corpora
 @click.option(
     "-c",
@@ -33,44 +39,62 @@ from microtc_cli.formats.options import ReadOptions
 )
 @options.jobs
 @options.output("FOLDER", "Keep the out-of-fold answers here, as runs.", required=False)
-@results.showing
-@options.selecting()
+@results.score
+@results.by
+@results.display
+@options.reading()
 @options.seed
 def cv(
-    inputs: list[Path],
+    inputs: tuple[Path, ...],
     configs: tuple[Path, ...],
+    folds: int | None,
+    repeats: int,
+    group: str | None,
+    ablate: bool,
+    jobs: int | None,
     output: Path | None,
-    selection: ReadOptions,
-    check: Any,
-    **chosen: Any,
-) -> object:
-    """Cross-validate one config or several, with everything fitted inside each fold, and score them as runs.
-
-    \b
-    Example:
-      microtc cv -i posts.csv --trait gender -c mine.toml -c other.toml
-    """
-    from microtc_cli.api import scoring
+    score: str | None,
+    by: tuple[str, ...],
+    display: results.Display,
+    read_options: ReadOptions,
+    seed: int,
+) -> None:
+    """Cross-validate configs, with everything fitted inside each fold, and score them as runs."""
+    from microtc_cli.api.cross_validation import cross_validate, plan_runs
     from microtc_cli.api.inputs import grouping_columns, read_corpora
-    from microtc_cli.formats.runs import is_own_table
+    from microtc_cli.formats.runs import is_own_table, write_run
 
-    data = read_corpora(inputs, selection, grouping_columns(chosen["group"], chosen["by"]))
-    ends = (
-        [f"-{repeat}" for repeat in range(1, chosen["repeats"] + 1)]
-        if chosen["repeats"] > 1
-        else [""]
-    )
-    names = scoring.plan_runs(data, configs, chosen["ablate"])
-    tables = {name: [output / f"{name}{end}.csv" for end in ends] for name in names if output}
-    check(
-        [(path, is_own_table([])) for paths in tables.values() for path in paths],
-        [*configs, *data.files],
-    )
+    data = read_corpora(inputs, read_options, grouping_columns(group, by))
+    run_names = plan_runs(data, configs, ablate=ablate)
+    paths_by_run = _run_paths(output, run_names, repeats) if output else {}
+    run_outputs = [(path, is_own_table([])) for paths in paths_by_run.values() for path in paths]
+    check_outputs([*run_outputs, *display.outputs], [*configs, *data.files])
     if data.layout.text:
-        log.info(str(data.layout))
-    result = scoring.cross_validate(data, configs, **chosen)
-    for name, paths in tables.items():
-        for run, path in zip(result.answers[name], paths, strict=True):
-            run.write(path)
-    runs = [replace(run, path=str(tables[run.name][0])) if output else run for run in result.runs]
-    return replace(result, runs=runs)
+        inform(str(data.layout))
+
+    evaluation = cross_validate(
+        data,
+        configs,
+        folds=folds,
+        repeats=repeats,
+        group=group,
+        ablate=ablate,
+        score=score,
+        by=by,
+        seed=seed,
+        jobs=jobs,
+    )
+
+    if output:
+        for name, paths in paths_by_run.items():
+            for answers, path in zip(evaluation.answers[name], paths, strict=True):
+                write_run(path, answers)
+        runs = [replace(run, path=str(paths_by_run[run.name][0])) for run in evaluation.runs]
+        evaluation = replace(evaluation, runs=runs)
+    display.show(evaluation)
+
+
+def _run_paths(folder: Path, run_names: Iterable[str], n_repeats: int) -> dict[str, list[Path]]:
+    """Return, for each run, a table's path for each repeat."""
+    endings = [""] if n_repeats == 1 else [f"-{repeat}" for repeat in range(1, n_repeats + 1)]
+    return {name: [folder / f"{name}{ending}.csv" for ending in endings] for name in run_names}

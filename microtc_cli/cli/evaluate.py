@@ -1,14 +1,21 @@
+"""`microtc evaluate`."""
+
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
 
 import click
 
 from microtc_cli.cli import options, results
-from microtc_cli.files import begins_with, write_text
+from microtc_cli.files import begins_with, check_outputs, write_text
 from microtc_cli.formats.options import ReadOptions
 
+_PROTOTEXT = "evaluation.prototext"
 
-@options.command("Score and compare runs, as PAN does.")
+
+@options.command(
+    "Score and compare runs, as PAN does.",
+    example="microtc evaluate -i run/ -i other-run/ -t test/ --report report.html",
+)
 @options.inputs("Table or folder of answers. Repeat it to compare runs.", "RUN")
 @click.option(
     "-t",
@@ -20,47 +27,55 @@ from microtc_cli.formats.options import ReadOptions
     metavar="TRUTH",
     help="Truth file, or labelled corpus. Repeat it to pool.",
 )
-@options.output("FOLDER", "Write evaluation.prototext here.", required=False)
-@results.showing
-@options.selecting("lang", "categorical", "truth", "split")
+@options.output("FOLDER", f"Write {_PROTOTEXT} here.", required=False)
+@results.score
+@results.by
+@results.display
+@options.reading(without=("lang", "categorical", "truth", "split"))
 @options.seed
 def evaluate(
-    inputs: list[Path],
-    truths: list[Path],
+    inputs: tuple[Path, ...],
+    truths: tuple[Path, ...],
     output: Path | None,
-    selection: ReadOptions,
-    check: Any,
-    **chosen: Any,
-) -> object:
-    """Score runs against the truth, rank them as their edition of PAN did, and test their differences.
-
-    \b
-    Example:
-      microtc evaluate -i run/ -i other-run/ -t test/ --report report.html
-    """
+    score: str | None,
+    by: tuple[str, ...],
+    display: results.Display,
+    read_options: ReadOptions,
+    seed: int,
+) -> None:
+    """Score runs against the truth, rank them as their edition of PAN did, and compare them."""
     from microtc_cli.api import scoring
     from microtc_cli.api.inputs import grouping_columns, read_truths
     from microtc_cli.formats.folders import input_files
-    from microtc_cli.formats.pooling import short_names
     from microtc_cli.formats.runs import read_run
 
-    runs = {
-        name: read_run(path, selection)
-        for name, path in zip(short_names(inputs), inputs, strict=True)
-    }
-    truth = read_truths(truths, selection, runs.values(), grouping_columns(by=chosen["by"]))
-    paths = {
-        name: output / (name if len(runs) > 1 else "") / "evaluation.prototext"
-        for name in runs
-        if output
-    }
-    files = [*truth.files, *(file for run in inputs for file in input_files(run))]
-    check([(path, begins_with(b"measure")) for path in paths.values()], files)
-    result = scoring.evaluate(runs, truth, **chosen)
-    for run in result.runs if output else []:
-        measures = (
-            f'measure{{\n  key: "{key}"\n  value: "{value:.4f}"\n}}\n'
-            for key, value in run.measures.items()
-        )
-        write_text(paths[run.name], "".join(measures))
-    return result
+    paths_by_name = scoring.by_name(inputs, "run")
+    runs = {name: read_run(path, read_options) for name, path in paths_by_name.items()}
+    truth = read_truths(truths, read_options, runs.values(), grouping_columns(by=by))
+
+    prototext_paths = _prototext_paths(output, runs) if output else {}
+    prototexts = [(path, begins_with(b"measure")) for path in prototext_paths.values()]
+    run_files = [file for path in inputs for file in input_files(path)]
+    check_outputs([*prototexts, *display.outputs], [*truth.files, *run_files])
+
+    evaluation = scoring.evaluate(runs, truth, score=score, by=by, seed=seed)
+
+    if output:
+        for run in evaluation.runs:
+            write_text(prototext_paths[run.name], _as_prototext(run.measures))
+    display.show(evaluation)
+
+
+def _prototext_paths(folder: Path, run_names: Collection[str]) -> dict[str, Path]:
+    """Return where each run's measures go. Several runs get a folder each."""
+    if len(run_names) == 1:
+        return dict.fromkeys(run_names, folder / _PROTOTEXT)
+    return {name: folder / name / _PROTOTEXT for name in run_names}
+
+
+def _as_prototext(measures: Mapping[str, float]) -> str:
+    """Spell measures as TIRA reads them, with one field on each line."""
+    return "".join(
+        f'measure{{\n  key: "{key}"\n  value: "{value:.4f}"\n}}\n'
+        for key, value in measures.items()
+    )

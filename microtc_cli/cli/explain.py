@@ -1,17 +1,20 @@
+"""`microtc explain`."""
+
 import json
 from pathlib import Path
-from typing import Any
 
 import click
 
 from microtc_cli.cli import options
-from microtc_cli.cli.predict import pooled
 from microtc_cli.errors import DataError, group_by_cause, import_extra, itemise
 from microtc_cli.files import begins_with, check_outputs, write_text
 from microtc_cli.formats.options import ReadOptions
 
 
-@options.command("Show the terms behind a model's answers.")
+@options.command(
+    "Show the terms behind a model's answers.",
+    example="microtc explain -i posts.csv -m model.microtc --report terms.html",
+)
 @options.model
 @options.inputs("Posts to read the terms from.")
 @options.count("--top", 20, "Terms in each list.")
@@ -20,36 +23,38 @@ from microtc_cli.formats.options import ReadOptions
 )
 @options.as_json
 @options.report
-@options.selecting("numeric", "categorical", "keep_na", "truth", "edition")
+@options.reading(without=("numeric", "categorical", "keep_na", "truth", "edition"))
 def explain(
     model: Path,
-    inputs: list[Path],
+    inputs: tuple[Path, ...],
+    top: int,
+    author: tuple[str, ...],
     as_json: bool,
     report: Path | None,
-    selection: ReadOptions,
-    **chosen: Any,
+    read_options: ReadOptions,
 ) -> None:
-    """List the terms that speak most for each class, or for one author's answer. The corpus needs no labels.
+    """List the terms that speak most for each class, or for one author's answer.
 
-    \b
-    Example:
-      microtc explain -i posts.csv -m model.microtc --report terms.html
+    The corpus needs no labels.
     """
     from microtc_cli.api.profiler import Profiler
     from microtc_cli.reports.explanation import render_page
 
     if report:
-        import_extra("jinja2", "--report", "report")
+        import_extra("jinja2", "An HTML report", "report")
     profiler = Profiler.open_file(model)
-    corpora = [profiler.open(path, selection) for path in inputs]
-    files = [model, *(file for one in corpora for file in one.files)]
-    check_outputs([(report, begins_with(b"<title>Telling terms"))], files)
-    result = profiler.explain(pooled(corpora, profiler), trait=selection.trait, **chosen)
-    if result.terms:
+    sources = [profiler.open(path, read_options) for path in inputs]
+    corpus_files = [file for source in sources for file in source.files]
+    check_outputs([(report, begins_with(b"<title>Telling terms"))], [model, *corpus_files])
+
+    explanation = profiler.explain(sources, top=top, author=author, trait=read_options.trait)
+
+    if explanation.terms:
         if report:
-            write_text(report, render_page(result))
-        click.echo(json.dumps(result.to_dict(), indent=2) if as_json else result)
-    if result.problems:
-        raise DataError(itemise("These authors were left out:", group_by_cause(result.problems)))
-    if not result.terms:
+            write_text(report, render_page(explanation))
+        click.echo(json.dumps(explanation.to_dict(), indent=2) if as_json else explanation)
+    if explanation.problems:
+        causes = group_by_cause(explanation.problems)
+        raise DataError(itemise("These authors were left out:", causes))
+    if not explanation.terms:
         raise DataError(f"{inputs[0]} has nothing to explain.")

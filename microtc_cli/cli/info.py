@@ -1,3 +1,5 @@
+"""`microtc info`."""
+
 import json
 from pathlib import Path
 
@@ -6,16 +8,11 @@ import click
 from microtc_cli.cli import options
 
 
-@options.command("Show what a model holds.")
+@options.command("Show what a model holds.", example="microtc info -m model.microtc")
 @options.model
 @options.as_json
 def info(model: Path, as_json: bool) -> None:
-    """Show a model's languages, traits, classes, configs and columns, and what `train` expected of it.
-
-    \b
-    Example:
-      microtc info -m model.microtc
-    """
+    """Show a model's languages, traits, classes, configs and columns, and its expected accuracy."""
     from microtc_cli.api.profiler import Profiler
 
     profiler = Profiler.open_file(model)

@@ -1,89 +1,113 @@
 """The options for scoring and showing an evaluation, which `evaluate` and `cv` share."""
 
-import functools
 import json
-from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from microtc_cli.cli import options
 from microtc_cli.errors import import_extra
-from microtc_cli.files import Output, begins_with, check_outputs, write_text
+from microtc_cli.files import Output, begins_with, write_text
 
-_OPTIONS = [
-    click.option(
-        "--score",
-        type=options.SCORES,
-        help="What ranks and compares runs. Default: the edition's ranking.",
-    ),
-    click.option(
-        "--by",
-        multiple=True,
-        metavar="COLUMN",
-        help="Also score each value of this trait or column, or of `corpus`.",
-    ),
-    options.as_json,
-    click.option(
-        "--format",
-        "style",
-        type=click.Choice(["text", "csv", "markdown", "latex"]),
-        help="Of the tables.",
-    ),
-    click.option(
-        "--errors",
-        type=options.PATH,
-        metavar="FILE.csv",
-        help="List the wrong answers, the surest first.",
-    ),
-    click.option(
-        "--per-class", is_flag=True, help="Also print each class's scores and confusions."
-    ),
-    options.report,
-]
+if TYPE_CHECKING:
+    from microtc_cli.api.evaluation import Evaluation
 
 
-def showing(command: options.Function) -> options.Function:
-    """Hands the command a `check` for its outputs and inputs, and shows the result that it returns."""
+@dataclass(frozen=True)
+class Display:
+    """How the user wants an evaluation shown.
 
-    @functools.wraps(command)
-    def show(
-        as_json: bool,
-        style: str | None,
-        errors: Path | None,
-        per_class: bool,
-        report: Path | None,
-        **given: Any,
-    ) -> None:
-        from microtc_cli.evaluation.results import Mistake
-        from microtc_cli.formats.runs import check_table_name, is_own_table, write_table
-        from microtc_cli.reports.summary import summarise
+    Attributes:
+        as_json: Whether to print JSON in place of tables.
+        style: The tables' format, or None for text.
+        errors: A table to list the wrong answers in.
+        per_class: Whether to print each class's scores too.
+        report: An HTML page to write.
+    """
 
-        def check(others: Iterable[Output], inputs: Collection[Path | str]) -> None:
-            own = (
-                (report, begins_with(b"<title>Author profiling")),
-                (errors, is_own_table(Mistake._fields)),
-            )
-            check_outputs([*others, *own], inputs)
+    as_json: bool
+    style: str | None
+    errors: Path | None
+    per_class: bool
+    report: Path | None
 
-        if as_json and style:
+    def __post_init__(self) -> None:
+        """Refuse, before any long work, what could not be shown."""
+        from microtc_cli.formats.runs import check_table_name
+
+        if self.as_json and self.style:
             raise click.UsageError(
                 "--json and --format both say how to print the result. Give one of them."
             )
-        check_table_name(errors)
-        page = report and import_extra("microtc_cli.reports.evaluation_page", "--report", "report")
-        result = command(check=check, **given)
-        if errors:
-            write_table(errors, Mistake._fields, result.mistakes())
-        if report and page:
-            write_text(report, page.render(result))
-        click.echo(
-            json.dumps(result.to_dict(), indent=2)
-            if as_json
-            else summarise(result, per_class=per_class, style=style or "text")
-        )
+        check_table_name(self.errors)
+        if self.report:
+            _import_page()
 
-    for option in reversed(_OPTIONS):
-        option(show)
-    return show
+    @property
+    def outputs(self) -> list[Output]:
+        """The files that `show` will write, for `check_outputs`."""
+        from microtc_cli.evaluation.results import Mistake
+        from microtc_cli.formats.runs import is_own_table
+
+        return [
+            (self.report, begins_with(b"<title>Author profiling")),
+            (self.errors, is_own_table(Mistake._fields)),
+        ]
+
+    def show(self, evaluation: "Evaluation") -> None:
+        """Write the files that were asked for, and print the scores."""
+        from microtc_cli.evaluation.results import Mistake
+        from microtc_cli.formats.runs import write_table
+        from microtc_cli.reports.summary import summarise
+
+        if self.errors:
+            write_table(self.errors, Mistake._fields, evaluation.mistakes())
+        if self.report:
+            write_text(self.report, _import_page().render(evaluation))
+        if self.as_json:
+            click.echo(json.dumps(evaluation.to_dict(), indent=2))
+        else:
+            click.echo(summarise(evaluation, per_class=self.per_class, style=self.style or "text"))
+
+
+def _import_page() -> Any:
+    """Import the module of the HTML report, which needs an extra."""
+    return import_extra("microtc_cli.reports.evaluation_page", "An HTML report", "report")
+
+
+score = click.option(
+    "--score",
+    type=options.SCORES,
+    help="What ranks and compares runs. Default: the edition's ranking.",
+)
+by = click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMN",
+    help="Also score each value of this trait or column, or of `corpus`.",
+)
+display = options.bundled(
+    "display",
+    Display,
+    {
+        "as_json": options.as_json,
+        "style": click.option(
+            "--format",
+            "style",
+            type=click.Choice(["text", "csv", "markdown", "latex"]),
+            help="Of the tables.",
+        ),
+        "errors": click.option(
+            "--errors",
+            type=options.PATH,
+            metavar="FILE.csv",
+            help="List the wrong answers, the surest first.",
+        ),
+        "per_class": click.option(
+            "--per-class", is_flag=True, help="Also print each class's scores and confusions."
+        ),
+        "report": options.report,
+    },
+)

@@ -1,15 +1,19 @@
+"""`microtc search`."""
+
 from pathlib import Path
-from typing import Any
 
 import click
 
 from microtc_cli.cli import options
-from microtc_cli.errors import DataError, itemise, log
+from microtc_cli.errors import DataError, inform, itemise
 from microtc_cli.files import check_outputs
 from microtc_cli.formats.options import ReadOptions
 
 
-@options.command("Find a good config for every language and trait.")
+@options.command(
+    "Find a good config for every language and trait.",
+    example="microtc search -i training/ -o config.toml --time-budget 10m",
+)
 @options.labelled_corpora
 @options.output("CONFIG.toml", "Config to write. The journal goes beside it.")
 @click.option(
@@ -45,40 +49,79 @@ from microtc_cli.formats.options import ReadOptions
 @options.jobs
 @click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask cluster.")
 @options.count("--cache-mb", 1024, "Memory for each worker's cache, in MiB.", least=0)
-@options.selecting()
+@options.reading()
 @options.seed
-def search(inputs: list[Path], selection: ReadOptions, output: Path, **chosen: Any) -> None:
-    """Search for a good config for every language and trait. The same command resumes an interrupted search.
+def search(
+    inputs: tuple[Path, ...],
+    output: Path,
+    space: Path | None,
+    protocol: str | None,
+    samples: int,
+    folds: int,
+    group: str | None,
+    fraction: float | None,
+    score: str,
+    max_trials: int | None,
+    time_budget: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    cache_mb: int,
+    read_options: ReadOptions,
+    seed: int,
+) -> None:
+    """Search for a good config for every language and trait.
 
-    \b
-    Example:
-      microtc search -i training/ -o config.toml --time-budget 10m
+    The same command resumes an interrupted search.
     """
     from microtc_cli.api import searching
     from microtc_cli.api.inputs import grouping_columns, read_corpora
     from microtc_cli.model.configfile import read_output
     from microtc_cli.tuning.journal import is_journal, journal_path
 
-    data, kept = read_corpora(inputs, selection, grouping_columns(chosen["group"])), []
-    check_outputs(
-        [(output, bool), (journal_path(output), is_journal)], [chosen["space"], *data.files]
-    )
-    before = read_output(output)
+    data = read_corpora(inputs, read_options, grouping_columns(group))
+    journal = journal_path(output)
+    # Any file passes as the output here, since `read_output` says better why one is no config.
+    check_outputs([(output, lambda path: True), (journal, is_journal)], [space, *data.files])
+    incumbent = read_output(output)
     if data.layout.text:
-        log.info(str(data.layout))
+        inform(str(data.layout))
 
-    def keep(found: searching.Searched) -> None:
-        kept.append(found)
-        found.save(output)
+    saved: list[searching.Searched] = []
+
+    def save(result: searching.Searched) -> None:
+        saved.append(result)
+        result.save(output)
 
     try:
-        keep(searching.search(data, before, journal=journal_path(output), keep=keep, **chosen))
+        final_result = searching.search(
+            data,
+            incumbent,
+            space=space,
+            protocol=protocol,
+            samples=samples,
+            folds=folds,
+            fraction=fraction,
+            group=group,
+            score=score,
+            max_trials=max_trials,
+            time_budget=time_budget,
+            journal=journal,
+            jobs=jobs,
+            scheduler=scheduler,
+            cache_mb=cache_mb,
+            seed=seed,
+            keep=save,
+        )
+        save(final_result)
     except KeyboardInterrupt:
-        if not kept:
+        if not saved:
             raise
-    if (result := kept[-1]).findings:
+
+    result = saved[-1]
+    if result.findings:
         click.echo(f"{result.summary}\n")
-        if replaced := result.replaced(before):
+        replaced = result.replaced(incumbent)
+        if replaced:
             click.echo(itemise(f"Replaced in {output}:", replaced))
         click.echo(f"Wrote {output}")
     if result.problems:

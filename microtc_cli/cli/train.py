@@ -1,13 +1,18 @@
+"""`microtc train`."""
+
 from pathlib import Path
-from typing import Any
 
 import click
 
 from microtc_cli.cli import options
+from microtc_cli.files import check_outputs
 from microtc_cli.formats.options import ReadOptions
 
 
-@options.command("Train one model for every language and trait.")
+@options.command(
+    "Train one model for every language and trait.",
+    example="microtc train -i training/ -o model.microtc -c config.toml",
+)
 @options.labelled_corpora
 @options.output("MODEL", "Model file to write, or a folder to put model.microtc in.")
 @click.option(
@@ -17,9 +22,7 @@ from microtc_cli.formats.options import ReadOptions
     metavar="CONFIG.toml",
     help="Config. Without it: the default.",
 )
-@click.option(
-    "--no-estimate", is_flag=True, help="Save time by leaving out the cross-validated estimate."
-)
+@click.option("--no-estimate", is_flag=True, help="Save time by leaving out the expected accuracy.")
 @click.option(
     "--adapt",
     type=options.PATH,
@@ -33,40 +36,58 @@ from microtc_cli.formats.options import ReadOptions
 )
 @options.group
 @options.jobs
-@options.selecting()
+@options.reading()
 @options.seed
 def train(
-    inputs: list[Path],
+    inputs: tuple[Path, ...],
     output: Path,
     config: Path | None,
-    adapt: Path | None,
     no_estimate: bool,
-    selection: ReadOptions,
-    **chosen: Any,
+    adapt: Path | None,
+    prior: str | None,
+    group: str | None,
+    jobs: int | None,
+    read_options: ReadOptions,
+    seed: int,
 ) -> None:
-    """Train a classifier for every language and trait, into one model file.
-
-    \b
-    Example:
-      microtc train -i training/ -o model.microtc -c config.toml
-    """
+    """Train a classifier for every language and trait, into one model file."""
     from microtc_cli.api import training
     from microtc_cli.api.inputs import as_config, grouping_columns, open_unlabelled, read_corpora
-    from microtc_cli.files import check_outputs
+    from microtc_cli.api.tasks import describe_tasks
     from microtc_cli.model.modelfile import is_model, model_file
 
-    file, data = (
-        as_config(config),
-        read_corpora(inputs, selection, grouping_columns(chosen["group"])),
+    config_file = as_config(config)
+    data = read_corpora(inputs, read_options, grouping_columns(group))
+    input_files = [config, *data.files]
+    unlabelled = None
+    if adapt:
+        unlabelled_options = _without_label_options(read_options)
+        unlabelled = open_unlabelled(adapt, unlabelled_options, data.layout, data.edition)
+        input_files += unlabelled.files
+    check_outputs([(model_file(output), is_model)], input_files)
+    click.echo(describe_tasks(data, config_file))
+
+    profiler = training.train(
+        data,
+        config_file,
+        adapt=unlabelled,
+        prior=prior,
+        group=group,
+        estimate=not no_estimate,
+        seed=seed,
+        jobs=jobs,
     )
-    plain = ReadOptions(
-        lang=selection.lang, columns=selection.headings() or None, encoding=selection.encoding
-    )
-    others = open_unlabelled(adapt, plain, data.layout, data.edition) if adapt else None
-    check_outputs(
-        [(model_file(output), is_model)], [config, *data.files, *(others.files if others else ())]
-    )
-    click.echo(training.describe_training(data, file))
-    profiler = training.train(data, file, adapt=others, estimate=not no_estimate, **chosen)
+
     profiler.save(output)
-    click.echo("\n\n".join(filter(None, [f"Wrote {model_file(output)}", profiler.estimates])))
+    click.echo(f"Wrote {model_file(output)}")
+    if profiler.estimates:
+        click.echo(f"\n{profiler.estimates}")
+
+
+def _without_label_options(read_options: ReadOptions) -> ReadOptions:
+    """Keep the options that also hold for the corpus to adapt to. Its layout is remembered."""
+    return ReadOptions(
+        lang=read_options.lang,
+        columns=read_options.headings() or None,
+        encoding=read_options.encoding,
+    )

@@ -1,15 +1,13 @@
 """What to expect of a model, from its answers for authors that it had not seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from microtc_cli.data import Task
 from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.metrics import ACCURACY, Floats, Ints
 from microtc_cli.evaluation.results import Interval, NumberScores
-from microtc_cli.tabular import Table, format_table, printable, span
 
 # Classes count as unequal if the largest is this many times the smallest. From there on, accuracy
 # can hide a poor recall of the small ones.
@@ -74,37 +72,3 @@ def _correlation(truth: Floats, answers: Floats) -> float:
     centred_answers = answers - answers.mean()
     covariance = float((centred_answers * centred_truth).mean())
     return covariance / (truth_sd * float(centred_answers.std()))
-
-
-def number_table(scores: Mapping[Task, NumberScores]) -> Table:
-    """Make a row for each numeric trait, for `describe`."""
-    rows = [[*task, *vars(one).values()] for task, one in scores.items()]
-    return Table(["lang", "trait", "authors", "RMSE", "correlation", "the mean's RMSE"], rows)
-
-
-def describe(found: Mapping[Task, Estimate | NumberScores]) -> str:
-    """Lay out what to expect of a model. Use `reports.estimates.describe` instead."""
-    if not found:
-        return ""
-    estimates = {task: one for task, one in found.items() if isinstance(one, Estimate)}
-    rows = [
-        [*task, one.authors, one.accuracy, span(one.interval), one.majority]
-        for task, one in estimates.items()
-    ]
-    tables = [
-        Table(["lang", "trait", "authors", "accuracy", "95% interval", "majority"], rows),
-        number_table({task: one for task, one in found.items() if isinstance(one, NumberScores)}),
-    ]
-    lines = [
-        "Expected on new authors like these, by cross-validation:",
-        *(format_table(*one) for one in tables if one.rows),
-    ]
-    for (lang, trait), one in estimates.items():
-        if one.recalls:
-            recalls = ", ".join(f"{label} {recall:.2f}" for label, recall in one.recalls.items())
-            lines.append(printable(f"{lang} {trait} has unequal classes. Recall: {recalls}"))
-    if any(min(one.recalls.values(), default=1) < 0.5 for one in estimates.values()):
-        lines.append(
-            "To find more of the small classes, at a cost in accuracy, use `predict --prior equal`."
-        )
-    return "\n".join(lines)

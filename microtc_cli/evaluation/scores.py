@@ -56,7 +56,7 @@ def score_runs(
     formula = Ranking(f"mean {TITLES[metric]}") if score else truth.edition.ranking
     truth = with_languages(truth, [repeats[0] for repeats in runs.values()])
     columns = truth_columns(truth)
-    groupings = {name: truth.column(name, "--by") for name in by}
+    groupings = {name: truth.column(name, "by") for name in by}
 
     matched_runs = {}
     scored_runs = []

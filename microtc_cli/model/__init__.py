@@ -1,1 +1,1 @@
-"""From counted terms to a trained classifier, its file, and its answers."""
+"""Training models and answering with them. docs/architecture.md shows how the modules fit."""

@@ -1,215 +1,122 @@
-"""Training and cross-validating the classifiers of one language."""
-
-import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+"""Fitting one trait's model: its members, what combines them, and its drift detector."""
 
 import numpy as np
 
-from microtc_cli.arrays import Floats, Indices
-from microtc_cli.data import Label, Posts
-from microtc_cli.errors import DataError, log
-from microtc_cli.model.classifier import Classifier, Decisions, as_evidence
-from microtc_cli.model.config import Config
-from microtc_cli.model.folds import copy_notes, grouped, split, stratum
-from microtc_cli.model.material import Material
-from microtc_cli.model.profile import moments
-from microtc_cli.model.run import Asked, asked_shares, assumption
-from microtc_cli.model.shares import matched
-from microtc_cli.model.target import Target
-from microtc_cli.model.trainer import Trainer, run
-from microtc_cli.processes import lazy
-from microtc_cli.text.copies import renumbered
-from microtc_cli.text.excerpts import content, length
-
-Labels = Mapping[str, Sequence[Label | None]]  # by trait
-
-_SUREST = 0.2, 0.4, 0.6, 0.8, 0.9
-_MANY_OTHERS = 1000
+from microtc_cli.arrays import Floats, Indices, Mask
+from microtc_cli.model.calibrator import fit_calibrator
+from microtc_cli.model.combiners import Calibrator, Combiner, WeightedMean
+from microtc_cli.model.crossfit import (
+    Fit,
+    MemberFitter,
+    fit_ahead,
+    fold_fits,
+    members_of,
+    out_of_fold,
+)
+from microtc_cli.model.drift import fit_drift_detector
+from microtc_cli.model.inference import TraitModel
+from microtc_cli.model.plan import Folds, TrainingPlan
+from microtc_cli.model.store import WHOLE
+from microtc_cli.model.targets import ClassTarget
+from microtc_cli.processes import late_import
 
 
-@dataclass(frozen=True)
-class Fitted:
-    classifier: Classifier
-    target: Target
-    tested: Target
-    estimate: Decisions | None  # for those authors, each from a model that had not seen them
+def fit_model(plan: TrainingPlan, fitter: MemberFitter) -> TraitModel:
+    """Carry out a plan on the fitter's authors."""
+    store = fitter.store
+    target = fitter.target
+    config = plan.config
 
+    fit_ahead([(fitter, fit) for fit in fits_for_model(plan, fitter.folds)], store)
+    members = members_of(fitter, _fits_to_save(plan, fitter.folds))
+    everyone = np.ones(len(target), bool)
+    combiner = fit_combiner(plan, fitter, everyone, plan.excerpt_sizes)
 
-def _affordable(unlabelled: Sequence[Posts], known: Sequence[Posts]) -> list[Posts]:
-    """A random part, with at most thrice the labelled authors' text, or what is quick in any case."""
-    ordered = sorted(
-        map(content, unlabelled), key=lambda posts: (zlib.crc32(repr(posts).encode()), posts)
+    feature_specs = config.feature_specs
+    drift_detector = None
+    if config.calibrate:
+        feature_specs.append(config.words)
+        drift_detector = fit_drift_detector(store, config.words, target)
+
+    return TraitModel(
+        config=config,
+        classes=target.classes,
+        featurisers=store.featurisers(feature_specs),
+        members=members,
+        combiner=combiner,
+        drift_detector=drift_detector,
+        median_length=int(np.quantile(store.lengths[target.rows], 0.5)),
     )
-    room = max(3 * sum(100 + length(posts) for posts in known), 3_000_000) if ordered else 0
-    return list(
-        ordered[: np.cumsum([100 + length(posts) for posts in ordered]).searchsorted(room) + 1]
-    )
 
 
-def _self_trained(
-    trainer: Trainer, classifier: Classifier, others: Indices, shares: Floats
-) -> Classifier:
-    """Again and again, each class's surest authors among the unlabelled `others` join the training authors.
+def fits_for_model(plan: TrainingPlan, folds: Folds) -> list[Fit]:
+    """Return all the fits that `fit_model` needs, with the longest first."""
+    fits = _fits_to_save(plan, folds)
+    if plan.fits_combiner:
+        fits += fold_fits(plan, folds)
+    return fits
 
-    The head and the profile stay those of the labelled authors. A few others, or ones like the training authors, would
-    soon teach the members their own mistakes, and get one round.
+
+def _fits_to_save(plan: TrainingPlan, folds: Folds) -> list[Fit]:
+    """Return the fits whose members become the model's."""
+    if plan.saves_fold_members:
+        return fold_fits(plan, folds)  # such a plan holds out one fold only
+    return [Fit(spec, plan.precision) for spec in plan.members]
+
+
+def fit_combiner(
+    plan: TrainingPlan,
+    fitter: MemberFitter,
+    authors: Mask,
+    excerpt_sizes: tuple[int, ...] = (),
+    without: int | None = None,
+) -> Combiner:
+    """Learn how to combine the members, from some authors' labels and out-of-fold scores.
+
+    Args:
+        plan: Names the members.
+        fitter: Holds the authors and their folds.
+        authors: Those whose labels may be used.
+        excerpt_sizes: The excerpts that a calibrator also learns from.
+        without: A fold that the members behind the scores must not have seen.
     """
-    config, head, known = classifier.config, classifier.head, trainer.target
-    assert head and classifier.profile
-    words = moments(trainer.material.features([config.words])[config.words], others)
-    at_length = len(others) >= _MANY_OTHERS and classifier.profile.is_shifted(words, len(others))
-    parts, features = (
-        _SUREST if at_length else _SUREST[:1],
-        trainer.material.features(config.sources),
+    target = fitter.target
+    if not isinstance(target, ClassTarget) or not plan.config.calibrate:
+        return _fit_weighted_mean(plan, fitter, authors, without)
+
+    class_sizes = target.subset(authors).sizes
+    shares = smoothed_shares(class_sizes)
+    if not plan.has_enough_authors:
+        weights = [spec.uncalibrated_weight or 0 for spec in plan.members]
+        return Calibrator.with_fixed_weights(shares, weights)
+
+    # A class's only author was scored by members that had never heard of the class.
+    is_learnable = (class_sizes > 1) & (plan.distinct_sizes > 1)
+    usable = authors & fitter.folds.is_scored & is_learnable[target.values]
+    scores_by_amount = (
+        out_of_fold(plan, fitter, usable, size, without) for size in (WHOLE, *excerpt_sizes)
     )
-    for part in parts:
-        evidence = as_evidence(
-            [member.score(features, others) for member in trainer.members(config)]
-        )
-        logs = matched(head.log_probabilities(evidence), shares)
-        sure, answers, chosen = logs.max(1), logs.argmax(1), np.zeros(len(others), bool)
-        for place, share in enumerate(shares):
-            own = ((answers == place) & (evidence.terms > 0)).nonzero()[0]
-            surest = own[np.argsort(-sure[own], kind="stable")]
-            chosen[surest[: round(part * min(len(own), share * len(others)))]] = True
-        both = Target(
-            known.classes, np.r_[known.rows, others[chosen]], np.r_[known.values, answers[chosen]]
-        )
-        run(trainer.saving(config, both, last=part == parts[-1]), trainer.material.jobs)
-    return replace(classifier, members=trainer.members(config))
+    prior_weights = [spec.prior_weight for spec in plan.members]
+    return fit_calibrator(scores_by_amount, target.values[usable], shares, prior_weights)
 
 
-class Training:
-    """The authors who have any label, in an order that depends on neither their ids nor the order given."""
-
-    def __init__(
-        self,
-        texts: Sequence[Posts],
-        labels: Labels,
-        seed: int = 0,
-        jobs: int = 1,
-        groups: Sequence[object] | None = None,
-        unlabelled: Sequence[Posts] = (),
-    ) -> None:
-        rows = [
-            row
-            for row, own in enumerate(zip(*labels.values(), strict=True))
-            if own.count(None) < len(own)
-        ]
-        self.order = sorted(
-            rows, key=lambda row: (content(texts[row]), [str(own[row]) for own in labels.values()])
-        )
-        known, self._labels, self._seed = [texts[row] for row in self.order], labels, seed
-        others = _affordable(unlabelled, known)
-        self.material, self._others = (
-            Material([*known, *others], jobs),
-            len(known) + np.arange(len(others)),
-        )
-        self._values = groups and [groups[row] for row in self.order] + [None] * len(others)
-        self.notes: list[tuple[str, str]] = []  # for the user, each with its trait
-
-    @lazy
-    def _groups(self) -> Indices | None:
-        return grouped(self.material.copies, self._values) if self._values else None
-
-    def target(self, trait: str) -> Target:
-        return Target.of([self._labels[trait][row] for row in self.order])
-
-    def _trainer(self, trait: str) -> Trainer:
-        return Trainer(self.material, self.target(trait), self._seed, groups=self._groups)
-
-    def fit(
-        self, configs: Mapping[str, Config], estimate: bool = False, prior: Asked = None
-    ) -> dict[str, Fitted]:
-        """Traits with the same text options share their counts. `prior` gives the unlabelled authors' shares."""
-        fitted = {}
-        for options in dict.fromkeys(config.text for config in configs.values()):
-            traits = [trait for trait in configs if configs[trait].text == options]
-            self.material.prepare(
-                replace(configs[traits[0]], encoder="").all_sources
-            )  # embedding waits for the checks
-            trainers, work = {trait: self._trainer(trait) for trait in traits}, []
-            for trait, trainer in trainers.items():
-                with _naming(trait):
-                    work += trainer.work(
-                        configs[trait],
-                        estimate,
-                        not (len(self._others) and configs[trait].calibrate),
-                    )
-            run(work, self.material.jobs)
-            for trait, trainer in trainers.items():
-                with _naming(trait):
-                    fitted[trait] = self._finish(trait, trainer, configs[trait], estimate, prior)
-            self.material.forget()
-        return {trait: fitted[trait] for trait in configs}
-
-    def _finish(
-        self, trait: str, trainer: Trainer, config: Config, estimate: bool, prior: Asked
-    ) -> Fitted:
-        classifier, rows = trainer.classifier(config), trainer.target.rows
-        notes = [*copy_notes(self.material.copies[rows]), *trainer.notes(config)]
-        if not any(block.weights.any() for block in classifier.members[0].blocks):
-            notes.append("every term weighs 0, so all authors will get the same answer.")
-        if len(self._others) and classifier.head:
-            shares = asked_shares(classifier.head, classifier.classes, config.prior, prior)
-            log.info(assumption(trait, classifier.classes, shares))
-            classifier = _self_trained(trainer, classifier, self._others, shares)
-        elif len(self._others):
-            notes.append(
-                "only a trait with probabilities can adapt, so this one is trained as usual."
-            )
-        self.notes += [(trait, note) for note in notes]
-        found = trainer.estimate(config) if estimate and trainer.can_estimate else None
-        return Fitted(classifier, trainer.target, trainer.target[trainer.tested], found)
-
-    def folds(self, traits: Iterable[str], folds: int, repeats: int) -> list[Indices]:
-        """All traits have the same folds, so that an author's joint answer comes from one training set."""
-        targets, generator = (
-            {trait: self.target(trait) for trait in traits},
-            np.random.default_rng(self._seed),
-        )
-        groups = self.material.copies if self._groups is None else self._groups
-        by_size = sorted(
-            targets.values(), key=lambda target: 0 if target.numeric else len(target.classes)
-        )
-        strata = [renumbered(stratum(target, len(groups))) for target in by_size]
-        dealt = [split(strata, groups, folds, generator) for _ in range(repeats)]
-        for trait, target in targets.items():
-            too_few = self._groups is None and len(np.unique(groups[target.rows])) < folds
-            if too_few or not all(np.ptp(own[target.rows]) for own in dealt):
-                remedy = "Lower --folds." if self._groups is None else "Check --group."
-                raise DataError(f"{trait} has too few distinct authors for {folds} folds. {remedy}")
-        self.notes += [("", note) for note in copy_notes(self.material.copies)]
-        return dealt
-
-    def cross_validate(
-        self, configs: Mapping[str, Sequence[Config]], repeats: Sequence[Indices]
-    ) -> Iterator[tuple[str, Config, int, Decisions]]:
-        """Each trait's configs in each repeat. Those that can share counts go together."""
-        pairs = [(trait, config) for trait, own in configs.items() for config in dict.fromkeys(own)]
-        for shared in dict.fromkeys((config.text, config.min_authors) for _, config in pairs):
-            for trait in configs:
-                own = [
-                    config
-                    for name, config in pairs
-                    if (name, config.text, config.min_authors) == (trait, *shared)
-                ]
-                trainer = self._trainer(trait)
-                for repeat, folds in enumerate(repeats if own else []):
-                    with _naming(trait):
-                        found = trainer.cross_validate(own, folds[trainer.target.rows])
-                    yield from (
-                        (trait, config, repeat, one) for config, one in zip(own, found, strict=True)
-                    )
-                self.notes += [(trait, f"in a fold, {note}") for note in trainer.fold_notes]
-            self.material.forget()
+def smoothed_shares(class_sizes: Indices) -> Floats:
+    """Return each class's share. A class that a fold lacks counts as half an author."""
+    sizes = np.maximum(class_sizes, 0.5)
+    shares: Floats = sizes / sizes.sum()
+    return shares
 
 
-@contextmanager
-def _naming(trait: str) -> Iterator[None]:
-    try:
-        yield
-    except DataError as error:
-        raise DataError(f"{trait}: ", error.message) from None
+def _fit_weighted_mean(
+    plan: TrainingPlan, fitter: MemberFitter, authors: Mask, without: int | None
+) -> WeightedMean:
+    """Weigh the members of a number by non-negative least squares on their out-of-fold answers."""
+    if not plan.fits_combiner:
+        return WeightedMean.equal(len(plan.members))
+    usable = authors & fitter.folds.is_scored
+    answers = out_of_fold(plan, fitter, usable, WHOLE, without).scores[:, 0]
+    numbers = fitter.target.subset(usable).regression_targets()[:, 0]
+    mean = numbers.mean()
+    weights, _ = late_import("scipy.optimize").nnls(answers - mean, numbers - mean)
+    weights += 1e-9  # if no member helps, they count alike
+    return WeightedMean(tuple((weights / weights.sum()).tolist()))

@@ -1,388 +1,329 @@
-"""The model file: a zip of JSON and .npy members, with a checksum for each."""
+"""Saving trained models to one file, and loading them. docs/architecture.md lists its entries."""
 
-import hashlib
-import io
 import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
+from weakref import finalize
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import Layout
-from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError
-from microtc_cli.evaluation.estimates import Estimate
-from microtc_cli.evaluation.results import NumberScores
 from microtc_cli.features.specs import FeatureSpec, Featuriser
 from microtc_cli.files import begins_with, replacing
-from microtc_cli.model.classifier import Classifier
-from microtc_cli.model.config import PLAIN, Config
-from microtc_cli.model.head import Head, Mix
-from microtc_cli.model.members import Block, Member, Recipe
-from microtc_cli.model.profile import WORDS, Profile
-from microtc_cli.model.svm import outputs
+from microtc_cli.model.archive import ArchiveReader, ArchiveWriter, ChecksumError, PrivateCursor
+from microtc_cli.model.combiners import Calibrator, Combiner, WeightedMean
+from microtc_cli.model.config import Config
+from microtc_cli.model.drift import N_WORDS, DriftDetector
+from microtc_cli.model.inference import TraitModel
+from microtc_cli.model.manifest import (
+    FORMAT_VERSION,
+    Entry,
+    Manifest,
+    manifest_from_json,
+    manifest_to_json,
+)
+from microtc_cli.model.members import Block, Member, MemberSpec
+from microtc_cli.model.targets import count_outputs
 from microtc_cli.text import TEXT_VERSION
 
-FORMAT_VERSION = 3
+ModelsByLanguage = Mapping[str, Mapping[str, TraitModel]]  # and then by trait
 
-_FORMAT, _MANIFEST, _CHECKSUMS = "microtc.json", "manifest.json", "checksums.json"
-_Language = Annotated[
-    str, msgspec.Meta(pattern=r"^[a-z][a-z0-9]{0,19}\Z")
-]  # it becomes a folder's name
+_VERSIONS = "microtc.json"
+_MANIFEST = "manifest.json"
 
-is_model = begins_with(_FORMAT.encode())
+# What the libraries raise for a file that was cut or changed, and for one whose parts do not fit.
+_DAMAGED = (
+    ChecksumError,
+    zipfile.BadZipFile,
+    zlib.error,
+    json.JSONDecodeError,
+    EOFError,
+    RuntimeError,
+    OSError,
+)
+_UNSOUND = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    OverflowError,
+    msgspec.ValidationError,
+)
 
-
-@dataclass
-class Entry:
-    """What the manifest says of one classifier. An older one lacks the fields with a default."""
-
-    config: dict[str, Any]
-    classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=2)]
-    numeric: bool = False
-    sizes: tuple[int, ...] = ()  # of the classes in training
-    estimate: Estimate | None = None
-    number_estimate: NumberScores | None = None
-    integers: tuple[int | bool, ...] = ()
-    length: Annotated[int, msgspec.Meta(ge=0)] = 0
-    members: list[dict[str, Any]] = field(default_factory=list)  # the names of their arrays
-    head: str | None = None
-    profile: str | None = None
-    words: tuple[str, int] | None = None  # the profile's vocabulary, and its width
-    mix: Mix | None = None
-
-
-@dataclass
-class Manifest:
-    edition: Edition
-    languages: Annotated[
-        dict[_Language, Annotated[dict[str, Entry], msgspec.Meta(min_length=1)]],
-        msgspec.Meta(min_length=1),
-    ]
-    layout: Layout = field(default_factory=Layout)
-    seed: int | None = None
-    version: str | None = None  # of the microtc that trained it
-    format: int = FORMAT_VERSION
-
-
-Languages = Mapping[str, Mapping[str, Classifier]]  # then by trait
+is_model = begins_with(_VERSIONS.encode())
 
 
 def model_file(path: Path) -> Path:
-    """PAN's two-step calls name a folder for the model."""
+    """Return the model's file. PAN's calls name a folder for it."""
     return path / "model.microtc" if path.is_dir() else path
 
 
-class _Writer:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive, self.checksums = archive, dict[str, str]()
-        self._names: dict[int, str] = {}
-        self._kept: list[Classifier] = []  # so that no featuriser's id is used again
+def write_model(path: Path, manifest: Manifest, languages: ModelsByLanguage) -> None:
+    """Save models. The file is replaced only once the new one is whole."""
+    document = manifest_to_json(manifest)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as zip_file:
+        archive = ArchiveWriter(zip_file)
+        versions = {"format_version": FORMAT_VERSION, "text_version": TEXT_VERSION}
+        archive.add_json(_VERSIONS, versions)
+        writer = _ModelWriter(archive)
+        for lang, trait in manifest.entries:
+            array_names = writer.add_model(f"{lang}/{trait}", languages[lang][trait])
+            document["languages"][lang][trait] |= array_names
+        archive.add_json(_MANIFEST, document)
+        archive.finish()
 
-    def _add(self, name: str, *pieces: Any) -> None:
-        digest = hashlib.sha256()
-        large = sum(len(piece) for piece in pieces) > 2**30
-        with self._archive.open(zipfile.ZipInfo(name), "w", force_zip64=large) as member:
-            for piece in pieces:
-                digest.update(piece)
-                member.write(piece)
-        self.checksums[name] = digest.hexdigest()
 
-    def json(self, name: str, content: object) -> None:
-        self._add(name, json.dumps(content, indent=1).encode())
+class _ModelWriter:
+    """Writes the arrays of trait models. A featuriser that several share is written once."""
 
-    def _array(self, name: str, array: NDArray[Any]) -> None:
-        """Without a copy of it."""
-        array, header = np.ascontiguousarray(array), io.BytesIO()
-        np.lib.format.write_array_header_1_0(
-            header, np.lib.format.header_data_from_array_1_0(array)
-        )
-        self._add(f"{name}.npy", header.getvalue(), array.reshape(-1).view(np.uint8).data)
+    def __init__(self, archive: ArchiveWriter) -> None:
+        """Start with nothing written."""
+        self._archive = archive
+        self._featuriser_names: dict[Featuriser, str] = {}  # featurisers compare by identity
 
-    def _table(self, name: str, array: NDArray[np.float32]) -> None:
-        """One that has 256 different numbers at most is a list of them, and a byte for each cell."""
-        lower, upper = (
-            (array := np.ascontiguousarray(array, np.float32)).view("<u2").reshape(-1, 2).T
-        )
-        if lower.any() or len(levels := np.bincount(upper).nonzero()[0]) > 256:
-            return self._array(name, array)
-        places = np.zeros(2**16, np.uint8)
-        places[levels] = range(len(levels))
-        self._array(f"{name}.levels", (levels << 16).astype(np.uint32).view(np.float32))
-        self._array(name, np.reshape(places[upper], array.shape))
+    def add_model(self, prefix: str, model: TraitModel) -> dict[str, Any]:
+        """Write a model's arrays, and return the fields of its entry that describe them."""
+        fields: dict[str, Any] = {"integers": model.integer_classes, "length": model.median_length}
+        fields["members"] = [
+            self._add_member(f"{prefix}/{index}", member, model.featurisers)
+            for index, member in enumerate(model.members)
+        ]
+        fields |= {"mix": None, "head": None, "profile": None}
+        if model.drift_detector:
+            words = model.featurisers[model.words]
+            fields["words"] = (self._add_featuriser(f"{prefix}/words", words), words.width)
+        if isinstance(model.combiner, Calibrator):
+            fields["head"] = self._add_fields(f"{prefix}/head", model.combiner)
+        elif len(model.members) > 1:
+            fields["mix"] = [model.combiner.weights]
+        if model.drift_detector:
+            fields["profile"] = self._add_fields(f"{prefix}/profile", model.drift_detector)
+        return fields
 
-    def _featuriser(self, name: str, featuriser: Featuriser) -> str:
-        """Each is written once, under the first name that it is given."""
-        if self._names.setdefault(id(featuriser), name) == name:
-            for kind, array in featuriser.arrays().items():
-                self._array(f"{name}.{kind}", array)
-        return self._names[id(featuriser)]
-
-    def _member(
+    def _add_member(
         self, prefix: str, member: Member, featurisers: Mapping[FeatureSpec, Featuriser]
-    ) -> object:
+    ) -> dict[str, Any]:
+        """Write a member's blocks, and return its description."""
         blocks = []
-        for place, (source, block) in enumerate(
-            zip(member.recipe.sources, member.blocks, strict=True)
-        ):
-            name = f"{prefix}-{place}"
-            blocks.append({"name": name, "vocabulary": self._featuriser(name, featurisers[source])})
-            for kind, array in block._asdict().items():
-                self._table(f"{name}.{kind}", array)
+        for index, block in enumerate(member.blocks):
+            name = f"{prefix}-{index}"
+            featuriser = featurisers[member.spec.feature_specs[index]]
+            blocks.append({"name": name, "vocabulary": self._add_featuriser(name, featuriser)})
+            self._archive.add_table(f"{name}.weights", block.weights)
+            self._archive.add_table(f"{name}.coefficients", block.coefficients)
         return {"bias": member.bias.tolist(), "blocks": blocks}
 
-    def classifier(self, lang: str, trait: str, classifier: Classifier) -> dict[str, Any]:
-        """Writes its arrays, and gives their part of its entry."""
-        self._kept.append(classifier)
-        known = classifier.featurisers
-        members = [
-            self._member(f"{lang}/{trait}/{place}", one, known)
-            for place, one in enumerate(classifier.members)
-        ]
-        names: dict[str, Any] = {
-            "mix": classifier.combiner if isinstance(classifier.combiner, Mix) else None
-        }
-        if words := classifier.profile and known[classifier.config.words]:
-            names["words"] = self._featuriser(f"{lang}/{trait}/words", words), words.width
-        for kind, part in {"head": classifier.head, "profile": classifier.profile}.items():
-            names[kind] = f"{lang}/{trait}/{kind}" if part else None
-            for name, array in vars(part).items() if part else []:
-                self._array(f"{names[kind]}.{name}", array.astype(np.float64))
-        return {
-            "integers": classifier.integers,
-            "length": classifier.length,
-            "members": members,
-            **names,
-        }
+    def _add_featuriser(self, name: str, featuriser: Featuriser) -> str:
+        """Write a featuriser unless it is in the file already, and return the name that it has."""
+        if featuriser not in self._featuriser_names:
+            self._featuriser_names[featuriser] = name
+            for kind, array in featuriser.arrays().items():
+                self._archive.add_array(f"{name}.{kind}", array)
+        return self._featuriser_names[featuriser]
+
+    def _add_fields(self, name: str, arrays: Calibrator | DriftDetector) -> str:
+        """Write each field of a dataclass of arrays, and return the name."""
+        for field, array in vars(arrays).items():
+            self._archive.add_array(f"{name}.{field}", array.astype(np.float64))
+        return name
 
 
-def write_model(path: Path, manifest: Manifest, languages: Languages) -> None:
-    """The same content gives the same bytes."""
-    plain = msgspec.to_builtins(manifest)
-    plain.pop("format", None), plain["edition"].pop("ranking", None)
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        writer = _Writer(archive)
-        writer.json(_FORMAT, {"format_version": FORMAT_VERSION, "text_version": TEXT_VERSION})
-        for lang, trait in (
-            (lang, trait) for lang, entries in manifest.languages.items() for trait in entries
-        ):
-            plain["languages"][lang][trait] |= writer.classifier(
-                lang, trait, languages[lang][trait]
-            )
-        writer.json(_MANIFEST, plain)
-        writer.json(_CHECKSUMS, dict(writer.checksums))
+class ModelFile(Mapping[str, Mapping[str, TraitModel]]):
+    """An open model file, as a mapping from each language to its models by trait.
 
+    A language is loaded when it is asked for, and only the last one stays in memory.
 
-class _Damaged(Exception):
-    pass
-
-
-class ModelFile(Mapping[str, Mapping[str, Classifier]]):
-    """Each part is checked as it is read. Only the language that was last asked for stays in memory."""
+    Attributes:
+        path: The file.
+        manifest: Its manifest.
+    """
 
     def __init__(self, path: Path) -> None:
-        if not (path := model_file(path)).is_file():
+        """Open the file, and check its versions and its manifest."""
+        self.path = model_file(path)
+        if not self.path.is_file():
             raise DataError(
-                f"There is no model file {path}. Make one with `microtc train`, and name it with -m."
+                f"There is no model file {self.path}. "
+                "Make one with `microtc train`, and name it with -m."
             )
-        self.path, self._last = path, dict[str, dict[str, Classifier]]()
+        self._file = self.path.open("rb")
+        finalize(self, self._file.close)
+        self._last_loaded: dict[str, dict[str, TraitModel]] = {}
+
+        zip_file = self._open_zip()
+        with self._explaining_errors():
+            versions = json.loads(zip_file.read(_VERSIONS))
+            format_is_newer = versions["format_version"] > FORMAT_VERSION
+            is_newer = format_is_newer or versions.get("text_version", 1) > TEXT_VERSION
+        if is_newer:
+            raise DataError(
+                f"{self.path} has a newer model format than this microtc reads. Upgrade microtc."
+            )
+        with self._explaining_errors():
+            archive = ArchiveReader(zip_file)
+            format_version = archive.read_json(_VERSIONS)["format_version"]
+            self.manifest = manifest_from_json(archive.read_json(_MANIFEST), format_version)
+
+    def __getitem__(self, lang: str) -> dict[str, TraitModel]:
+        """Return one language's models by trait."""
+        entries = self.manifest.languages[lang]
+        models = self._last_loaded.get(lang)
+        if models is None:
+            self._last_loaded = {}  # frees the last language before the next is read
+            zip_file = self._open_zip()
+            with self._explaining_errors():
+                reader = _ModelReader(ArchiveReader(zip_file), self.manifest.format)
+                models = {trait: reader.read_model(entry) for trait, entry in entries.items()}
+            self._last_loaded = {lang: models}
+        return models
+
+    def __iter__(self) -> Iterator[str]:
+        """Iterate over the languages."""
+        return iter(self.manifest.languages)
+
+    def __len__(self) -> int:
+        """Return the number of languages."""
+        return len(self.manifest.languages)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the models themselves, since the file may not be there for the receiver."""
+        return dict, (dict(self),)
+
+    def _open_zip(self) -> zipfile.ZipFile:
+        """Open the zip for one reader, which shares no state with other threads or processes."""
         try:
-            self._archive = zipfile.ZipFile(path)
-            self._archive.getinfo(_FORMAT)
+            zip_file = zipfile.ZipFile(PrivateCursor(self._file))
+            zip_file.getinfo(_VERSIONS)
         except (zipfile.BadZipFile, NotImplementedError, ValueError, KeyError):
-            cause = (
-                "is truncated: the end of the model is missing"
-                if is_model(path)
-                else "is not a microtc model"
-            )
-            raise DataError(f"{path} {cause}. Copy the file that `microtc train` wrote.") from None
-        with self._checking():
-            versions = json.loads(self._archive.read(_FORMAT))
-            if (
-                versions["format_version"] > FORMAT_VERSION
-                or versions.get("text_version", 1) > TEXT_VERSION
-            ):
-                raise DataError(
-                    f"{path} has a newer model format than this microtc reads. Upgrade microtc."
-                )
-            self._checksums = json.loads(self._archive.read(_CHECKSUMS))
-            plain = json.loads(self._read(_MANIFEST)) | {
-                "format": json.loads(self._read(_FORMAT))["format_version"]
-            }
-            old = plain["languages"].values() if plain["format"] == 1 else ()
-            for entry in (entry for own in old for entry in own.values()):
-                entry |= {
-                    "config": entry["config"] | PLAIN,
-                    "members": [dict(entry)],
-                }  # it had the lead alone
-            self.manifest = msgspec.convert(plain, Manifest)
-            for entry in (
-                entry for own in self.manifest.languages.values() for entry in own.values()
-            ):
-                entry.config = Config().updated(entry.config, "its config").table()
-                if len(set(entry.classes)) < len(entry.classes) or len(entry.sizes) not in (
-                    0,
-                    len(entry.classes),
-                ):
-                    raise ValueError("each class needs a name and a size of its own")
+            cause = "is not a microtc model"
+            if is_model(self.path):
+                cause = "is truncated: the end of the model is missing"
+            raise DataError(
+                f"{self.path} {cause}. Copy the file that `microtc train` wrote."
+            ) from None
+        return zip_file
 
     @contextmanager
-    def _checking(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
+        """Turn the errors of reading a bad file into messages for the user."""
         try:
             yield
-        except (
-            _Damaged,
-            zipfile.BadZipFile,
-            zlib.error,
-            json.JSONDecodeError,
-            EOFError,
-            RuntimeError,
-            OSError,
-        ):
+        except _DAMAGED:
             raise DataError(
-                f"{self.path} was altered or damaged: its checksums do not match. Copy or train it again."
+                f"{self.path} was altered or damaged: its checksums do not match. "
+                "Copy or train it again."
             ) from None
-        except (
-            LookupError,
-            TypeError,
-            ValueError,
-            AttributeError,
-            OverflowError,
-            msgspec.ValidationError,
-        ) as error:
+        except _UNSOUND as error:
+            # A DataError about one of the model's parts begins with "its". Any other, such as that
+            # of a missing extra, is not the file's fault.
             if isinstance(error, DataError) and not error.message.startswith("its "):
                 raise
             raise DataError(
                 f"{self.path} is not a sound model: its parts do not fit ({error}). Train it again."
             ) from None
 
-    def _read(self, name: str) -> bytes:
-        if hashlib.sha256(data := self._archive.read(name)).hexdigest() != self._checksums[name]:
-            raise _Damaged
-        return data
 
-    def _array(self, name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
-        """A checksum shows only that a file is as its writer left it. So each array must fit its place."""
-        array: NDArray[Any] = np.load(io.BytesIO(self._read(f"{name}.npy")), allow_pickle=False)
-        if array.dtype != dtype or not all(
-            size in (None, own) for size, own in zip(shape, array.shape, strict=True)
-        ):
-            raise ValueError(f"{name} has the wrong type or shape")
-        if (
-            array.dtype.kind == "f"
-            and array.size
-            and not np.isfinite([array.min(), array.max()]).all()
-        ):
-            raise ValueError(f"{name} is not finite")
-        return array
+class _ModelReader:
+    """Reads the trait models of one language, which share their featurisers."""
 
-    def _table(self, name: str, *shape: int | None) -> NDArray[np.float32]:
-        if f"{name}.levels.npy" not in self._checksums:
-            return self._array(name, np.float32, *shape)
-        return self._array(f"{name}.levels", np.float32, None)[self._array(name, np.uint8, *shape)]  # type: ignore[no-any-return]
+    def __init__(self, archive: ArchiveReader, format_version: int) -> None:
+        """Start with nothing read."""
+        self._archive = archive
+        self._format_version = format_version
+        self._featurisers: dict[FeatureSpec, Featuriser] = {}
 
-    def _featuriser(
-        self, source: FeatureSpec, name: str, width: int, known: dict[FeatureSpec, Featuriser]
-    ) -> None:
-        def arrays(kind: str, dtype: type) -> NDArray[Any]:
-            array = self._array(f"{name}.{kind}", dtype, None)
-            if (self.manifest.format, kind) == (1, "terms"):  # they ended with a stop
-                return array[: len(arrays("columns", np.int32))]
+    def read_model(self, entry: Entry) -> TraitModel:
+        """Read the model that an entry of the manifest describes."""
+        config = Config().updated(entry.config, "its config")
+        n_classes = len(entry.classes)
+        members = [
+            self._read_member(spec, description, count_outputs(n_classes))
+            for spec, description in zip(config.members, entry.members, strict=True)
+        ]
+
+        feature_specs = config.feature_specs
+        drift_detector = None
+        if entry.profile and entry.words:
+            name, width = entry.words
+            self._read_featuriser(config.words, name, width)
+            feature_specs.append(config.words)
+            drift_detector = self._read_drift_detector(entry.profile, n_classes)
+
+        return TraitModel(
+            config=config,
+            classes=entry.classes,
+            featurisers={spec: self._featurisers[spec] for spec in feature_specs},
+            members=members,
+            combiner=self._read_combiner(entry, config),
+            drift_detector=drift_detector,
+            median_length=entry.length,
+            integer_classes=entry.integers,
+        )
+
+    def _read_member(self, spec: MemberSpec, description: Any, n_outputs: int) -> Member:
+        """Read a member, and the featurisers that it needs."""
+        bias = np.asarray_chkfinite(description["bias"], np.float64).reshape(n_outputs)
+        blocks = []
+        for feature_spec, names in zip(spec.feature_specs, description["blocks"], strict=True):
+            weights = self._archive.read_table(f"{names['name']}.weights", (None,))
+            shape = (len(weights), n_outputs)
+            coefficients = self._archive.read_table(f"{names['name']}.coefficients", shape)
+            blocks.append(Block(weights, coefficients))
+            self._read_featuriser(feature_spec, names["vocabulary"], len(weights))
+        return Member(spec, blocks, bias)
+
+    def _read_featuriser(self, spec: FeatureSpec, name: str, width: int) -> None:
+        """Read a featuriser unless that has been done, and check its width."""
+
+        def read_array(kind: str, dtype: type) -> NDArray[Any]:
+            array = self._archive.read_array(f"{name}.{kind}", dtype, (None,))
+            if self._format_version == 1 and kind == "terms":  # these ended with a sentinel
+                return array[: len(read_array("columns", np.int32))]
             return array
 
-        if source not in known:
-            known[source] = source.load(arrays, width)
-        if known[source].width != width:
+        if spec not in self._featurisers:
+            self._featurisers[spec] = spec.load(read_array, width)
+        if self._featurisers[spec].width != width:
             raise ValueError(f"{name} has another width")
 
-    def _member(
-        self, recipe: Recipe, entry: Any, classes: int, known: dict[FeatureSpec, Featuriser]
-    ) -> Member:
-        blocks, bias = [], np.asarray_chkfinite(entry["bias"], np.float64).reshape(outputs(classes))
-        for source, part in zip(recipe.sources, entry["blocks"], strict=True):
-            weights = self._table(f"{part['name']}.weights", None)
-            blocks.append(
-                Block(weights, self._table(f"{part['name']}.coefficients", len(weights), len(bias)))
-            )
-            self._featuriser(source, part["vocabulary"], len(weights), known)
-        return Member(recipe, blocks, bias)
+    def _read_combiner(self, entry: Entry, config: Config) -> Combiner:
+        """Read the calibrator, or the weights of a model without one."""
+        n_members = len(entry.members)
+        if config.calibrate:
+            return self._read_calibrator(entry.head, n_members, len(entry.classes))
+        weights = entry.mix[0] if entry.mix else (1.0,)
+        if len(weights) != n_members:
+            raise ValueError("each member needs a weight")
+        return WeightedMean(weights)
 
-    def _profile(self, name: str, classes: int) -> Profile:
-        by_class = classes, WORDS + 1
-        shapes = {
-            "rates": by_class,
-            "variances": by_class,
-            "usual": by_class[1:],
-            "least_overlap": (1,),
-        }
-        arrays = {
-            kind: self._array(f"{name}.{kind}", np.float64, *shape)
-            for kind, shape in shapes.items()
-        }
-        if min(array.min() for array in arrays.values()) < 0 or not arrays["usual"][-1]:
-            raise ValueError(f"{name} has impossible rates")
-        return Profile(**arrays)
-
-    def _head(self, name: str | None, members: int, classes: int) -> Head:
-        shares = self._array(f"{name}.shares", np.float64, classes)
-        knots = self._array(f"{name}.knots", np.float64, None)
+    def _read_calibrator(self, name: str | None, n_members: int, n_classes: int) -> Calibrator:
+        """Read a calibrator."""
+        read = self._archive.read_array
+        shares = read(f"{name}.shares", np.float64, (n_classes,))
+        knots = read(f"{name}.knots", np.float64, (None,))
         if shares.min() <= 0 or knots[0] != 0 or (np.diff(knots) <= 0).any():
             raise ValueError(f"{name} has impossible shares or amounts")
-        shape = len(knots), members + classes, members + classes
-        parameters = self._array(f"{name}.parameters", np.float64, *shape[:2])
-        return Head(shares, knots, parameters, self._array(f"{name}.spreads", np.float64, *shape))
+        n_parameters = n_members + n_classes
+        parameters = read(f"{name}.parameters", np.float64, (len(knots), n_parameters))
+        spreads = read(f"{name}.spreads", np.float64, (len(knots), n_parameters, n_parameters))
+        return Calibrator(shares, knots, parameters, spreads)
 
-    def _classifier(self, entry: Entry, known: dict[FeatureSpec, Featuriser]) -> Classifier:
-        config, classes = Config().updated(entry.config, "its config"), len(entry.classes)
-        members = [
-            self._member(*pair, classes, known)
-            for pair in zip(config.recipes, entry.members, strict=True)
-        ]
-        if entry.mix and len(entry.mix.weights) != len(members):
-            raise ValueError("each member needs a weight")
-        combiner, profile = (
-            self._head(entry.head, len(members), classes) if config.calibrate else entry.mix,
-            None,
+    def _read_drift_detector(self, name: str, n_classes: int) -> DriftDetector:
+        """Read a drift detector."""
+        read = self._archive.read_array
+        detector = DriftDetector(
+            rates=read(f"{name}.rates", np.float64, (n_classes, N_WORDS + 1)),
+            variances=read(f"{name}.variances", np.float64, (n_classes, N_WORDS + 1)),
+            usual=read(f"{name}.usual", np.float64, (N_WORDS + 1,)),
+            least_overlap=read(f"{name}.least_overlap", np.float64, (1,)),
         )
-        if entry.profile and entry.words:
-            self._featuriser(config.words, *entry.words, known)
-            profile = self._profile(entry.profile, classes)
-        own = {
-            source: known[source] for source in [*config.sources, *[config.words] * bool(profile)]
-        }
-        return Classifier(
-            config,
-            entry.classes,
-            own,
-            members,
-            combiner,
-            entry.integers,
-            entry.numeric,
-            entry.length,
-            profile,
-        )
-
-    def __getitem__(self, lang: str) -> dict[str, Classifier]:
-        entries, known = self.manifest.languages[lang], dict[FeatureSpec, Featuriser]()
-        if not (found := self._last.get(lang)):
-            self._last = {}
-            with self._checking():
-                found = {trait: self._classifier(entry, known) for trait, entry in entries.items()}
-            self._last = {lang: found}
-        return found
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.manifest.languages)
-
-    def __len__(self) -> int:
-        return len(self.manifest.languages)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return dict, (dict(self),)
+        has_negative = any(array.min() < 0 for array in vars(detector).values())
+        if has_negative or not detector.usual[-1]:
+            raise ValueError(f"{name} has impossible rates")
+        return detector

@@ -1,12 +1,13 @@
-"""An explanation, for the terminal and as one offline page."""
+"""The result of `explain`, for the terminal and as one offline page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from microtc_cli.errors import Problem
 from microtc_cli.evaluation.results import plain
-from microtc_cli.model.explain import Part, Reasons, Term
+from microtc_cli.model.explain.author import Post, Reasons, WeightedText
+from microtc_cli.model.explain.classes import Term
 from microtc_cli.tabular import format_table, page, printable
 
 CAVEAT = "These terms describe this corpus and this model, not the people of a class."
@@ -14,56 +15,79 @@ CAVEAT = "These terms describe this corpus and this model, not the people of a c
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    terms: dict[str, dict[str, dict[str, list[Term]]]]  # by language, trait and class
-    authors: dict[str, dict[str, dict[str, Reasons]]]  # by language, id and trait
-    problems: Sequence[Problem] = field(repr=False)  # of authors who were left out
+    """The terms behind a model's answers. It prints as `microtc explain` does.
+
+    Attributes:
+        terms: By language, trait and class, the terms that speak most for the class.
+        authors: By language, id and trait, the reasons for each named author's answer.
+        problems: The authors who were left out, and why.
+    """
+
+    terms: dict[str, dict[str, dict[str, list[Term]]]]
+    authors: dict[str, dict[str, dict[str, Reasons]]]
+    problems: Sequence[Problem] = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` prints, as dicts, lists, strings and numbers."""
         return dict(plain(self))
 
     def __repr__(self) -> str:
-        return render_text(self)
+        """Show the named authors, or without any, each class's terms."""
+        sections = _author_sections(self) if self.authors else _class_sections(self)
+        return "\n\n".join([*sections, CAVEAT])
 
 
-def _signed(part: Part) -> str:
-    return f"  {part.weight:+.3f}  {printable(' '.join(part.text.split()))}"
+def render_page(explanation: Explanation) -> str:
+    """Return an HTML page with the terms as bars, and the named authors' posts shaded."""
+    return page("reports", "explanation", result=explanation, caveat=CAVEAT)
 
 
-def _author(title: str, found: Reasons) -> Iterator[str]:
-    probability = "" if found.probability is None else f", probability {found.probability:.3f}"
-    yield printable(f"{title}: {found.answer}{probability}")
-    gain, loss = (
-        sum(part.weight for part in parts) for parts in (found.terms_for, found.terms_against)
-    )
-    rest = f"{found.rest:+.3f} other terms, {found.base:+.3f} base"
-    yield f"Score {found.score:.3f} = {gain:.3f} for, {loss:+.3f} against, {rest}"
-    if found.encoder:
-        yield f"Of the other terms' part, {found.encoder:+.3f} is the encoder's."
-    posts = [Part(post.text, post.weight) for post in found.posts]
-    lists = {"For:": found.terms_for, "Against:": found.terms_against, "Most telling posts:": posts}
-    for heading, parts in lists.items():
-        yield from [heading, *map(_signed, parts)] if parts else []
-
-
-def render_text(result: Explanation) -> str:
-    """The named authors, or else each class's terms. Text comes last on a line, where its direction upsets nothing."""
-    parts = [
-        "\n".join(_author(f"{name}, {lang} {trait}", found))
-        for lang, authors in result.authors.items()
-        for name, traits in authors.items()
-        for trait, found in traits.items()
-    ]
-    for lang, traits in result.terms.items() if not result.authors else []:
+def _class_sections(explanation: Explanation) -> list[str]:
+    """Return a table of terms for each class."""
+    sections = []
+    for lang, traits in explanation.terms.items():
         for trait, classes in traits.items():
             for name, terms in classes.items():
+                # A user's text comes last on a line, where right-to-left writing upsets nothing.
                 rows = [[term.weight, term.authors, term.term] for term in terms]
-                parts.append(
-                    printable(f"{lang} {trait}: {name}")
-                    + "\n"
-                    + format_table(["weight", "authors", "term"], rows)
-                )
-    return "\n\n".join([*parts, CAVEAT])
+                table = format_table(["weight", "authors", "term"], rows)
+                sections.append(printable(f"{lang} {trait}: {name}") + "\n" + table)
+    return sections
 
 
-def render_page(result: Explanation) -> str:
-    return page("reports", "explanation", result=result, caveat=CAVEAT)
+def _author_sections(explanation: Explanation) -> list[str]:
+    """Return the reasons for each named author and trait."""
+    sections = []
+    for lang, authors in explanation.authors.items():
+        for name, traits in authors.items():
+            for trait, reasons in traits.items():
+                sections.append(_describe_reasons(f"{name}, {lang} {trait}", reasons))
+    return sections
+
+
+def _describe_reasons(title: str, reasons: Reasons) -> str:
+    """Lay out one author's answer, the sum that gives its score, and the terms and posts."""
+    heading = f"{title}: {reasons.answer}"
+    if reasons.probability is not None:
+        heading += f", probability {reasons.probability:.3f}"
+    total_for = sum(term.weight for term in reasons.terms_for)
+    total_against = sum(term.weight for term in reasons.terms_against)
+    lines = [
+        printable(heading),
+        f"Score {reasons.score:.3f} = {total_for:.3f} for, {total_against:+.3f} against, "
+        f"{reasons.rest:+.3f} other terms, {reasons.base:+.3f} base",
+    ]
+    if reasons.encoder:
+        lines.append(f"Of the other terms' part, {reasons.encoder:+.3f} is the encoder's.")
+    lines += _weighted_list("For:", reasons.terms_for)
+    lines += _weighted_list("Against:", reasons.terms_against)
+    lines += _weighted_list("Most telling posts:", reasons.posts)
+    return "\n".join(lines)
+
+
+def _weighted_list(heading: str, items: Sequence[WeightedText | Post]) -> list[str]:
+    """Return a heading and a line for each text with its weight, or nothing without any."""
+    if not items:
+        return []
+    lines = [f"  {item.weight:+.3f}  {printable(' '.join(item.text.split()))}" for item in items]
+    return [heading, *lines]

@@ -1,72 +1,103 @@
-"""Choosing a lead's committee from a pool, by out-of-fold log-loss and within a limit on the time to predict."""
+"""Choosing a committee from a pool of members, within a limit on the time to predict."""
 
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from microtc_cli.arrays import Floats, Indices, Values
+from microtc_cli.arrays import Floats, Indices
+from microtc_cli.model.calibrator import fit_knot
 from microtc_cli.model.config import Config
-from microtc_cli.model.head import fit_knot, log_softmax
-from microtc_cli.model.trainer import Trainer
+from microtc_cli.model.crossfit import MemberFitter, out_of_fold
+from microtc_cli.model.plan import TrainingPlan
+from microtc_cli.model.scores import log_softmax
 from microtc_cli.text.tokens import Tokenizer
 
-# The limit is on the work that depends on the config. Reading comes on top, so predicting slows by less than this.
+# The limit on `work`. Reading the posts comes on top, so predicting slows by less than this.
 MOST_WORK = 2.7
+
+_WORDS_PER_CHARACTER = 0.35  # in time: a word's token is longer, and rarer
+_COST_OF_RARE_TERMS = 5  # a vocabulary with every rare term takes long to load
 
 
 def work(config: Config) -> float:
-    """A rough measure of the time to predict, for each character, with the default's as 1. It needs no counting."""
-
-    def tokens(tokenizer: Tokenizer) -> float:
-        return 1 if tokenizer.characters else 0.35
-
-    def variety(tokenizer: Tokenizer) -> float:  # an author's distinct terms over their tokens
-        return (
-            min(tokenizer.size**2 / 30, 1) if tokenizer.characters else min(tokenizer.size / 2, 1)
-        )
-
-    def total(one: Config) -> float:
-        rare = (
-            5 if one.min_authors == 1 else 1
-        )  # a vocabulary with every rare term takes long to load
-        read = [*one.tokenizers, *(seat.tokenizer for seat in one.committee)]
-        lookups = sum(
-            tokens(own) * (2 + 2 * rare * variety(own) ** 2) for own in dict.fromkeys(read)
-        )
-        return lookups + sum(tokens(own) * variety(own) for own in read)
-
-    return total(config) / total(Config())
+    """Guess the time to predict, as a multiple of the default config's. Nothing is counted."""
+    return _absolute_work(config) / _absolute_work(Config())
 
 
-def _cross_fitted_loss(
-    scores: Values, labels: Indices, folds: Indices, shares: Floats, trust: list[float]
-) -> float:
-    loss, members = 0.0, scores.shape[2]
-    for held in (folds == fold for fold in np.unique(folds)):
-        parameters, _ = fit_knot(scores[~held], labels[~held], shares, trust)
-        logs = log_softmax(scores[held] @ parameters[:members] + parameters[members:])
-        loss -= np.take_along_axis(logs, labels[held, None], 1).sum()
-    return loss / len(labels)
-
-
-def choose_committee(trainer: Trainer, pool: Config, most_work: float) -> Config:
-    """Drops the least needed member of `pool` again and again, and keeps the committee with the least loss.
-
-    Which member is least needed is partly luck, and flatters the smaller committee. So each drop costs one nat in all.
-    """
-    config = trainer.feasible(pool)
-    scores, labels = (
-        trainer.out_of_fold(config.recipes, trainer.tested).scores,
-        trainer.target.values,
+def _absolute_work(config: Config) -> float:
+    """Add up the work for one character: a look-up for each tokenizer, and a sum for each block."""
+    blocks = [*config.tokenizers, *(name.tokenizer for name in config.committee)]
+    vocabulary_cost = _COST_OF_RARE_TERMS if config.min_authors == 1 else 1
+    look_ups = sum(
+        _token_rate(tokenizer) * (2 + 2 * vocabulary_cost * _type_token_ratio(tokenizer) ** 2)
+        for tokenizer in dict.fromkeys(blocks)
     )
-    shares, losses = np.maximum(trainer.target.sizes, 0.5) / len(labels), {}
-    while config.committee:
-        if work(config) <= most_work:
-            losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.trust)
-        parameters, spread = fit_knot(scores, labels, shares, config.trust)
-        needs = parameters**2 / np.maximum((spread**2).sum(1), 1e-300)  # Wald's statistic
-        idle = int(needs[1 : 1 + len(config.committee)].argmin())
-        config = replace(config, committee=config.committee[:idle] + config.committee[idle + 1 :])
-        scores = np.delete(scores, idle + 1, axis=2)
-    losses[config] = _cross_fitted_loss(scores, labels, trainer.folds, shares, config.trust)
-    return min(losses, key=lambda one: losses[one] - len(one.committee) / len(labels))
+    sums = sum(_token_rate(tokenizer) * _type_token_ratio(tokenizer) for tokenizer in blocks)
+    return look_ups + sums
+
+
+def _token_rate(tokenizer: Tokenizer) -> float:
+    """Return the tokens that one character gives."""
+    return 1 if tokenizer.characters else _WORDS_PER_CHARACTER
+
+
+def _type_token_ratio(tokenizer: Tokenizer) -> float:
+    """Guess an author's distinct terms over their tokens. Longer tokens repeat less."""
+    if tokenizer.characters:
+        return min(tokenizer.size**2 / 30, 1)
+    return min(tokenizer.size / 2, 1)
+
+
+def choose_committee(plan: TrainingPlan, fitter: MemberFitter, most_work: float) -> Config:
+    """Choose among the plan's committee by backward elimination.
+
+    The least needed member is dropped again and again, and the committee with the least
+    cross-validated log-loss wins. Which member is least needed is partly luck, and that flatters
+    the smaller committee. So each drop is charged one nat, summed over all authors.
+    """
+    config = plan.config
+    labels = fitter.target.values
+    scores = out_of_fold(plan, fitter, fitter.folds.is_scored).scores
+    class_sizes = np.bincount(labels, minlength=len(fitter.target.classes))
+    shares = np.maximum(class_sizes, 0.5) / len(labels)
+
+    losses = {}
+    while True:
+        if not config.committee or work(config) <= most_work:
+            loss = _cross_validated_loss(config, scores, labels, fitter.folds.fold, shares)
+            losses[config] = loss - len(config.committee) / len(labels)
+        if not config.committee:
+            return min(losses, key=losses.__getitem__)
+        index = _least_needed(config, scores, labels, shares)
+        config = replace(config, committee=config.committee[:index] + config.committee[index + 1 :])
+        scores = np.delete(scores, 1 + index, axis=2)  # the main SVM comes first
+
+
+def _prior_weights(config: Config) -> list[float]:
+    """Return each member's prior weight."""
+    return [spec.prior_weight for spec in config.members]
+
+
+def _least_needed(
+    config: Config, scores: NDArray[np.floating], labels: Indices, shares: Floats
+) -> int:
+    """Return the index in the committee of the member with the smallest Wald statistic."""
+    parameters, spread = fit_knot(scores, labels, shares, _prior_weights(config))
+    variances = np.maximum((spread**2).sum(axis=1), 1e-300)
+    wald_statistics = parameters**2 / variances
+    return int(wald_statistics[1 : 1 + len(config.committee)].argmin())
+
+
+def _cross_validated_loss(
+    config: Config, scores: NDArray[np.floating], labels: Indices, folds: Indices, shares: Floats
+) -> float:
+    """Return the mean log-loss, with each fold calibrated on the others."""
+    n_members = scores.shape[2]
+    total_loss = 0.0
+    for fold in np.unique(folds):
+        test = folds == fold
+        parameters = fit_knot(scores[~test], labels[~test], shares, _prior_weights(config))[0]
+        logits = scores[test] @ parameters[:n_members] + parameters[n_members:]
+        total_loss -= np.take_along_axis(log_softmax(logits), labels[test, None], axis=1).sum()
+    return total_loss / len(labels)

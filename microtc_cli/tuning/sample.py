@@ -13,8 +13,8 @@ from microtc_cli.arrays import Indices
 from microtc_cli.data import Dataset, Posts
 from microtc_cli.errors import DataError, warn
 from microtc_cli.evaluation import metrics
-from microtc_cli.model.folds import copy_notes, grouped, shuffle_within, split, stratum
-from microtc_cli.model.target import Target
+from microtc_cli.model.folds import assign_folds, copy_notes, group_codes, shuffle_within, strata_of
+from microtc_cli.model.targets import ClassTarget
 from microtc_cli.text.copies import find_copies
 from microtc_cli.text.excerpts import content
 
@@ -49,9 +49,9 @@ def _draw(
     ]  # authors with identical text go where the first of them does
 
 
-def _among(target: Target, authors: Indices) -> Target:
+def _among(target: ClassTarget, authors: Indices) -> ClassTarget:
     """The target for a list of just these authors, given in ascending order."""
-    own = target[np.isin(target.rows, authors)]
+    own = target.subset(np.isin(target.rows, authors))
     return replace(own, rows=authors.searchsorted(own.rows))
 
 
@@ -71,9 +71,9 @@ def _digest(*parts: object) -> str:
 class Sample:
     lang: str
     texts: Sequence[Posts]
-    targets: Mapping[str, Target]
+    targets: Mapping[str, ClassTarget]
     held_out_texts: Sequence[Posts]
-    held_out_targets: Mapping[str, Target]
+    held_out_targets: Mapping[str, ClassTarget]
     folds: Indices  # each author's fold: the first row for the search, the others for the finals
     metric: str
     seed: int
@@ -102,14 +102,14 @@ class Sample:
             for trait, own in dataset.truth.items()
             if trait not in dataset.edition.numeric
         }
-        targets = {trait: Target.of(column) for trait, column in labels.items()}
+        targets = {trait: ClassTarget.from_labels(column) for trait, column in labels.items()}
         generator, total = np.random.default_rng(seed), len(dataset.texts)
         # The trait with the most classes comes last, and is spread the most evenly.
-        strata = sorted((stratum(target, total) for target in targets.values()), key=np.max)
+        strata = sorted((strata_of(target, total) for target in targets.values()), key=np.max)
         copies = _identical(dataset.texts) if format_2 else find_copies(dataset.texts)
         for note in copy_notes(copies):
             warn(f"{dataset.lang}: {note}")
-        groups = grouped(copies, group)
+        groups = group_codes(copies, group)
         fraction = fraction or default_fraction(dataset.texts, 0 if format_2 else _MOST_CHARACTERS)
         if (distinct := len(np.unique(groups))) < (2 if group else folds):
             raise DataError(
@@ -117,7 +117,7 @@ class Sample:
             )
         drawing = np.random.default_rng(0) if seed and steady and not format_2 else generator
         if group:  # whole groups are held out, if two are left to search on
-            parts = split(strata, groups, min(distinct, 20), drawing)
+            parts = assign_folds(strata, groups, min(distinct, 20), drawing)
             inside = (parts < max(round(fraction * (parts.max() + 1)), 2)).nonzero()[0]
         else:
             inside = _draw(strata, copies, max(round(total * fraction), folds), drawing)
@@ -126,7 +126,9 @@ class Sample:
             _warn_of_rare_classes(dataset, trait, inside, folds)
         own = [column[inside] for column in strata]
         repeats = 1 + min(max(4000 // size, 2), 10)
-        dealt = np.array([split(own, groups[inside], folds, generator) for _ in range(repeats)])
+        dealt = np.array(
+            [assign_folds(own, groups[inside], folds, generator) for _ in range(repeats)]
+        )
         data = _digest([_digest(texts) for texts in dataset.texts], labels)
         dealing = _digest(inside.tolist(), dealt.tolist(), seed)
         return cls(

@@ -1,5 +1,6 @@
-"""The jobs of a search, and how a worker does them."""
+"""How a worker does the jobs of a search."""
 
+import math
 import time
 from dataclasses import replace
 
@@ -7,117 +8,151 @@ import numpy as np
 from cachetools import LRUCache
 
 from microtc_cli.arrays import Indices
-from microtc_cli.errors import DataError
+from microtc_cli.errors import DataError, Message, Option
 from microtc_cli.features import encoder
-from microtc_cli.features.specs import FittedFeatures
-from microtc_cli.model.classifier import as_evidence
 from microtc_cli.model.config import Config
-from microtc_cli.model.fit import Training
-from microtc_cli.model.material import Material
-from microtc_cli.model.trainer import NO_TERMS, Trainer
+from microtc_cli.model.crossfit import MemberFitter, out_of_fold
+from microtc_cli.model.plan import NO_TERMS, TrainingPlan, Validation, given_folds, plan_training
+from microtc_cli.model.store import FeatureStore
+from microtc_cli.model.training import TrainingAuthors, train_traits
+from microtc_cli.model.validation import held_out_answers
 from microtc_cli.tuning.committee import choose_committee
 from microtc_cli.tuning.jobs import MANY_AUTHORS, Job, Outcome, Stage
 from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.store import CachingStore
+
+_SEARCH_FOLDS = 0  # the row of `Sample.folds` for trials and committees
+_CACHED_FITTERS = 32
+_SMALLEST_PROBABILITY = 1e-9  # so that one sure mistake cannot make a log-loss infinite
+
+_OUT_OF_MEMORY = Message(
+    "Out of memory. Try fewer ", Option("jobs"), ", or a smaller ", Option("cache_mb"), "."
+)
+
+
+def precompute_features(sample: Sample, config: Config, jobs: int) -> None:
+    """Compute the slow features of a config's extra members once, to be sent to every worker."""
+    for member in config.extra_members:
+        store = FeatureStore([*sample.texts, *sample.held_out_texts], jobs)
+        store.features(member.feature_specs)
+        sample.vectors.update(encoder.vectors)
 
 
 def validation_answers(sample: Sample, trait: str, config: Config) -> Indices:
-    """Trains on the sample and predicts the held-out authors, as the commands would."""
-    known, unseen = sample.targets[trait], sample.held_out_targets[trait]
-    labels = {trait: [known.classes[value] for value in known.values]}
-    training = Training([sample.texts[row] for row in known.rows], labels, sample.seed)
-    classifier = training.fit({trait: config})[trait].classifier
-    return np.asarray(
-        classifier.decide(sample.held_out_texts[row] for row in unseen.rows).scores.argmax(1)
-    )
+    """Train on the sample and answer for the held-out authors, just as the commands would."""
+    target = sample.targets[trait]
+    texts = [sample.texts[row] for row in target.rows]
+    labels = [target.classes[code] for code in target.values]
+    authors = TrainingAuthors(texts, {trait: labels}, seed=sample.seed)
+    model = train_traits(authors, {trait: config})[trait].model
+
+    held_out_texts = [sample.held_out_texts[row] for row in sample.held_out_targets[trait].rows]
+    return np.asarray(model.answer(held_out_texts).scores.argmax(axis=1))
 
 
 class Scorer:
-    """Keeps what trials can share. The cache changes how long a trial takes, and never its result."""
+    """Does jobs on one sample. Its caches change how long a job takes, and never the result."""
 
     def __init__(self, sample: Sample, cache_bytes: int) -> None:
+        """Start with empty caches, of which that for features takes at most `cache_bytes`."""
         self._sample = sample
+        self._store = CachingStore(sample.texts, cache_bytes)
+        # Finalists have most of their members in common, so their fitters are kept.
+        self._final_fitters: LRUCache[tuple[str, int], MemberFitter] = LRUCache(_CACHED_FITTERS)
         encoder.vectors.update(sample.vectors)
-        cache: LRUCache[object, FittedFeatures] = LRUCache(
-            cache_bytes, getsizeof=lambda counted: counted.nbytes
-        )
-        self._material = Material(sample.texts, cache=cache)
-        self._finals: LRUCache[tuple[str, int], Trainer] = LRUCache(
-            32
-        )  # finalists share most of their members
-
-    def trainer(self, trait: str, repeat: int) -> Trainer:
-        target = self._sample.targets[trait]
-        return Trainer(
-            self._material, target, self._sample.seed, self._sample.folds[repeat, target.rows]
-        )
-
-    def _trial(self, job: Job) -> Outcome:
-        trainer, lead = self.trainer(job.trait, 0), job.config.lead
-        truth, first = trainer.target.values, trainer.folds == trainer.folds.min()
-        if job.config.calibrate:  # the head needs every fold, so nothing is pruned
-            answers = trainer.estimate(job.config).scores.argmax(1)
-            early = self._sample.score(truth[first], answers[first])
-            return Outcome(self._sample.score(truth, answers), first_fold=early)
-        evidence = as_evidence(trainer.held_out(lead, (int(trainer.folds.min()),)))
-        if (
-            early := self._sample.score(truth[first], evidence.scores[..., 0].argmax(1))
-        ) < job.cutoff:
-            return Outcome(early, first_fold=early, pruned=True)
-        evidence = trainer.out_of_fold([lead], trainer.tested)
-        if not evidence.terms.any():
-            raise DataError(NO_TERMS)
-        return Outcome(
-            self._sample.score(truth, evidence.scores[..., 0].argmax(1)), first_fold=early
-        )
-
-    def _committee(self, job: Job) -> Outcome:
-        chosen = choose_committee(self.trainer(job.trait, 0), job.config, job.most_work or np.inf)
-        return Outcome(0.0, committee=list(map(str, chosen.committee)))
-
-    def _final(self, job: Job) -> Outcome:
-        truth, answers, losses = self._sample.targets[job.trait].values, [], []
-        for repeat in self._sample.fresh_repeats:
-            if (job.trait, repeat) not in self._finals:
-                self._finals[job.trait, repeat] = self.trainer(job.trait, repeat)
-            trainer = self._finals[job.trait, repeat]
-            scores, probabilities = trainer.estimate(job.config, strict=len(truth) < MANY_AUTHORS)
-            answers.append(scores.argmax(1))
-            if probabilities is not None:
-                losses.append(
-                    -np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-9))
-                )
-        mean_losses, table = (
-            np.mean(losses, 0).round(4).tolist() if losses else None,
-            np.array(answers),
-        )
-        return Outcome(
-            self._sample.score(truth, table), predictions=table.tolist(), losses=mean_losses
-        )
-
-    def _validate(self, job: Job) -> Outcome:
-        answers = validation_answers(self._sample, job.trait, job.config)
-        truth = self._sample.held_out_targets[job.trait].values
-        return Outcome(self._sample.score(truth, answers), predictions=[answers.tolist()])
 
     def score(self, job: Job) -> Outcome:
+        """Do a job. A failure is an outcome too, since one config must not end the search."""
         start = time.perf_counter()
-        steps = {
-            Stage.SEARCH: self._trial,
-            Stage.COMMITTEE: self._committee,
-            Stage.FINAL: self._final,
-        }
         try:
-            if job.stage == Stage.VALIDATE:
-                outcome = self._validate(job)
-            else:
-                with self._material.holding(job.config.sources):
-                    outcome = steps[job.stage](job)
+            outcome = self._run(job)
         except DataError as error:
             outcome = Outcome(None, error=error.message.for_command_line())
         except MemoryError:
-            outcome = Outcome(
-                None, error="Out of memory. Try fewer --jobs, or a smaller --cache-mb.", retry=True
-            )
-        except Exception as error:  # one config must not end the search
+            outcome = Outcome(None, error=_OUT_OF_MEMORY.for_command_line(), retry=True)
+        except Exception as error:
             outcome = Outcome(None, error=repr(error), retry=True)
         return replace(outcome, seconds=round(time.perf_counter() - start, 4))
+
+    def _run(self, job: Job) -> Outcome:
+        """Do whatever the job's stage asks for."""
+        if job.stage == Stage.VALIDATE:
+            return self._validate(job)
+        with self._store.holding(job.config.feature_specs):
+            if job.stage == Stage.SEARCH:
+                return self._trial(job)
+            if job.stage == Stage.COMMITTEE:
+                return self._committee(job)
+            return self._final(job)
+
+    def fitter(self, trait: str, repeat: int) -> MemberFitter:
+        """Return a new fitter for one trait, on one of the sample's sets of folds."""
+        target = self._sample.targets[trait]
+        fold = self._sample.folds[repeat, target.rows]
+        folds = given_folds(self._store, target, self._sample.seed, fold)
+        return MemberFitter(self._store, target, folds)
+
+    def plan(self, config: Config, fitter: MemberFitter) -> TrainingPlan:
+        """Plan a config that is only to be scored on whole authors."""
+        plan = plan_training(config, self._store, fitter.target, fitter.folds, draft=True)
+        return replace(plan, excerpt_sizes=())
+
+    def _trial(self, job: Job) -> Outcome:
+        """Score one main SVM on the search's folds, and stop after the first if it is hopeless."""
+        fitter = self.fitter(job.trait, _SEARCH_FOLDS)
+        plan = self.plan(job.config, fitter)
+        truth = fitter.target.values
+        in_first_fold = fitter.folds.fold == fitter.folds.fold.min()
+
+        if job.config.calibrate:  # the calibrator needs every fold, so nothing is pruned
+            answers = held_out_answers(plan, fitter).scores.argmax(axis=1)
+        else:
+            first_answers = out_of_fold(plan, fitter, in_first_fold).scores[..., 0].argmax(axis=1)
+            first_score = self._sample.score(truth[in_first_fold], first_answers)
+            if first_score < job.cutoff:
+                return Outcome(first_score, first_fold=first_score, pruned=True)
+            member_scores = out_of_fold(plan, fitter, fitter.folds.is_scored)
+            if not member_scores.known_terms.any():
+                raise DataError(NO_TERMS)
+            answers = member_scores.scores[..., 0].argmax(axis=1)
+
+        first_score = self._sample.score(truth[in_first_fold], answers[in_first_fold])
+        return Outcome(self._sample.score(truth, answers), first_fold=first_score)
+
+    def _committee(self, job: Job) -> Outcome:
+        """Choose members from the job's pool."""
+        fitter = self.fitter(job.trait, _SEARCH_FOLDS)
+        chosen = choose_committee(self.plan(job.config, fitter), fitter, job.most_work or math.inf)
+        return Outcome(0.0, committee=[str(name) for name in chosen.committee])
+
+    def _final(self, job: Job) -> Outcome:
+        """Score a whole model on fresh folds, keeping each author's answer and log-loss."""
+        truth = self._sample.targets[job.trait].values
+        answers = []
+        losses = []
+        for repeat in self._sample.fresh_repeats:
+            if (job.trait, repeat) not in self._final_fitters:
+                self._final_fitters[job.trait, repeat] = self.fitter(job.trait, repeat)
+            fitter = self._final_fitters[job.trait, repeat]
+            plan = self.plan(job.config, fitter)
+            if len(truth) >= MANY_AUTHORS:
+                plan = replace(plan, validation=Validation.SHARED)
+
+            scores, probabilities = held_out_answers(plan, fitter)
+            answers.append(scores.argmax(axis=1))
+            if probabilities is not None:
+                of_the_truth = probabilities[np.arange(len(truth)), truth]
+                losses.append(-np.log(np.maximum(of_the_truth, _SMALLEST_PROBABILITY)))
+
+        by_repeat = np.array(answers)
+        return Outcome(
+            self._sample.score(truth, by_repeat),
+            predictions=by_repeat.tolist(),
+            losses=np.mean(losses, axis=0).round(4).tolist() if losses else None,
+        )
+
+    def _validate(self, job: Job) -> Outcome:
+        """Score a whole model on the held-out authors."""
+        answers = validation_answers(self._sample, job.trait, job.config)
+        truth = self._sample.held_out_targets[job.trait].values
+        return Outcome(self._sample.score(truth, answers), predictions=[answers.tolist()])

@@ -17,10 +17,10 @@ from microtc_cli.data import FILE, GENRE
 from microtc_cli.editions import TRAITS, Edition
 from microtc_cli.errors import DataError, Problem, UsageError, abridged, warn
 from microtc_cli.files import check_folder, write_without_draft
-from microtc_cli.formats.folders import subfolders
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.languages import folder_language, language_code
 from microtc_cli.formats.pan.xmlfile import NOT_XML, files_in, local_name, read_root
+from microtc_cli.formats.places import subfolders
 from microtc_cli.run_table import RunTable
 from microtc_cli.tabular import number_text
 

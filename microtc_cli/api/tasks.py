@@ -1,0 +1,136 @@
+"""What there is to learn in a labelled Dataset: a task for each language and trait."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from microtc_cli.api.inputs import as_dataset, check_whole
+from microtc_cli.data import Dataset, Posts, Task, looks_numeric, rows_by
+from microtc_cli.editions import NO_AGE, TRAIT_NAMES
+from microtc_cli.errors import DataError, Option, abridged, inform, warn
+from microtc_cli.formats.headings import trait_name
+from microtc_cli.model.config import Config
+from microtc_cli.model.configfile import ConfigFile
+from microtc_cli.model.training import TrainingAuthors
+from microtc_cli.processes import usable_cores
+from microtc_cli.tabular import printable
+
+T = TypeVar("T")
+
+_NEEDS_TWO_CLASSES = "a trait needs at least two classes in the truth."
+
+
+def learnable(data: Dataset) -> dict[Task, Counter[Any]]:
+    """Return the tasks that have two different labels or more, with the count of each label.
+
+    Raises:
+        DataError: If a language, or a trait that was asked for, has nothing to learn. Also if a
+            trait's labels may be numbers or classes.
+    """
+    tasks = {}
+    for lang, rows in sorted(rows_by(as_dataset(data).langs).items()):
+        for trait, column in data.labels.items():
+            counts = Counter(column[row] for row in rows)
+            del counts[None]
+            if trait not in data.categorical and looks_numeric(counts):
+                raise _numbers_or_classes(trait, len(counts))
+            if len(counts) > 1:
+                tasks[lang, trait] = counts
+            elif counts:
+                [label] = counts
+                tell = inform if label == NO_AGE else warn  # PAN's mark for "no ages" is no fault
+                tell(f"{lang} {trait} has a single class, {label!r}, so it is not learned.")
+
+    idle_languages = sorted(set(data.langs) - {lang for lang, _ in tasks})
+    # A trait that was asked for by name need not exist in every language.
+    if idle_languages and not (data.named and tasks):
+        raise DataError(
+            f"Nothing can be learned for {abridged(idle_languages)}: {_NEEDS_TWO_CLASSES}"
+        )
+    learned_traits = {trait for _, trait in tasks}
+    idle_traits = [trait for trait in data.named if trait not in learned_traits]
+    if idle_traits:
+        raise DataError(f"{abridged(idle_traits)} cannot be learned: {_NEEDS_TWO_CLASSES}")
+    return tasks
+
+
+def _numbers_or_classes(trait: str, n_labels: int) -> DataError:
+    """Make the error that asks whether a column of many numbers is meant as classes."""
+    return DataError(
+        f"{trait} has {n_labels} different numbers, and each would be a class. "
+        "To learn a number, use ",
+        Option("numeric", trait),
+        ". If they do name classes, use ",
+        Option("categorical", trait),
+        ".",
+    )
+
+
+def configs_for(data: Dataset, config_file: ConfigFile) -> dict[Task, Config]:
+    """Return the config of each learnable task."""
+    config_file.check_tables({*data.langs, *data.other_langs}, data.edition.names, TRAIT_NAMES)
+    return {
+        (lang, trait): config_file.config((lang, trait), numeric=trait in data.edition.numeric)
+        for lang, trait in learnable(data)
+    }
+
+
+def of_language(by_task: Mapping[Task, T], lang: str) -> dict[str, T]:
+    """Return one language's values, by trait."""
+    return {trait: value for (language, trait), value in by_task.items() if language == lang}
+
+
+def groups_of(data: Dataset, group: str | None) -> Sequence[Any] | None:
+    """Return each author's value in the column that `group` names, if it names one."""
+    return data.column(trait_name(group), "group") if group else None
+
+
+def training_authors(
+    data: Dataset, group: str | None, seed: int, jobs: int | None, unlabelled: Sequence[Posts] = ()
+) -> TrainingAuthors:
+    """Check the options of a training, and prepare one language's authors for it."""
+    jobs = usable_cores() if jobs is None else jobs
+    check_whole("seed", seed, 0)
+    check_whole("jobs", jobs, 1)
+    return TrainingAuthors(
+        data.texts,
+        data.truth,
+        seed=int(seed),
+        jobs=jobs,
+        group_values=groups_of(data, group),
+        unlabelled=unlabelled,
+    )
+
+
+@contextmanager
+def naming_language(lang: str) -> Iterator[None]:
+    """Put the language before the message of any DataError, which begins with its trait."""
+    try:
+        yield
+    except DataError as error:
+        raise DataError(f"{lang} ", error.message) from None
+
+
+def warn_of_notes(subject: str, notes: Iterable[str]) -> None:
+    """Pass on the notes of a training, each once."""
+    for note in dict.fromkeys(notes):
+        warn(f"{subject}: ", note)
+
+
+def describe_tasks(data: Dataset, config_file: ConfigFile) -> str:
+    """Say what will be trained, on how many authors, and with which config."""
+    lines = [f"Edition: {data.edition.title}", str(data.layout)]
+    authors_by_language = Counter(data.langs)
+    for (lang, trait), counts in learnable(data).items():
+        start = f"{lang} {trait}: {counts.total()} authors"
+        origin = config_file.origin((lang, trait))
+        if trait in data.edition.numeric:
+            lines.append(f"{start}, numbers from {min(counts):g} to {max(counts):g}, {origin}")
+        else:
+            lines.append(f"{start}, {len(counts)} classes, {origin}")
+            lines.append("  " + ", ".join(f"{name} {counts[name]}" for name in sorted(counts)))
+        n_unlabelled = authors_by_language[lang] - counts.total()
+        if n_unlabelled:
+            lines.append(f"  {n_unlabelled} author(s) without a label are left out")
+    return "\n".join(printable(line) for line in lines if line)

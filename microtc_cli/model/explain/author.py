@@ -1,0 +1,258 @@
+"""The reasons for one author's answer: their terms, and their most telling posts.
+
+A *code* is one character of the author's normalised text. See `text/spans.py`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from microtc_cli.arrays import Floats, Indices
+from microtc_cli.data import Posts
+from microtc_cli.features.specs import transform_in_batches
+from microtc_cli.features.terms import TermSpec, Vocabulary
+from microtc_cli.kernel import BREAK, SPACE
+from microtc_cli.model.explain.parts import (
+    WeighedBlock,
+    listing_order,
+    outputs_to_scores,
+    strongest,
+    vocabularies_of,
+    weighed_blocks,
+)
+from microtc_cli.model.inference import TraitModel
+from microtc_cli.model.scores import MemberScores, by_class
+from microtc_cli.text.spans import Traced
+
+_N_POSTS = 5
+_TOKENS_AT_ONCE = 2**15  # bounds the memory for an author with very much text
+
+
+@dataclass(frozen=True)
+class WeightedText:
+    """A term, or a piece of a post, with what it adds to the score."""
+
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Post:
+    """A post with what it adds to the score. Its `spans` hold all of its text, in order."""
+
+    text: str
+    weight: float
+    spans: Sequence[WeightedText]
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """Why one author got their answer. `base`, `rest` and the listed terms add up to `score`.
+
+    Attributes:
+        answer: The class, or the number as text.
+        probability: The answer's probability, if the model has probabilities.
+        score: The answer's score.
+        base: The part of the score that comes from the biases.
+        terms_for: The terms that add most to it.
+        terms_against: The terms that take most from it.
+        rest: The part of all other terms, and of any member that reads no terms.
+        posts: The posts that add most.
+        encoder: The part of `rest` that comes from members that read no terms, if there are any.
+    """
+
+    answer: str
+    probability: float | None
+    score: float
+    base: float
+    terms_for: Sequence[WeightedText]
+    terms_against: Sequence[WeightedText]
+    rest: float
+    posts: Sequence[Post]
+    encoder: float | None = None
+
+
+class _UsedTerms(NamedTuple):
+    """The known terms of one tokenizer that the author uses.
+
+    Attributes:
+        contributions: What each adds to the score.
+        starts: Where one of its tokens starts, from which its text can be read.
+    """
+
+    contributions: Floats
+    starts: Indices
+
+
+def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None) -> Reasons:
+    """Explain the author's score for their best class, or for the class `answer`."""
+    [(rows, features)] = transform_in_batches([posts], model.featurisers)
+    member_scores = model.score_members(features, rows)
+    [scores], probabilities = model.decide(member_scores)
+    column = model.classes.index(answer) if answer else int(scores.argmax())
+
+    # The score is linear in the members' outputs. This is what a unit of each output adds to it.
+    n_outputs = len(model.members[0].bias)
+    output_weights = outputs_to_scores(model, np.eye(n_outputs))[:, column]
+
+    traced = Traced(posts, model.config.text)
+    blocks = list(weighed_blocks(model, features, rows))
+    steps = np.zeros(len(traced.codes) + 2)
+    used_terms: dict[TermSpec, _UsedTerms] = {}
+    for spec, vocabulary in vocabularies_of([model]).items():
+        blocks_of_spec = [block for block in blocks if block.terms == spec]
+        if blocks_of_spec:
+            used_terms[spec] = _used_terms(
+                traced, vocabulary, blocks_of_spec, output_weights, steps[1:]
+            )
+    # Summing the steps once gives each code's contribution, and twice their running total.
+    running_total = steps.cumsum(out=steps).cumsum(out=steps)
+
+    whole_posts = _contributions_of_whole_posts(model, member_scores, posts, output_weights)
+    from_whole_posts = sum(post.weight for post in whole_posts)
+    from_terms = sum(float(terms.contributions.sum()) for terms in used_terms.values())
+    terms_for = _listed_terms(traced, used_terms, top, sign=1)
+    terms_against = _listed_terms(traced, used_terms, top, sign=-1)
+    from_listed_terms = sum(term.weight for term in terms_for + terms_against)
+    return Reasons(
+        answer=f"{scores[0]:.6g}" if model.is_numeric else model.classes[column],
+        probability=None if probabilities is None else float(probabilities[0, column]),
+        score=float(scores[column]),
+        base=float(_scores_from_biases(model, member_scores)[column]),
+        terms_for=terms_for,
+        terms_against=terms_against,
+        rest=from_terms - from_listed_terms + from_whole_posts,
+        posts=_telling_posts(traced, running_total, whole_posts),
+        encoder=from_whole_posts or None,
+    )
+
+
+def _scores_from_biases(model: TraitModel, member_scores: MemberScores) -> Floats:
+    """Return the scores that the author would get if each member gave only its bias."""
+    biases = [by_class(member.bias, len(model.classes)) for member in model.members]
+    only_biases = member_scores._replace(scores=np.stack(biases, axis=1)[None])
+    scores: Floats = model.decide(only_biases).scores[0]
+    return scores
+
+
+def _contributions_of_whole_posts(
+    model: TraitModel, member_scores: MemberScores, posts: Posts, output_weights: Floats
+) -> list[WeightedText]:
+    """Return what each post adds through the members that read no terms."""
+    [member_weights] = model.combiner.member_weights(member_scores)
+    contributions = []
+    for member, weight in zip(model.members, member_weights, strict=True):
+        for post, outputs in member.spec.scores_by_post(member, model.featurisers, posts):
+            contributions.append(WeightedText(post, float(weight * outputs @ output_weights)))
+    return contributions
+
+
+def _used_terms(
+    traced: Traced,
+    vocabulary: Vocabulary,
+    blocks: Sequence[WeighedBlock],
+    output_weights: Floats,
+    steps: Floats,
+) -> _UsedTerms:
+    """Find what each of one tokenizer's terms adds to the score, and spread that over the text.
+
+    A term's contribution is spread evenly over its uses and their codes. That is added to `steps`
+    as a step up where a use starts, and a step down where it ends.
+    """
+    tokenizer = blocks[0].terms.tokenizer
+    n_terms = len(vocabulary.terms)
+    term_of_token, token_starts = vocabulary.lookup.find(traced.tokens, tokenizer.window)
+    chunks = [
+        slice(first, first + _TOKENS_AT_ONCE)
+        for first in range(0, len(token_starts), _TOKENS_AT_ONCE)
+    ]
+
+    counts = np.zeros(n_terms, int)
+    starts = np.zeros(n_terms, np.intp)
+    for chunk in chunks:
+        counts += np.bincount(term_of_token[chunk], minlength=n_terms)
+        starts[term_of_token[chunk]] = token_starts[chunk]
+
+    used = np.flatnonzero(counts)
+    columns = vocabulary.columns[used]
+    contributions = np.zeros(n_terms)
+    for _, weighting, block, [factor] in blocks:
+        local_values = weighting.local(counts[used].astype(np.float32))
+        coordinates = factor * local_values * block.weights[columns]
+        contributions[used] += coordinates * (block.coefficients[columns] @ output_weights)
+
+    for chunk in chunks:
+        terms = term_of_token[chunk]
+        begins, ends = traced.units(tokenizer, token_starts[chunk].astype(np.intp))
+        per_code = contributions[terms] / counts[terms] / (ends - begins).sum(axis=1)
+        heights = per_code.repeat(tokenizer.size)
+        np.add.at(steps, begins.ravel(), heights)
+        np.add.at(steps, ends.ravel(), -heights)
+    return _UsedTerms(contributions[used], starts[used])
+
+
+def _listed_terms(
+    traced: Traced, used_terms: dict[TermSpec, _UsedTerms], top: int, sign: int
+) -> list[WeightedText]:
+    """Return the terms that add most to the score, or with a sign of -1 those that take most."""
+    signed = {spec: sign * terms.contributions for spec, terms in used_terms.items()}
+    listed = []
+    for spec, index in strongest(signed, listing_order(signed), top):
+        terms = used_terms[spec]
+        text = traced.term(spec.tokenizer, terms.starts[index])
+        listed.append(WeightedText(text, float(terms.contributions[index])))
+    return listed
+
+
+def _telling_posts(
+    traced: Traced, running_total: Floats, whole_posts: Sequence[WeightedText]
+) -> list[Post]:
+    """Return the posts that add most to the score, each cut into spans.
+
+    A span is a word with the space after it, or one character of a script without spaces.
+
+    Args:
+        traced: The author's text.
+        running_total: For each code, the contributions of all codes before it.
+        whole_posts: Contributions that belong to whole posts. They are spread evenly over spans.
+    """
+    origins = traced.tokens.origins()
+    breaks = np.flatnonzero(traced.codes == BREAK)
+    texts = [traced.text[origins[a] + 1 : origins[b]].strip() for a, b in pairwise(breaks)]
+    extras = _by_post(texts, whole_posts)
+    weights = np.diff(running_total[breaks]) + extras
+
+    starts_span = np.zeros(len(traced.codes), bool)
+    starts_span[traced.words[0]] = True
+    starts_span[traced.unspaced] = True
+    starts_span[traced.codes == SPACE] = False
+
+    by_weight = np.argsort(-weights, kind="stable").tolist()
+    posts = []
+    for index in [index for index in by_weight if texts[index]][:_N_POSTS]:
+        first = int(breaks[index]) + 1
+        end = int(breaks[index + 1])
+        later_starts = first + np.flatnonzero(starts_span[first:end])[1:]
+        cuts = [first, *later_starts.tolist(), end]
+        extra_per_span = extras[index] / (len(cuts) - 1)
+        spans = []
+        for start, stop in pairwise(cuts):
+            weight = running_total[stop] - running_total[start] + extra_per_span
+            spans.append(WeightedText(traced.text[origins[start] : origins[stop]], float(weight)))
+        posts.append(Post(texts[index], float(weights[index]), spans))
+    return posts
+
+
+def _by_post(texts: Sequence[str], contributions: Sequence[WeightedText]) -> Floats:
+    """Add up contributions by the post that they belong to, which they may quote only in part."""
+    totals = np.zeros(len(texts))
+    for contribution in contributions:
+        matches = [index for index, text in enumerate(texts) if text == contribution.text]
+        if not matches:
+            quoted = contribution.text
+            matches = [index for index, text in enumerate(texts) if text.startswith(quoted)]
+        totals[matches] += contribution.weight / max(len(matches), 1)
+    return totals

@@ -1,0 +1,177 @@
+"""The terms that speak most for each class, over a whole corpus."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from microtc_cli.arrays import Floats, Indices
+from microtc_cli.data import Posts
+from microtc_cli.features.specs import transform_in_batches
+from microtc_cli.features.terms import TermSpec, Vocabulary
+from microtc_cli.features.weighting import presence
+from microtc_cli.model.explain.parts import (
+    listing_order,
+    outputs_to_scores,
+    strongest,
+    vocabularies_of,
+    weighed_blocks,
+)
+from microtc_cli.model.inference import TraitModel
+from microtc_cli.model.members import FeaturesBySpec
+from microtc_cli.text.spans import Traced
+
+# A term's mean contribution includes so many imagined authors to whom it adds nothing. So the
+# whims of two authors cannot lead a list.
+_IMAGINED_AUTHORS = 10
+_POSTS_AT_ONCE = 200  # when looking for a term's text
+
+Totals = dict[TermSpec, Floats]  # what each column added to all authors' scores, by output
+
+
+@dataclass(frozen=True)
+class Term:
+    """A term that speaks for a class.
+
+    Attributes:
+        term: Its text. A run of characters stands in ‹ ›.
+        weight: What it adds to the class's score, on average, for an author who uses it.
+        authors: How many authors use it.
+    """
+
+    term: str
+    weight: float
+    authors: int
+
+
+class _HashedTerm(NamedTuple):
+    """A `Term` whose text is not known yet."""
+
+    spec: TermSpec
+    hash: int
+    weight: float
+    authors: int
+
+
+def telling_terms(
+    authors: Sequence[Posts], models: Mapping[str, TraitModel], top: int
+) -> dict[str, dict[str, list[Term]]]:
+    """List the `top` terms for each trait and class. A number has `higher` and `lower`."""
+    vocabularies = vocabularies_of(models.values())
+    totals, frequencies = _sum_over_corpus(authors, models, vocabularies)
+    hashes = {spec: _hash_of_column(vocabulary) for spec, vocabulary in vocabularies.items()}
+    for spec, vocabulary in vocabularies.items():
+        # Terms that only one training author used share a column, which so names no single term.
+        is_shared = np.bincount(vocabulary.columns, minlength=vocabulary.width) > 1
+        frequencies[spec][is_shared] = np.inf
+
+    lists = {}
+    for trait, model in models.items():
+        for name, terms in _best_terms(model, totals[trait], frequencies, hashes, top):
+            lists[trait, name] = terms
+
+    wanted = {(term.spec, term.hash) for terms in lists.values() for term in terms}
+    texts = _find_texts(authors, wanted)
+    result: dict[str, dict[str, list[Term]]] = {trait: {} for trait in models}
+    for (trait, name), terms in lists.items():
+        result[trait][name] = [
+            Term(texts[term.spec, term.hash], term.weight, term.authors) for term in terms
+        ]
+    return result
+
+
+def _sum_over_corpus(
+    authors: Sequence[Posts], models: Mapping[str, TraitModel], vocabularies: Mapping[Any, Any]
+) -> tuple[dict[str, Totals], dict[TermSpec, Floats]]:
+    """Return each trait's totals, and each column's document frequency."""
+    totals: dict[str, Totals] = {trait: {} for trait in models}
+    frequencies = {spec: np.zeros(vocabulary.width) for spec, vocabulary in vocabularies.items()}
+    for rows, counts in transform_in_batches(authors, vocabularies):
+        for spec in frequencies:
+            frequencies[spec] += presence(counts[spec], rows).column_sums(np.ones(len(rows)))
+        for trait, model in models.items():
+            _add_contributions(totals[trait], model, counts, rows)
+    return totals, frequencies
+
+
+def _add_contributions(
+    totals: Totals, model: TraitModel, counts: FeaturesBySpec, rows: Indices
+) -> None:
+    """Add to the totals what each term contributed to these authors' scores."""
+    for spec, weighting, block, factors in weighed_blocks(model, counts, rows):
+        if spec not in totals:
+            totals[spec] = np.zeros(block.coefficients.shape)
+        summed_values = weighting.view(counts[spec], rows).column_sums(factors)
+        used = np.flatnonzero(summed_values)
+        coordinates = summed_values[used] * block.weights[used]
+        totals[spec][used] += coordinates[:, None] * block.coefficients[used]
+
+
+def _hash_of_column(vocabulary: Vocabulary) -> NDArray[np.uint64]:
+    """Return the hash of each column's term."""
+    hashes = np.zeros(vocabulary.width, np.uint64)
+    hashes[vocabulary.columns] = vocabulary.terms
+    return hashes
+
+
+def _best_terms(
+    model: TraitModel,
+    totals: Totals,
+    frequencies: Mapping[TermSpec, Floats],
+    hashes: Mapping[TermSpec, NDArray[np.uint64]],
+    top: int,
+) -> Iterator[tuple[str, list[_HashedTerm]]]:
+    """Yield the name of each list, with the terms whose mean contribution to it is largest."""
+    names = model.classes
+    sums = {spec: outputs_to_scores(model, total) for spec, total in totals.items()}
+    if model.is_numeric:
+        names = ("higher", "lower")
+        sums = {spec: np.hstack([total, -total]) for spec, total in sums.items()}
+
+    tiers = listing_order(sums)
+    for index, name in enumerate(names):
+        means = {
+            spec: total[:, index] / (frequencies[spec] + _IMAGINED_AUTHORS)
+            for spec, total in sums.items()
+        }
+        terms = []
+        for spec, column in strongest(means, tiers, top):
+            weight = float(means[spec][column])
+            n_authors = int(frequencies[spec][column])
+            terms.append(_HashedTerm(spec, int(hashes[spec][column]), weight, n_authors))
+        yield name, terms
+
+
+def _find_texts(
+    authors: Iterable[Posts], wanted: Collection[tuple[TermSpec, int]]
+) -> dict[tuple[TermSpec, int], str]:
+    """Find the text of each hash, in the first posts that use it."""
+    missing: dict[TermSpec, set[int]] = defaultdict(set)
+    for spec, term_hash in wanted:
+        missing[spec].add(term_hash)
+
+    texts = {}
+    for posts in _in_small_parts(authors):
+        specs = [spec for spec in missing if missing[spec]]
+        if not specs:
+            break
+        traced_by_options = {text: Traced(posts, text) for text in {spec.text for spec in specs}}
+        for spec in specs:
+            traced = traced_by_options[spec.text]
+            hashes, starts = traced.tokens.windows(spec.tokenizer.window)
+            is_missing = np.isin(hashes, np.array(list(missing[spec]), np.uint64), kind="sort")
+            for term_hash in set(hashes[is_missing].tolist()):
+                first_use = starts[(hashes == term_hash).argmax()]
+                texts[spec, term_hash] = traced.term(spec.tokenizer, first_use)
+                missing[spec].remove(term_hash)
+    return texts
+
+
+def _in_small_parts(authors: Iterable[Posts]) -> Iterator[Posts]:
+    """Yield each author's posts a few at a time, which bounds the memory of tracing them."""
+    for posts in authors:
+        for start in range(0, len(posts), _POSTS_AT_ONCE):
+            yield posts[start : start + _POSTS_AT_ONCE]

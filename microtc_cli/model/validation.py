@@ -1,0 +1,185 @@
+"""Answers for the training authors, each from a model that never saw that author's label."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from microtc_cli.arrays import Indices, Mask
+from microtc_cli.errors import DataError, Option
+from microtc_cli.model.combiners import decide
+from microtc_cli.model.config import Config
+from microtc_cli.model.crossfit import Fit, MemberFitter, fold_fits, out_of_fold
+from microtc_cli.model.fit import fit_combiner, fit_model
+from microtc_cli.model.folds import trainable
+from microtc_cli.model.plan import (
+    Folds,
+    TrainingPlan,
+    Validation,
+    plan_folds,
+    plan_notes,
+    plan_training,
+    split_authors,
+)
+from microtc_cli.model.scores import ClassScores
+from microtc_cli.model.store import FeatureStore
+from microtc_cli.model.targets import Target
+from microtc_cli.progress import progress
+
+_PARTS_OF_A_FOLD = 4
+_PARTS_OF_ALL_FOLDS = 6
+
+
+class CalibrationSplit(NamedTuple):
+    """Some authors to answer, and those whose labels fit the calibrator for them.
+
+    Attributes:
+        test: The authors to answer.
+        calibration: The authors who fit the calibrator.
+        without: A fold that the members behind the calibration scores must not have seen.
+    """
+
+    test: Mask
+    calibration: Mask
+    without: int | None = None
+
+
+class CrossValidated(NamedTuple):
+    """The result of `cross_validate`.
+
+    Attributes:
+        answers: For each config, the answers for all authors of the target.
+        notes: What the user should know about the training in the folds.
+    """
+
+    answers: list[ClassScores]
+    notes: list[str]
+
+
+def held_out_answers(plan: TrainingPlan, fitter: MemberFitter) -> ClassScores:
+    """Answer for every scored author, reusing the fits that the model's calibrator needs anyway.
+
+    Raises:
+        DataError: If the authors cannot be split.
+    """
+    folds = fitter.folds
+    if not folds.can_validate:
+        raise DataError("Too few distinct authors have a label to make folds.")
+    if plan.validation == Validation.RETRAIN:
+        by_group = split_authors(fitter.target, folds.groups, folds.seed)
+        result = cross_validate(
+            [plan.config], fitter.store, fitter.target, by_group, folds.seed, folds.groups_in_store
+        )
+        return result.answers[0]
+
+    parts = []
+    tested = []
+    for split in _SPLITTERS[plan.validation](folds):
+        combiner = fit_combiner(plan, fitter, split.calibration, without=split.without)
+        member_scores = out_of_fold(plan, fitter, split.test)
+        parts.append(decide(member_scores, combiner, plan.config.prior))
+        tested.append(np.flatnonzero(split.test))
+    return ClassScores.gather(parts, tested)
+
+
+def fits_for_validation(plan: TrainingPlan, folds: Folds) -> list[Fit]:
+    """Return the fits that `held_out_answers` will ask this plan's fitter for."""
+    if plan.validation == Validation.RETRAIN:
+        return []
+    fits = fold_fits(plan, folds)
+    if plan.validation == Validation.NESTED and plan.fits_combiner:
+        for fold in folds.scored_folds:
+            fits += fold_fits(plan, folds, without=fold)
+    return fits
+
+
+def nested_splits(folds: Folds) -> Iterator[CalibrationSplit]:
+    """Calibrate each fold on the others, with members that have seen nothing of it.
+
+    This needs members without every pair of folds, so it suits small corpora.
+    """
+    for fold in folds.scored_folds:
+        test = folds.fold == fold
+        yield CalibrationSplit(test, ~test, without=fold)
+
+
+def within_fold_splits(folds: Folds) -> Iterator[CalibrationSplit]:
+    """Cut each fold into parts, and calibrate each part on the rest of its fold.
+
+    This needs no further fits of the members, so it suits large corpora.
+    """
+    part_of_author = _deal(folds.units, _PARTS_OF_A_FOLD)
+    for fold in folds.scored_folds:
+        in_fold = folds.fold == fold
+        for part in np.unique(part_of_author[in_fold]):
+            test = in_fold & (part_of_author == part)
+            yield CalibrationSplit(test, in_fold & ~test)
+
+
+def shared_splits(folds: Folds) -> Iterator[CalibrationSplit]:
+    """Cut all authors into parts, and calibrate each part on the others.
+
+    The others' scores come from members that were trained on the part. That may flatter a little,
+    but it is steadier than `within_fold_splits`, and so suits a choice between configs.
+    """
+    part_of_author = _deal(folds.units, _PARTS_OF_ALL_FOLDS)
+    for part in np.unique(part_of_author):
+        test = part_of_author == part
+        yield CalibrationSplit(test, ~test)
+
+
+def _deal(units: Indices, n_parts: int) -> Indices:
+    """Return each author's part, dealing the units out in turn."""
+    unit_numbers = np.unique(units, return_inverse=True)[1]
+    return unit_numbers % n_parts
+
+
+_SPLITTERS = {
+    Validation.NESTED: nested_splits,
+    Validation.WITHIN_FOLD: within_fold_splits,
+    Validation.SHARED: shared_splits,
+}
+
+
+def cross_validate(
+    configs: Sequence[Config],
+    store: FeatureStore,
+    target: Target,
+    fold_of_author: Indices,
+    seed: int,
+    groups_in_store: Indices | None,
+) -> CrossValidated:
+    """Train each config afresh without each fold, and answer for the authors of that fold.
+
+    Args:
+        configs: What to train. They share the fits of any members that they have in common.
+        store: The authors' features.
+        target: The labelled authors.
+        fold_of_author: The fold of each author of the target.
+        seed: Seeds the inner folds and the solvers.
+        groups_in_store: The user's groups, which the inner folds respect too.
+    """
+    copies = store.copies[target.rows]
+    parts_by_config: list[list[ClassScores]] = [[] for _ in configs]
+    tested = []
+    notes = []
+    for fold in progress(np.unique(fold_of_author).tolist(), "cross-validate", "folds"):
+        is_held_out = fold_of_author == fold
+        tested.append(np.flatnonzero(is_held_out))
+        training = target.subset(trainable(copies, is_held_out))
+        if not len(training):
+            raise DataError(
+                "A fold leaves no distinct authors to train on. Check ", Option("group"), "."
+            )
+
+        inner_folds = plan_folds(store, training, seed, groups_in_store)
+        fitter = MemberFitter(store, training, inner_folds)
+        for config, parts in zip(configs, parts_by_config, strict=True):
+            plan = plan_training(config, store, training, inner_folds, draft=True)
+            model = fit_model(plan, fitter)
+            features = store.features(list(model.featurisers))
+            parts.append(model.decide(model.score_members(features, target.rows[is_held_out])))
+            notes += plan_notes(plan, training, inner_folds)
+
+    answers = [ClassScores.gather(parts, tested) for parts in parts_by_config]
+    return CrossValidated(answers, list(dict.fromkeys(notes)))

@@ -1,0 +1,73 @@
+"""What a model holds, as `microtc info` and `microtc train` show it."""
+
+from itertools import zip_longest
+from typing import Any
+
+from microtc_cli.evaluation.results import plain
+from microtc_cli.model.config import Config, for_numbers
+from microtc_cli.model.manifest import Entry, Manifest
+from microtc_cli.reports.estimates import describe
+from microtc_cli.tabular import printable
+
+
+def model_info(manifest: Manifest) -> dict[str, Any]:
+    """Describe a model in JSON's types. None stands for what an older model does not say."""
+    languages: dict[str, dict[str, Any]] = {lang: {} for lang in manifest.languages}
+    for (lang, trait), entry in manifest.entries.items():
+        languages[lang][trait] = {
+            "classes": None if entry.numeric else dict(zip_longest(entry.classes, entry.sizes)),
+            "config": entry.config,
+            "estimate": plain(entry.estimate or entry.number_estimate),
+        }
+    layout = manifest.layout
+    return {
+        "version": manifest.version,
+        "format": manifest.format,
+        "seed": manifest.seed,
+        "edition": manifest.edition.title,
+        "columns": {
+            "id": layout.id,
+            "text": layout.text,
+            "folders": layout.folders,
+            "split": layout.split,
+        },
+        "languages": languages,
+    }
+
+
+def describe_expectations(manifest: Manifest) -> str:
+    """Lay out the expected accuracies, or return an empty string if the model has none."""
+    expectations = {}
+    for task, entry in manifest.entries.items():
+        expected = entry.estimate or entry.number_estimate
+        if expected:
+            expectations[task] = expected
+    return describe(expectations)
+
+
+def describe_model(manifest: Manifest) -> str:
+    """Describe a model for the terminal."""
+    facts = {"version": manifest.version, "format": manifest.format, "seed": manifest.seed}
+    known_facts = [f"{name} {value}" for name, value in facts.items() if value is not None]
+    lines = [
+        f"A microtc model: {', '.join(known_facts)}",
+        f"Edition: {manifest.edition.title}",
+        str(manifest.layout),
+    ]
+    for (lang, trait), entry in manifest.entries.items():
+        lines.append(f"{lang} {trait}: {_describe_classes(entry)}")
+        default = for_numbers({}, "") if entry.numeric else Config()
+        changes = Config().updated(entry.config, "").changes(default)
+        lines += [f"  {change}" for change in changes or ["the default config"]]
+
+    description = "\n".join(printable(line) for line in lines if line)
+    expectations = describe_expectations(manifest)
+    return f"{description}\n\n{expectations}" if expectations else description
+
+
+def _describe_classes(entry: Entry) -> str:
+    """List the classes with their numbers of training authors, where those are known."""
+    if entry.numeric:
+        return "a number"
+    sizes = zip_longest(entry.classes, entry.sizes)
+    return ", ".join(f"{name} {size}" if size else name for name, size in sizes)
