@@ -1,4 +1,7 @@
-"""Files that each format version wrote, from the invented Spanish corpus in examples/. Never regenerate them."""
+"""Files that each format version wrote must still open.
+
+They were made from the invented Spanish corpus in examples/. Never regenerate them.
+"""
 
 import json
 import shutil
@@ -6,73 +9,136 @@ from pathlib import Path
 
 import pytest
 from support.commands import read_scores, run
+from support.searches import CONFIG, JOURNAL, SPACE, make_config, read_journal, run_search
 
 from microtc_cli import load
 from microtc_cli.model.manifest import FORMAT_VERSION
+from microtc_cli.tuning.journal import JOURNAL_VERSION
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+TRAINING_CORPUS = EXAMPLES / "train/es"
+TEST_CORPUS = EXAMPLES / "test/es"
+FORMATS = Path(__file__).parent / "formats"
+MODEL_WITHOUT_PROBABILITIES = FORMATS / "1/model.microtc"
+
+ALL_FORMATS = range(1, FORMAT_VERSION + 1)
+OLDER_JOURNALS = range(1, JOURNAL_VERSION)
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
-def saved(request):
-    return shutil.copytree(Path(__file__).parent / "formats" / str(request.param), Path("saved"))
+def approximately(row):
+    """Return a row of a scores file whose numbers allow for rounding."""
+    expected = dict(row)
+    expected.setdefault("probability", "")  # format 1 has none
+    for key in ("score", "probability"):
+        if expected[key]:
+            expected[key] = pytest.approx(float(expected[key]), abs=2e-5)
+    return expected
 
 
-def test_a_model_gives_the_scores_that_it_gave(saved):
-    run(
-        "predict",
-        "-i",
-        EXAMPLES / "test/es",
-        "-o",
-        "run",
-        "-m",
-        saved / "model.microtc",
-        "--scores",
-        "scores.csv",
-    )
-    for now, then in zip(
-        read_scores(Path("scores.csv")), read_scores(saved / "scores.csv"), strict=True
-    ):
-        then.setdefault("probability", "")  # format 1 has none
-        for key in [key for key in ("score", "probability") if then[key]]:
-            now[key], then[key] = float(now[key]), pytest.approx(float(then[key]), abs=2e-5)
-        assert now == then
+def with_numbers(row):
+    """Return a row of a scores file with its numbers parsed."""
+    parsed = dict(row)
+    for key in ("score", "probability"):
+        if parsed[key]:
+            parsed[key] = float(parsed[key])
+    return parsed
 
 
-def test_a_journal_resumes_and_a_config_trains(saved):
-    before = (saved / "config.trials.jsonl").read_bytes()
-    run(
-        "search",
-        "-i",
-        EXAMPLES / "train/es",
-        "-o",
-        saved / "config.toml",
-        "--trait",
-        "gender",
-        "--max-trials",
-        4,
-    )
-    after = (saved / "config.trials.jsonl").read_bytes()
-    assert after.startswith(before)
-    stages = {json.loads(line)["stage"] for line in after[len(before) :].splitlines()}
-    assert stages == ({"committee", "final"} if b'"format":1' in before else set())
-    assert (
-        "[es.variety]"
-        in run("train", "-i", EXAMPLES / "train/es", "-o", "m", "-c", saved / "config.toml").stdout
-    )
+@pytest.mark.parametrize("version", ALL_FORMATS)
+def test_a_model_gives_the_scores_that_it_gave(version):
+    folder = FORMATS / str(version)
+    model = folder / "model.microtc"
+    run("predict", "-i", TEST_CORPUS, "-o", "run", "-m", model, "--scores", "scores.csv")
+    rows = [with_numbers(row) for row in read_scores(Path("scores.csv"))]
+    stored_rows = [approximately(row) for row in read_scores(folder / "scores.csv")]
+    assert rows == stored_rows
 
 
-def test_a_model_without_probabilities_says_so():
-    options = (
-        "-i",
-        EXAMPLES / "test/es",
-        "-o",
-        "run.csv",
-        "-m",
-        Path(__file__).parent / "formats/1/model.microtc",
-    )
-    assert "needs probabilities" in run("predict", *options, "--prior", "equal", code=2).stderr
-    run("predict", *options)
-    assert {row["gender_probability"] for row in read_scores(Path("run.csv"))} == {""}
-    model = load(options[-1], trait="gender")
-    assert (model.committee, model.calibrate, hasattr(model, "predict_proba")) == ([], False, False)
+def predict_without_probabilities(*options, code=0):
+    model = MODEL_WITHOUT_PROBABILITIES
+    return run("predict", "-i", TEST_CORPUS, "-o", "run.csv", "-m", model, *options, code=code)
+
+
+def test_a_model_without_probabilities_refuses_a_prior():
+    errors = predict_without_probabilities("--prior", "equal", code=2).stderr
+    assert "needs probabilities" in errors
+
+
+def test_a_model_without_probabilities_leaves_their_column_empty():
+    predict_without_probabilities()
+    probabilities = {row["gender_probability"] for row in read_scores(Path("run.csv"))}
+    assert probabilities == {""}
+
+
+def test_a_model_without_probabilities_loads_as_a_plain_svm():
+    estimator = load(MODEL_WITHOUT_PROBABILITIES, trait="gender")
+    assert estimator.committee == []
+    assert estimator.calibrate is False
+    assert not hasattr(estimator, "predict_proba")
+
+
+def copy_stored_search(version):
+    """Put a format's config and journal where `run_search` resumes from."""
+    folder = FORMATS / str(version)
+    shutil.copy(folder / "config.toml", CONFIG)
+    shutil.copy(folder / "config.trials.jsonl", JOURNAL)
+
+
+def search_again(options="--max-trials 4"):
+    """Search for gender on the stored journal's corpus, and return the trials that this adds."""
+    n_stored = len(read_journal())
+    run_search(f"--trait gender {options}", corpus=TRAINING_CORPUS)
+    added = read_journal()[n_stored:]
+    return [entry for entry in added if entry["stage"] == "search"]
+
+
+def main_svms(trials):
+    return {make_config(**trial["config"]).plain for trial in trials}
+
+
+@pytest.mark.parametrize("version", ALL_FORMATS)
+def test_a_stored_search_is_only_added_to_and_its_config_trains(version):
+    copy_stored_search(version)
+    stored = JOURNAL.read_bytes()
+    search_again()
+    assert JOURNAL.read_bytes().startswith(stored)
+    assert "[es.variety]" in run("train", "-i", TRAINING_CORPUS, "-o", "m", "-c", CONFIG).stdout
+
+
+def test_a_journal_of_the_present_format_resumes_without_a_new_job():
+    copy_stored_search(JOURNAL_VERSION)
+    stored = JOURNAL.read_bytes()
+    search_again()
+    assert JOURNAL.read_bytes() == stored
+
+
+@pytest.mark.parametrize("version", OLDER_JOURNALS)
+def test_the_configs_of_an_older_journal_are_tried_again_first(version):
+    copy_stored_search(version)
+    stored_trials = [entry for entry in read_journal() if entry.get("stage", "search") == "search"]
+    new_trials = search_again("--max-trials 4 --seed 5")  # a seed that would draw other configs
+    assert main_svms(new_trials) == main_svms(stored_trials)
+
+
+@pytest.mark.parametrize("version", OLDER_JOURNALS)
+def test_an_older_journal_resumes_once_it_has_been_scored_again(version):
+    copy_stored_search(version)
+    search_again()
+    assert search_again() == []
+
+
+def test_an_older_config_outside_the_space_is_not_tried_again():
+    copy_stored_search(2)
+    SPACE.write_text("cost = 10")
+    new_trials = search_again("--max-trials 4 --space s.toml")
+    assert {trial["config"]["cost"] for trial in new_trials} == {10}
+
+
+def test_an_older_config_is_not_validated_on_authors_who_may_have_chosen_it():
+    # The stored search used every author. Under the paper's protocol, its one trial must win.
+    stored_trial = read_journal(path=FORMATS / "1/config.trials.jsonl")[1]
+    stored_trial["config"]["min_authors"] = 1
+    JOURNAL.write_text(json.dumps(stored_trial) + "\n")
+    new_trials = search_again("--max-trials 1 --protocol paper --fraction 0.5")
+    assert main_svms(new_trials) == main_svms([stored_trial])
+    assert main_svms(read_journal("validate")) == {make_config().plain}  # only the default

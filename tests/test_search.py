@@ -1,405 +1,338 @@
+"""The search as a user meets it: what it tries, what it writes, and what it prints."""
+
 import json
-import random
 import re
 import tomllib
 from collections import Counter
-from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
-import numpy as np
 import pytest
-from support.commands import run
-from support.corpora import invent, talkers, write_corpus, write_table
+from support.corpora import aged, as_csv, invent, talkers, write_corpus, write_table
+from support.searches import (
+    CONFIG,
+    JOURNAL,
+    SPACE,
+    make_config,
+    read_journal,
+    run_search,
+    tried_tables,
+    written_configs,
+)
 
-from microtc_cli import MicroTC, read
-from microtc_cli.data import Dataset
+from microtc_cli import MicroTC, read, search, train
 from microtc_cli.model.config import Config
-from microtc_cli.model.configfile import ConfigFile, read_toml
-from microtc_cli.tuning.contest import Contest
-from microtc_cli.tuning.jobs import Outcome
+from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.tuning.sample import Sample
-from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE, Space
-from microtc_cli.tuning.strategy import Strategy
+from microtc_cli.tuning.space import PAPER_SPACE
 
 CONFIGS = Path(__file__).parent.parent / "configs"
-SEARCH = ["search", "-i", "corpus", "-o", "c.toml", "--jobs", "1"]
 
+USERS_CONFIG = """\
+# mine
+urls = "remove"
+users = "remove"  # privacy
 
-def config(**table):
-    return Config().updated(table, "test")
-
-
-def sample_of(authors, fraction=1):
-    labels = {
-        trait: [own[column] for _, own in authors]
-        for column, trait in enumerate(["gender", "variety"])
-    }
-    return Sample.split(
-        Dataset(
-            [""] * len(authors),
-            ["en"] * len(authors),
-            [tuple(texts) for texts, _ in authors],
-            labels,
-        ),
-        list(labels),
-        fraction,
-        3,
-        "accuracy",
-        0,
-    )
-
-
-def journal(stage="search"):
-    entries = map(json.loads, Path("c.trials.jsonl").read_text().splitlines())
-    return [entry for entry in entries if stage in (entry["stage"], None)]
-
-
-def written():
-    file = ConfigFile.read(Path("c.toml"))
-    return {task: file.config(task) for task in file.tables}
-
-
-def climb(strategy, score):
-    asked = []
-    while configs := strategy.ask():
-        asked += configs
-        for one in configs:
-            strategy.tell(one, score(one))
-    return asked
-
-
-def test_the_shipped_space_is_the_papers():
-    assert (
-        replace(
-            Space({}, {}).updated(read_toml(CONFIGS / "paper-space.toml"), ""), named=frozenset()
-        )
-        == PAPER_SPACE
-    )
-    assert PAPER_SPACE.size == 3**5 * 2**4 * (2**11 - 1) * 7
-    entropy = ConfigFile.read(CONFIGS / "paper-entropy.toml").config(("en", "gender"))
-    assert PAPER_SPACE.nearest(entropy) == entropy
-    assert len(list(PAPER_SPACE.neighbours(entropy))) == 5 * 2 + 4 + 11 + 6
-    assert DEFAULT_SPACE.nearest(Config()) == Config()
-
-
-def test_climbing_finds_the_peak_and_asks_nothing_twice():
-    peak = PAPER_SPACE.draw(random.Random(99))
-
-    def closeness(one):
-        alike = sum(one.get(key) == peak.get(key) for key in PAPER_SPACE.lead_choices)
-        return alike - len(set(one.tokenizers) ^ set(peak.tokenizers))
-
-    strategy = Strategy(PAPER_SPACE, 32, 0, None, None)
-    asked = climb(strategy, closeness)
-    assert strategy.ranked()[0] == peak
-    assert len(asked) == len(set(asked))
-    assert set(asked[32:63]) == set(PAPER_SPACE.neighbours(max(asked[:32], key=closeness)))
-    assert climb(Strategy(PAPER_SPACE, 32, 0, 45, None), closeness) == asked[:45]
-    assert len(climb(Strategy(PAPER_SPACE, 32, 0, None, None), lambda one: 0.5)) == 32 + 31
-
-
-def test_splits_are_stratified():
-    sample = sample_of(invent(each=20), 0.3)
-    assert (len(sample.texts), len(sample.held_out_texts)) == (36, 84)
-    assert not set(sample.texts) & set(sample.held_out_texts)
-    for folds in sample.folds:
-        assert set(
-            Counter(
-                zip(folds, *(own.values for own in sample.targets.values()), strict=True)
-            ).values()
-        ) == {2}
-    assert len({tuple(folds) for folds in sample.folds}) == len(sample.folds) > 2
-
-
-def final_between(each, incumbent, challenger, written=None):
-    """Whether the challenger wins. Each side is the authors that it misses, and the scale of its losses."""
-    sample, written = sample_of(invent(each=each)), written or Config()
-    space = DEFAULT_SPACE.updated({"committee": [["svm word1"], written.table()["committee"]]}, "")
-    truth = sample.targets["gender"].values
-    contest = Contest(sample, "gender", space, Strategy(space, 1, 0, 1, Config().plain), written)
-    contest.record(*contest.next_round(), Outcome(0.7, first_fold=0.7))
-    for seed, (job, (misses, scale)) in enumerate(
-        zip(contest.finals(), [incumbent, challenger], strict=True)
-    ):
-        predicted = truth ^ np.isin(np.arange(len(truth)), misses)
-        losses = scale * np.random.default_rng(seed).permutation(len(truth)) / len(truth)
-        contest.record(
-            job,
-            Outcome(
-                1 - len(misses) / len(truth),
-                predictions=[predicted.tolist()],
-                losses=losses.tolist(),
-            ),
-        )
-    return contest.verdict().config != written
-
-
-def test_a_challenger_needs_a_clear_lead_on_fresh_folds():
-    few = range(10)
-    assert final_between(20, (range(30), 1), (few, 1))
-    assert not final_between(20, (range(5, 17), 1), (few, 1))
-    assert final_between(100, (few, 1), (few, 0.93))
-    assert not final_between(100, (few, 1), (few, 0.999))
-    assert not final_between(100, (few, 1), (range(40), 0.5))
-    assert not final_between(100, (few, 1), (few, 0.93), written=config(cost=30))
-    assert final_between(100, (few, 1), (few, 0.8), written=config(cost=30))
+[en.gender]
+cost = 30  # tuned by hand
+"""
+POOR_CONFIG = '[en.variety]\ntokenizers = ["word3"]  # a poor choice\n'
 
 
 @pytest.fixture
-def noisy(tmp_path):
+def noisy_corpus(tmp_path):
+    """90 authors, on whom configs get different scores."""
     return write_corpus(tmp_path / "corpus/en", invent(each=15, signal=0.4))
 
 
-def test_the_papers_protocol_has_nothing_of_ours(noisy):
-    printed = run(*SEARCH, "--protocol", "paper", "--max-trials", 45, "--trait", "variety").stdout
-    trials = journal()
+def written_table(trait):
+    """Return an English trait's table, just as the config file has it."""
+    return tomllib.loads(CONFIG.read_text())["en"][trait]
+
+
+# What is tried.
+
+
+def test_the_papers_protocol_has_nothing_of_ours(noisy_corpus):
+    printed = run_search("--protocol paper --max-trials 45 --trait variety").stdout
+    trials = read_journal("search")
     assert len(trials) == 45
-    assert not any(one.get("pruned") for one in trials) and not journal("final") + journal(
-        "committee"
-    )
-    assert all(
-        PAPER_SPACE.nearest(config(**one["config"])) == config(**one["config"]) for one in trials
-    )
-    best = max(one["score"] for one in trials)
-    winner = tomllib.loads(Path("c.toml").read_text())["en"]["variety"]
-    assert winner in [one["config"] for one in trials if one["score"] == best]
-    assert (winner["committee"], winner["calibrate"]) == ([], False)
+    assert not any(trial.get("pruned") for trial in trials)
+    assert read_journal("committee") == []
+    assert read_journal("final") == []
+    for trial in trials:
+        config = make_config(**trial["config"])
+        assert PAPER_SPACE.nearest(config) == config
+
+    best_score = max(trial["score"] for trial in trials)
+    best_tables = [trial["config"] for trial in trials if trial["score"] == best_score]
+    winner = written_table("variety")
+    assert winner in best_tables
+    assert winner["committee"] == []
+    assert winner["calibrate"] is False
     assert "min_authors = 1" in printed
 
 
-def test_the_default_goes_first_and_extras_are_marked(noisy):
-    run(*SEARCH, "--max-trials", 50, "--trait", "variety", "--score", "macro-f1")
-    trials = journal()
+def test_our_protocol_starts_from_the_default_prunes_and_compares_committees(noisy_corpus):
+    run_search("--max-trials 50 --trait variety --score macro-f1")
+    trials = read_journal("search")
     assert trials[0]["config"] == Config().plain.table()
     assert len(trials) == 50
-    assert any(one.get("pruned") for one in trials)
-    assert Config().table() in [one["config"] for one in journal("final")]
-    assert len({len(one["config"]["committee"]) for one in journal("final")}) > 1
+    assert any(trial.get("pruned") for trial in trials)
+
+    finalists = tried_tables("final")
+    committee_sizes = {len(table["committee"]) for table in finalists}
+    assert Config().table() in finalists
+    assert len(committee_sizes) > 1
 
 
 @pytest.mark.parametrize(
-    "tokenizers", ['["word1", "char2"]', '[["word1"], ["char2"], ["char2", "word1"]]']
+    "tokenizers",
+    ['["word1", "char2"]', '[["word1"], ["char2"], ["char2", "word1"]]'],
+    ids=["a pool", "exact sets"],
 )
-def test_nothing_outside_the_space_is_tried(noisy, tokenizers):
-    pinned = {
-        key: value
-        for key, value in Config().table().items()
-        if key not in ("tokenizers", "cost", "committee")
-    }
-    lines = [f"{key} = {json.dumps(value)}" for key, value in pinned.items()]
-    Path("s.toml").write_text(
-        "\n".join([*lines, f"tokenizers = {tokenizers}", "cost = [0.01, 50]"])
-    )
-    run(*SEARCH, "--space", "s.toml", "--trait", "gender")
-    tried = [(*one["config"]["tokenizers"], one["config"]["cost"]) for one in journal()]
-    sets = [("word1",), ("char2",), ("word1", "char2")]
-    assert Counter(tried) == Counter((*one, cost) for one in sets for cost in (0.01, 50))
-    assert tomllib.loads(Path("c.toml").read_text())["en"]["gender"]["cost"] in (0.01, 50)
-    assert not any(one["config"]["committee"] for one in journal(None))
+def test_nothing_outside_the_space_is_tried(noisy_corpus, tokenizers):
+    lines = [f"tokenizers = {tokenizers}", "cost = [0.01, 50]"]
+    for key, value in Config().table().items():
+        if key not in ("tokenizers", "cost", "committee"):
+            lines.append(f"{key} = {json.dumps(value)}")
+    SPACE.write_text("\n".join(lines))
+    run_search("--space s.toml --trait gender")
+
+    tried = [(tuple(table["tokenizers"]), table["cost"]) for table in tried_tables("search")]
+    whole_space = product([("word1",), ("char2",), ("word1", "char2")], [0.01, 50])
+    assert Counter(tried) == Counter(whole_space)
+    assert written_table("gender")["cost"] in (0.01, 50)
+    assert not any(table["committee"] for table in tried_tables())
+
+
+def whole_models_in(space):
+    """Search in this space, and return the tables of the winner and of every finalist."""
+    SPACE.write_text(space)
+    run_search("--space s.toml --max-trials 8 --trait variety")
+    winner = written_configs()["en", "variety"]
+    return [winner.table(), *tried_tables("final")]
+
+
+def test_a_space_limits_the_members_to_its_pool(noisy_corpus):
+    for table in whole_models_in('committee = ["svm char2", "votes word2"]'):
+        assert set(table["committee"]) <= {"svm char2", "votes word2"}
+
+
+def test_a_space_can_name_the_exact_committees(noisy_corpus):
+    for table in whole_models_in('committee = [["svm char2"], ["bayes word1"]]'):
+        assert table["committee"] in (["svm char2"], ["bayes word1"])
+
+
+def test_a_space_can_forbid_the_calibrator(noisy_corpus):
+    for table in whole_models_in("calibrate = false"):
+        assert table["calibrate"] is False
+        assert table["committee"] == []
+
+
+def test_a_space_can_pin_the_prior(noisy_corpus):
+    for table in whole_models_in('prior = "equal"'):
+        assert table["prior"] == "equal"
+
+
+@pytest.mark.parametrize(
+    ("metric", "better_prior"),
+    # Equal shares find more of the small class, at a cost in precision that only F1 counts.
+    [("macro-recall", "equal"), ("macro-f1", "training")],
+)
+def test_a_macro_score_chooses_the_prior(metric, better_prior):
+    write_table("t.csv", *talkers({"female": 60, "male": 540}, signal=0.08))
+    SPACE.write_text('committee = []\ntokenizers = ["word1"]\ncost = [1, 3]')
+    run_search(f"--score {metric} --max-trials 2 --space s.toml", corpus="t.csv")
+    assert read_journal("search")[0]["score"] > 0.5
+
+    finals = read_journal("final")
+    best_final = max(finals, key=lambda final: final["score"])
+    assert {final["config"]["prior"] for final in finals} == {"training", "equal"}
+    assert best_final["config"]["prior"] == better_prior
+    assert written_configs()["und", "gender"].prior == better_prior
+
+
+# What is written.
 
 
 def test_only_the_searched_tables_are_replaced(corpus):
-    Path("c.toml").write_text(
+    CONFIG.write_text(
         '# mine\nurls = "keep"\n[en.gender]\ncost = 7 # tuned\n[es.gender]\ncost = 8\n'
     )
-    run(*SEARCH, "--max-trials", 1, "--trait", "variety")
-    tables = written()
-    kept = {
-        ("en", "gender"): config(urls="keep", cost=7),
-        ("es", "gender"): config(urls="keep", cost=8),
+    run_search("--max-trials 1 --trait variety")
+    assert written_configs() == {
+        ("en", "gender"): make_config(urls="keep", cost=7),
+        ("es", "gender"): make_config(urls="keep", cost=8),
+        ("en", "variety"): make_config(urls="keep"),
     }
-    assert tables == kept | {("en", "variety"): config(urls="keep")}
-    assert "cost = 7 # tuned" in Path("c.toml").read_text()
-
-
-def test_resuming_scores_nothing_twice(noisy):
-    first = run(*SEARCH, "--max-trials", 12).stdout
-    whole = Path("c.trials.jsonl").read_bytes()
-    assert run(*SEARCH, "--max-trials", 12).stdout == first
-    assert Path("c.trials.jsonl").read_bytes() == whole
-
-    kept = b"".join(whole.splitlines(keepends=True)[:9])
-    Path("c.trials.jsonl").write_bytes(whole[: len(kept) + 30])
-    resumed = run(*SEARCH, "--max-trials", 12)
-    assert (resumed.stdout, "torn" in resumed.stderr) == (first, True)
-    assert Path("c.trials.jsonl").read_bytes().startswith(kept)
-    assert len(journal(None)) == len(whole.splitlines())
+    assert "cost = 7 # tuned" in CONFIG.read_text()
 
 
 @pytest.mark.parametrize(
-    ("cause", "options"),
-    [
-        ("other data", []),
-        ("other folds", ["--folds", 2]),
-        ("other folds", ["--seed", 1]),
-        ("another metric", ["--score", "macro-f1"]),
-        ("another format", []),
-    ],
-)
-def test_trials_of_another_setup_are_not_used(corpus, cause, options):
-    run(*SEARCH, "--max-trials", 1)
-    if cause == "other data":
-        write_corpus(corpus, invent(seed=1))
-    if cause == "another format":
-        Path("c.trials.jsonl").write_text(
-            "".join(json.dumps(one | {"format": 99}) + "\n" for one in journal())
-        )
-    assert f"2 en trial(s) made with {cause}" in run(*SEARCH, "--max-trials", 1, *options).stderr
-    assert len(journal()) == 4
-
-
-def test_failed_trials_are_recorded_and_the_search_goes_on(corpus):
-    Path("s.toml").write_text("min_authors = [500, 1]")
-    run(*SEARCH, "--space", "s.toml", "--max-trials", 8)
-    assert all("No terms" in one["error"] for one in journal() if one["score"] is None)
-    assert {one["config"]["min_authors"] for one in journal() if one["score"] is None} == {500}
-    assert {one.min_authors for one in written().values()} == {1}
-    Path("s.toml").write_text("min_authors = 500")
-    assert (
-        "all 3 trials failed. No terms"
-        in run(*SEARCH, "--space", "s.toml", "--max-trials", 3, code=1).stderr
-    )
-
-
-def test_a_rare_class_gets_a_warning(tmp_path):
-    write_corpus(tmp_path / "corpus/en", [*invent(), (["text"], ["male", "fiji"])])
-    assert "class 'fiji' has 1 author(s)" in run(*SEARCH, "--max-trials", 2).stderr
-    assert all(one["score"] > 0.8 for one in journal()[:2])
-
-
-def test_a_class_too_rare_to_be_drawn_still_takes_part(tmp_path):
-    write_corpus(tmp_path / "corpus/en", [*invent([("male",)], each=20), (["text"], ["female"])])
-    assert (
-        "class 'female' has 1 author(s)"
-        in run(*SEARCH, "--max-trials", 1, "--fraction", 0.1).stderr
-    )
-
-
-def test_a_trial_that_the_machine_failed_runs_again(corpus):
-    run(*SEARCH, "--max-trials", 1, "--trait", "gender")
-    Path("c.trials.jsonl").write_text(json.dumps(journal()[0] | {"score": None, "retry": True}))
-    run(*SEARCH, "--max-trials", 1, "--trait", "gender")
-    assert [one["score"] for one in journal()] == [None, 1]
-
-
-MINE = '# mine\nurls = "remove"\nusers = "remove"  # privacy\n\n[en.gender]\ncost = 30  # tuned by hand\n'
-
-
-@pytest.mark.parametrize(
-    ("trials", "reason"),
+    ("max_trials", "reason"),
     [(1, "no challenger was compared with"), (6, "no challenger clearly beat")],
 )
-def test_what_the_file_says_stands(tmp_path, trials, reason):
+def test_what_the_file_says_stands(tmp_path, max_trials, reason):
     write_corpus(tmp_path / "corpus/en", invent(each=15, signal=0.9))
-    Path("c.toml").write_text(MINE)
-    printed = run(*SEARCH, "--max-trials", trials, "--trait", "gender").stdout
-    assert Path("c.toml").read_text() == MINE
+    CONFIG.write_text(USERS_CONFIG)
+    printed = run_search(f"--max-trials {max_trials} --trait gender").stdout
+    assert CONFIG.read_text() == USERS_CONFIG
     assert f"{reason} the file's settings" in printed
     assert "Replaced" not in printed
 
 
-def test_what_is_clearly_beaten_or_outside_the_space_is_replaced_and_printed(noisy):
-    Path("c.toml").write_text('[en.variety]\ntokenizers = ["word3"]  # a poor choice\n')
-    printed = run(*SEARCH, "--max-trials", 2, "--trait", "variety").stdout
+def test_what_is_clearly_beaten_is_replaced_and_printed(noisy_corpus):
+    CONFIG.write_text(POOR_CONFIG)
+    printed = run_search("--max-trials 2 --trait variety").stdout
     assert ": beat the file's settings in accuracy" in printed
     assert 'Replaced in c.toml:\n  [en.variety] tokenizers = ["word3"] is now [' in printed
-    winner = Path("c.toml").read_text()
-    run(*SEARCH, "--max-trials", 1, "--trait", "variety")
-    assert Path("c.toml").read_text() == winner
-    Path("s.toml").write_text('urls = "keep"')
-    assert (
-        'urls = "group" is now "keep"'
-        in run(*SEARCH, "--max-trials", 1, "--trait", "variety", "--space", "s.toml").stdout
-    )
 
 
-def test_the_summary_has_only_the_validation_which_is_the_models_own(noisy):
-    printed = run(*SEARCH, "--max-trials", 12, "--trait", "gender", "--fraction", 0.6).stdout
-    data = read(noisy)
-    sample = Sample.split(data, ["gender"], 0.6, 3, "accuracy", 0)
-    known, unseen = sample.targets["gender"].values, sample.held_out_targets["gender"].values
-    winner, default = (
-        MicroTC(**one.table()).fit(sample.texts, known).score(sample.held_out_texts, unseen)
-        for one in (written()["en", "gender"], Config())
-    )
-    assert re.search(
-        rf"en +gender +12 +36 +{winner:.4f} +0.\d+-[.\d]+ +{default:.4f} +0.5000\n", printed
-    )
-    assert len(re.findall(r"[01]\.\d{4}", printed)) == 5
-    assert "Best trials" in printed
-    before = Path("c.trials.jsonl").read_bytes()
-    assert (
-        run(*SEARCH, "--max-trials", 12, "--trait", "gender", "--fraction", 0.6).stdout == printed
-    )
-    assert Path("c.trials.jsonl").read_bytes() == before
+def test_a_shorter_search_keeps_the_earlier_winner(noisy_corpus):
+    CONFIG.write_text(POOR_CONFIG)
+    run_search("--max-trials 2 --trait variety")
+    winner = CONFIG.read_text()
+    run_search("--max-trials 1 --trait variety")
+    assert CONFIG.read_text() == winner
 
 
-@pytest.mark.parametrize("metric", ["macro-recall", "macro-f1"])
-def test_a_macro_score_chooses_the_prior(metric):
-    write_table("t.csv", *talkers({"female": 60, "male": 540}, signal=0.08))
-    Path("s.toml").write_text('committee = []\ntokenizers = ["word1"]\ncost = [1, 3]')
-    run(
-        "search",
-        "-i",
-        "t.csv",
-        "-o",
-        "c.toml",
-        "--score",
-        metric,
-        "--max-trials",
-        2,
-        "--space",
-        "s.toml",
-        "--jobs",
-        1,
-    )
-    assert journal()[0]["score"] > 0.5
-    assert {one["config"]["prior"] for one in journal("final")} == {"training", "equal"}
-    assert metric == "macro-f1" or written()["und", "gender"].prior == "equal"
+def test_what_lies_outside_the_space_is_replaced_and_printed(noisy_corpus):
+    CONFIG.write_text('[en.variety]\nurls = "group"\n')
+    SPACE.write_text('urls = "keep"')
+    printed = run_search("--max-trials 1 --trait variety --space s.toml").stdout
+    assert 'urls = "group" is now "keep"' in printed
+
+
+@pytest.fixture
+def ages_and_generations():
+    """A dataset with a numeric trait, which the search leaves alone, and a trait with classes."""
+    rows = [["id", "text", "age", "generation"]]
+    for number, (posts, age) in enumerate(zip(*aged(40), strict=True)):
+        generation = "older" if age > 45 else "younger"
+        rows.append([f"u{number}", " ".join(posts), age, generation])
+    Path("t.csv").write_text(as_csv(rows))
+    return read("t.csv", trait=["age", "generation"], numeric="age")
+
+
+def predicted_ages(data, config):
+    return list(train(data, config).predict(data).labels["age"])
 
 
 @pytest.mark.parametrize(
-    ("space", "allowed"),
+    "start",
+    [{"cost": 1}, {"und": {"age": {"cost": 1}}}, {"und": {"age": {"weighting": "tfidf"}}}],
+    ids=["a common key", "a cost", "a weighting"],
+)
+@pytest.mark.parametrize(
+    "existing", ["", 'tokenizers = ["char5"]\n[und.age]\ncost = 7\n'], ids=["empty", "in use"]
+)
+def test_a_saved_result_trains_the_same_model_for_a_number(ages_and_generations, start, existing):
+    data = ages_and_generations
+    result = search(data, start, max_trials=1, jobs=1)
+    CONFIG.write_text(existing)
+    result.save(CONFIG)
+    assert predicted_ages(data, CONFIG) == predicted_ages(data, result)
+
+
+def test_a_result_gives_a_numbers_own_defaults_as_its_settings(ages_and_generations):
+    result = search(ages_and_generations, {"und": {"age": {"cost": 1}}}, max_trials=1, jobs=1)
+    assert result.settings(trait="age")["weighting"] == "idf"
+
+
+def test_a_saved_table_suits_a_number_that_the_search_never_saw(corpus):
+    task = ("es", "age")
+    result = search(
+        read(corpus, trait="gender"), {"es": {"age": {"cost": 1}}}, max_trials=1, jobs=1
+    )
+    result.save(CONFIG)
+    assert ConfigFile.read(CONFIG).config(task, numeric=True) == result.config(task, numeric=True)
+
+
+# What is printed.
+
+
+def held_out_accuracy(sample, config):
+    """Train an estimator for gender on the searched authors, and score the held-out ones."""
+    estimator = MicroTC(**config.table())
+    estimator.fit(sample.texts, sample.targets["gender"].values)
+    return estimator.score(sample.held_out_texts, sample.held_out_targets["gender"].values)
+
+
+def test_the_summary_gives_only_the_validation_which_is_the_models_own(noisy_corpus):
+    printed = run_search("--max-trials 12 --trait gender --fraction 0.6").stdout
+    sample = Sample.split(read(noisy_corpus), ["gender"], 0.6, folds=3, metric="accuracy", seed=0)
+    winner = held_out_accuracy(sample, written_configs()["en", "gender"])
+    default = held_out_accuracy(sample, Config())
+
+    row = rf"en +gender +12 +36 +{winner:.4f} +0.\d+-[.\d]+ +{default:.4f} +0.5000\n"
+    printed_scores = re.findall(r"[01]\.\d{4}", printed)
+    assert re.search(row, printed)
+    assert len(printed_scores) == 5  # those of the row, and no trial's
+    assert "Best trials" in printed
+
+
+def test_the_validation_is_printed_again_from_the_journal(noisy_corpus):
+    options = "--max-trials 12 --trait gender --fraction 0.6"
+    printed = run_search(options).stdout
+    journal = JOURNAL.read_bytes()
+    assert run_search(options).stdout == printed
+    assert JOURNAL.read_bytes() == journal
+
+
+def test_failed_trials_are_recorded_and_the_search_goes_on(corpus):
+    SPACE.write_text("min_authors = [500, 1]")
+    run_search("--space s.toml --max-trials 8")
+    failed = [trial for trial in read_journal("search") if trial["score"] is None]
+    assert all("No terms" in trial["error"] for trial in failed)
+    assert {trial["config"]["min_authors"] for trial in failed} == {500}
+    assert {config.min_authors for config in written_configs().values()} == {1}
+
+
+def test_a_search_whose_trials_all_fail_says_why(corpus):
+    SPACE.write_text("min_authors = 500")
+    errors = run_search("--space s.toml --max-trials 3", code=1).stderr
+    assert "all 3 trials failed. No terms" in errors
+
+
+def test_a_rare_class_gets_a_warning(tmp_path):
+    write_corpus(tmp_path / "corpus/en", [*invent(), (["text"], ["male", "fiji"])])
+    assert "class 'fiji' has 1 author(s)" in run_search("--max-trials 2").stderr
+    default_trials = read_journal("search")[:2]
+    assert all(trial["score"] > 0.8 for trial in default_trials)
+
+
+def test_a_class_too_rare_to_be_drawn_still_takes_part(tmp_path):
+    men = invent([("male",)], each=20)
+    write_corpus(tmp_path / "corpus/en", [*men, (["text"], ["female"])])
+    warnings = run_search("--max-trials 1 --fraction 0.1").stderr
+    assert "class 'female' has 1 author(s)" in warnings
+
+
+def test_a_space_that_looks_like_a_config_points_to_cv(corpus):
+    SPACE.write_text((CONFIGS / "paper-entropy.toml").read_text())
+    assert "microtc cv -c" in run_search("--max-trials 1 --space s.toml").stderr
+
+
+def test_a_real_space_does_not_point_to_cv(corpus):
+    SPACE.write_text((CONFIGS / "paper-space.toml").read_text())
+    assert "microtc cv -c" not in run_search("--max-trials 1 --space s.toml").stderr
+
+
+def test_a_space_with_tables_is_refused(corpus):
+    SPACE.write_text(USERS_CONFIG)
+    assert "microtc cv -c s.toml" in run_search("--space s.toml", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "value"),
     [
-        (
-            'committee = ["svm char2", "votes word2"]',
-            lambda one: set(one["committee"]) <= {"svm char2", "votes word2"},
-        ),
-        (
-            'committee = [["svm char2"], ["bayes word1"]]',
-            lambda one: one["committee"] in (["svm char2"], ["bayes word1"]),
-        ),
-        ("calibrate = false", lambda one: not one["calibrate"] and not one["committee"]),
-        ('prior = "equal"', lambda one: one["prior"] == "equal"),
+        ("--time-budget", "soon"),
+        ("--time-budget", "0"),
+        ("--fraction", "nan"),
+        ("--fraction", "0"),
+        ("--folds", "1"),
     ],
 )
-def test_a_space_also_pins_the_whole_model(noisy, space, allowed):
-    Path("s.toml").write_text(space)
-    run(*SEARCH, "--space", "s.toml", "--max-trials", 8, "--trait", "variety")
-    assert all(
-        map(
-            allowed,
-            [written()["en", "variety"].table(), *(one["config"] for one in journal("final"))],
-        )
-    )
-
-
-def test_a_config_given_as_a_space_points_to_cv(corpus):
-    assert (
-        "microtc cv -c"
-        in run(*SEARCH, "--max-trials", 1, "--space", CONFIGS / "paper-entropy.toml").stderr
-    )
-    assert (
-        "microtc cv -c"
-        not in run(*SEARCH, "--max-trials", 1, "--space", CONFIGS / "paper-space.toml").stderr
-    )
-    Path("s.toml").write_text(MINE)
-    assert "microtc cv -c s.toml" in run(*SEARCH, "--space", "s.toml", code=1).stderr
-
-
-@pytest.mark.parametrize(
-    "option",
-    ["--time-budget=soon", "--time-budget=0", "--fraction=nan", "--fraction=0", "--folds=1"],
-)
-def test_bad_usage(corpus, option):
-    assert option.split("=")[0] in run(*SEARCH, option, code=2).stderr
+def test_a_bad_option_is_named(corpus, option, value):
+    assert option in run_search(f"{option}={value}", code=2).stderr

@@ -1,4 +1,4 @@
-"""Whatever happens to the processes, a search ends, and with the same winners."""
+"""Whatever happens to its processes, a search ends, and with the same winners."""
 
 import json
 import os
@@ -6,264 +6,312 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
+from typing import NamedTuple
 
 import distributed
 import psutil
 import pytest
-from support.commands import caught, run, spawn, trap, wait_for
+from support.commands import PATIENCE_SECONDS, caught, run, spawn, trap, wait_for
 from support.corpora import invent, write_corpus
+from support.searches import CONFIG, JOURNAL, SPACE, read_journal, run_search, written_configs
 
-from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.tuning.cluster import fitted_cache
+from microtc_cli.tuning.jobs import Stage
 from microtc_cli.tuning.trial import Scorer
-from microtc_cli.tuning.workers import Workers
 
-JOBS = "microtc_cli.tuning.trial:Scorer.score"
+# The methods that a worker runs for every job, for a trial, and for a validation.
+ANY_JOB = "microtc_cli.tuning.trial:Scorer.score"
+TRIAL = "microtc_cli.tuning.trial:Scorer._trial"
+VALIDATION = "microtc_cli.tuning.trial:Scorer._validate"
+
+MIB = 2**20
+
+# Beside one another, jobs take about this long on real corpora.
+SIMULATED_SECONDS = {Stage.SEARCH: 1, Stage.COMMITTEE: 7, Stage.FINAL: 3, Stage.VALIDATE: 11}
 
 
-def trials(folder):
-    path = folder / "c.trials.jsonl"
-    return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
+def result_in(folder):
+    """Return a search's config and its journal, without what depends on timing."""
+    entries = read_journal(path=folder / JOURNAL)
+    lines = [json.dumps(entry | {"seconds": 0}) for entry in entries]
+    return (folder / CONFIG).read_text(), sorted(lines)
 
 
-def outcome(folder):
-    scored = sorted(json.dumps(one | {"seconds": 0}) for one in trials(folder))
-    return (folder / "c.toml").read_text(), scored
+class Reference(NamedTuple):
+    """A search's command line without its output, and its result with one undisturbed worker."""
+
+    command: list
+    result: tuple
 
 
 @pytest.fixture(scope="module")
 def reference(tmp_path_factory):
-    """The command, and its outcome with one undisturbed worker."""
     folder = tmp_path_factory.mktemp("reference")
     corpus = write_corpus(folder / "en", invent(each=15, signal=0.4))
     command = ["search", "-i", corpus, "--samples", 10, "--max-trials", 20]
-    run(*command, "-o", folder / "c.toml", "--jobs", 1)
-    return [*command, "-o", "c.toml"], outcome(folder)
+    run(*command, "-o", folder / CONFIG, "--jobs", 1)
+    return Reference(command, result_in(folder))
 
 
-def gone(process):
-    with suppress(psutil.NoSuchProcess):
+def errors_of(process):
+    """Wait for a process to end, and return its standard error."""
+    _, errors = process.communicate(timeout=PATIENCE_SECONDS)
+    return errors
+
+
+def has_ended(process):
+    try:
         return process.status() == psutil.STATUS_ZOMBIE
-    return True
+    except psutil.NoSuchProcess:
+        return True
 
 
-def test_three_jobs_one_of_them_killed(reference, tmp_path):
-    command, expected = reference
-    process = spawn(*command, "--jobs", 3, env=trap(JOBS, call=5))
+# Workers on this machine.
+
+
+def test_a_killed_worker_changes_nothing(reference, tmp_path):
+    process = spawn(*reference.command, "-o", CONFIG, "--jobs", 3, env=trap(ANY_JOB, call=5))
     caught().kill()
-    assert "died" in process.communicate()[1]
-    assert (process.returncode, outcome(tmp_path)) == (0, expected)
+    assert "died" in errors_of(process)
+    assert process.returncode == 0
+    assert result_in(tmp_path) == reference.result
 
 
-@pytest.mark.parametrize("kill", [signal.SIGINT, signal.SIGKILL])
-def test_interrupted_and_resumed(reference, tmp_path, kill):
-    command, expected = reference
-    process = spawn(*command, "--jobs", 2, env=trap(JOBS, call=8))
+def start_stuck_search(reference):
+    """Start the search, and return it and its children once one worker is stuck in a job."""
+    process = spawn(*reference.command, "-o", CONFIG, "--jobs", 2, env=trap(ANY_JOB, call=8))
     caught()
-    assert "Another search is writing" in run(*command, code=1).stderr
-    children = psutil.Process(process.pid).children(recursive=True)
-    (os.killpg if kill == signal.SIGINT else os.kill)(process.pid, kill)
-    errors = process.communicate()[1]
-    wait_for(lambda: all(map(gone, children)))
+    return process, psutil.Process(process.pid).children(recursive=True)
+
+
+def check_clean_end_and_resumption(reference, children, errors):
+    """Check that a stopped search left no process behind, and that it resumes to the same end."""
+    wait_for(lambda: all(has_ended(child) for child in children))
     assert "Traceback" not in errors
-    if kill == signal.SIGINT:
-        assert (process.returncode, "Interrupted" in errors) == (1, True)
-        assert len(ConfigFile.read(Path("c.toml")).tables) == 2
-    run(*command, "--jobs", 2)
-    assert outcome(tmp_path) == expected
+    run(*reference.command, "-o", CONFIG, "--jobs", 2)
+    assert result_in(Path.cwd()) == reference.result
+
+
+def test_ctrl_c_writes_what_is_decided_and_the_search_resumes(reference):
+    process, children = start_stuck_search(reference)
+    os.killpg(process.pid, signal.SIGINT)  # a terminal signals the whole group
+    errors = errors_of(process)
+    assert process.returncode == 1
+    assert "Interrupted" in errors
+    assert len(written_configs()) == 2
+    check_clean_end_and_resumption(reference, children, errors)
+
+
+def test_a_killed_search_resumes(reference):
+    process, children = start_stuck_search(reference)
+    process.kill()
+    check_clean_end_and_resumption(reference, children, errors_of(process))
+
+
+def test_a_second_search_is_kept_out_of_the_journal(reference):
+    process, _ = start_stuck_search(reference)
+    try:
+        errors = run(*reference.command, "-o", CONFIG, code=1).stderr
+    finally:
+        process.kill()
+        process.communicate()
+    assert "Another search is writing" in errors
 
 
 @pytest.mark.parametrize(
     ("action", "cause"),
     [("os._exit(9)", "3 workers died on it"), ("raise MemoryError", "Out of memory")],
 )
-def test_trials_that_the_machine_fails_leave_the_search_part_done(corpus, tmp_path, action, cause):
-    Path("s.toml").write_text("cost = [3, 7, 8]")
-    command = (
-        "search",
-        "-i",
-        corpus,
-        "-o",
-        "c.toml",
-        "--space",
-        "s.toml",
-        "--max-trials",
-        4,
-        "--trait",
-        "gender",
-    )
-    process = spawn(
-        *command,
-        "--jobs",
-        1,
-        env=trap("microtc_cli.tuning.trial:Scorer._trial", action, "arguments[1].config.cost > 3"),
-    )
+def test_trials_that_the_machine_fails_leave_the_search_part_done(corpus, action, cause):
+    SPACE.write_text("cost = [3, 7, 8]")
+    command = ["search", "-i", corpus, "-o", CONFIG, "--jobs", 1, "--trait", "gender"]
+    command += ["--space", SPACE, "--max-trials", 4]
+    process = spawn(*command, env=trap(TRIAL, action, when="arguments[1].config.cost > 3"))
     printed, errors = process.communicate()
-    failed = sum(one["config"]["cost"] > 3 for one in trials(tmp_path))
-    assert (process.returncode, "Wrote c.toml" in printed, 0 < failed < 4) == (1, True, True)
-    assert f"en gender: {failed} of 4 trials failed. {cause}" in errors
-    assert "failed" not in run(*command, "--jobs", 1).stderr
+
+    n_failed = sum(entry["config"]["cost"] > 3 for entry in read_journal())
+    assert 0 < n_failed < 4
+    assert process.returncode == 1
+    assert "Wrote c.toml" in printed
+    assert f"en gender: {n_failed} of 4 trials failed. {cause}" in errors
+    assert "failed" not in run(*command).stderr
 
 
-def test_a_failed_validation_is_told(reference):
-    process = spawn(
-        *reference[0][:3],
-        "-o",
-        "c.toml",
-        "--max-trials",
-        1,
-        "--fraction",
-        0.7,
-        env=trap("microtc_cli.tuning.trial:Scorer._validate", "raise MemoryError", "True"),
-    )
-    assert "en gender: all 1 validations failed. Out of memory" in process.communicate()[1]
+def test_a_failed_validation_is_reported():
+    corpus = write_corpus(Path("en"), invent(each=15, signal=0.4))
+    command = ["search", "-i", corpus, "-o", CONFIG, "--max-trials", 1, "--fraction", 0.7]
+    process = spawn(*command, env=trap(VALIDATION, "raise MemoryError", when="True"))
+    assert "en gender: all 1 validations failed. Out of memory" in errors_of(process)
     assert process.returncode == 1
 
 
-def test_a_budget_stops_running_trials_and_leaves_the_rest_as_it_was(corpus):
-    Path("c.toml").write_text(mine := "[en.gender]\ncost = 30\n")
-    process = spawn(
-        "search",
-        "-i",
-        corpus,
-        "-o",
-        "c.toml",
-        "--time-budget",
-        "0.1s",
-        env=trap(JOBS, "time.sleep(10**6)", "True"),
-    )
-    assert "en gender: no trial has finished" in process.communicate(timeout=120)[1]
-    assert (process.returncode, Path("c.toml").read_text()) == (1, mine)
+# The time budget.
 
 
-class Simulated(Workers):
-    """One worker and a clock, on which jobs take as long beside one another as they do on real corpora."""
+def test_a_budget_stops_running_trials_and_leaves_the_file_as_it_was(corpus):
+    users_config = "[en.gender]\ncost = 30\n"
+    CONFIG.write_text(users_config)
+    endless_jobs = trap(ANY_JOB, "time.sleep(10**6)", when="True")
+    process = spawn("search", "-i", corpus, "-o", CONFIG, "--time-budget", "0.1s", env=endless_jobs)
+    assert "en gender: no trial has finished" in errors_of(process)
+    assert process.returncode == 1
+    assert CONFIG.read_text() == users_config
 
-    now, scorer = 0.0, None
+
+class SimulatedMachine:
+    """A pool with one worker, and a clock that moves only while the dispatcher waits."""
+
+    def __init__(self):
+        self.now = 0.0
+        self._scorer = None
+
+    # As the clock.
+
+    def monotonic(self):
+        return self.now
+
+    def wait(self, futures, timeout, return_when):
+        self.now += timeout
+        if self.now >= self._job_ends_at:
+            self._future.set_result(self._outcome)
+
+    # As the pool.
+
+    def names(self):
+        return [0]
 
     def start(self, name):
         return self
 
-    def submit(self, function, search, version, sample, cache_bytes, job):
-        self.scorer = self.scorer or Scorer(sample, 2**28)
-        seconds = {"search": 1, "committee": 7, "final": 3}.get(job.stage, 11)
-        self.outcome = replace(self.scorer.score(job), seconds=seconds)
-        self.end = self.now + seconds
-        self.future = Future()
-        return self.future
+    def close(self):
+        pass
 
-    def wait(self, *_):
-        self.now += 0.25
-        if self.now >= self.end:
-            self.future.set_result(self.outcome)
+    # As the worker.
 
-    def shutdown(self):
+    def submit(self, job, new_sample):
+        if self._scorer is None:
+            self._scorer = Scorer(new_sample, 256 * MIB)
+        seconds = SIMULATED_SECONDS[job.stage]
+        self._outcome = replace(self._scorer.score(job), seconds=seconds)
+        self._job_ends_at = self.now + seconds
+        self._future = Future()
+        return self._future
+
+    def stop(self):
         pass
 
 
 @pytest.mark.parametrize("budget", [60, 70, 80])
 def test_a_budget_leaves_time_to_validate(monkeypatch, budget):
-    pool, corpus = Simulated(1, 0), write_corpus(Path("en"), invent(each=15, signal=0.4))
-    monkeypatch.setattr("microtc_cli.api.searching.Workers", lambda *_: pool)
-    monkeypatch.setattr("microtc_cli.tuning.dispatch.wait", pool.wait)
-    for module in ("api.searching", "tuning.schedule", "tuning.dispatch"):
-        monkeypatch.setattr(
-            f"microtc_cli.{module}.time", SimpleNamespace(monotonic=lambda: pool.now)
-        )
-    options = (
-        "--trait",
-        "gender",
-        "--fraction",
-        0.8,
-        "--samples",
-        200,
-        "--time-budget",
-        f"{budget}s",
-    )
-    assert "did not finish" not in run("search", "-i", corpus, "-o", "c.toml", *options).stdout
-    assert budget / 2 < pool.now < budget * 1.1
+    machine = SimulatedMachine()
+    monkeypatch.setattr("microtc_cli.api.searching.LocalPool", lambda size, cache_bytes: machine)
+    monkeypatch.setattr("microtc_cli.tuning.dispatch.wait", machine.wait)
+    monkeypatch.setattr("microtc_cli.tuning.budget.time", machine)
+    write_corpus(Path("corpus/en"), invent(each=15, signal=0.4))
+
+    result = run_search(f"--trait gender --fraction 0.8 --samples 200 --time-budget {budget}s")
+    assert "did not finish" not in result.stdout
+    assert budget / 2 < machine.now < budget * 1.1
+
+
+# Workers on a Dask cluster.
 
 
 @contextmanager
-def cluster(folder, env=None):
-    """The address of a scheduler with two workers."""
-    started = []
+def dask_cluster(folder, env=None):
+    """Start a scheduler and two workers on this machine, and yield the scheduler's address."""
+    processes = []
 
-    def dask(*arguments):
-        line = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-        line += ["--dashboard-address", "127.0.0.1:0"]
-        (home := folder / str(len(started))).mkdir()
+    def start_dask(name, *arguments):
+        """Run a `dask` command in a folder of this name, with a log, and return the folder."""
+        home = folder / name
+        home.mkdir()
+        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1"]
+        command += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         with (home / "log").open("w") as log:
-            started.append(subprocess.Popen(line, cwd=home, stderr=log, env=env))
+            processes.append(subprocess.Popen(command, cwd=home, stderr=log, env=env))
         return home
 
+    def has_joined(home):
+        return "Registered to" in (home / "log").read_text()
+
     try:
-        contact = dask("scheduler", "--port", "0", "--scheduler-file", "contact") / "contact"
+        home = start_dask("scheduler", "scheduler", "--port", "0", "--scheduler-file", "contact")
+        contact = home / "contact"
         wait_for(lambda: contact.exists() and contact.read_text().strip().endswith("}"))
         address = json.loads(contact.read_text())["address"]
-        homes = [
-            dask("worker", address, "--nthreads", "2", "--no-nanny", "--memory-limit", "0")
-            for _ in range(2)
-        ]
-        wait_for(lambda: all("Registered to" in (home / "log").read_text() for home in homes))
+
+        worker = ["worker", address, "--nthreads", "2", "--no-nanny", "--memory-limit", "0"]
+        homes = [start_dask("first", *worker), start_dask("second", *worker)]
+        wait_for(lambda: all(has_joined(home) for home in homes))
         yield address
     finally:
-        for one in started:
-            one.kill()
-            one.wait()
+        for process in processes:
+            process.kill()
+            process.wait()
 
 
-def test_a_dask_cluster_with_one_worker_killed(reference, tmp_path):
-    command, expected = reference
-    with cluster(tmp_path, trap(JOBS, call=5)) as address:
-        process = spawn(*command, "--scheduler", address)
+def pause_workers(client, workers=None):
+    """Pause these workers, or all, as Dask does when memory is short."""
+
+    def pause(dask_worker):  # nested, so that it is sent whole: workers cannot import this module
+        dask_worker.status = distributed.Status.paused
+
+    client.run(pause, workers=workers)
+
+
+def worker_statuses(client):
+    workers = client.scheduler_info()["workers"]
+    return {state["status"] for state in workers.values()}
+
+
+def test_a_killed_dask_worker_changes_nothing(reference, tmp_path):
+    with dask_cluster(tmp_path, trap(ANY_JOB, call=5)) as address:
+        process = spawn(*reference.command, "-o", CONFIG, "--scheduler", address)
         caught().kill()
-        errors = process.communicate()[1]
+        errors = errors_of(process)
     assert "died" in errors
     assert "Traceback" not in errors
-    assert (process.returncode, outcome(tmp_path)) == (0, expected)
+    assert process.returncode == 0
+    assert result_in(tmp_path) == reference.result
 
 
 def test_a_paused_dask_worker_counts_as_absent(reference, tmp_path):
-    def pause(dask_worker):
-        dask_worker.status = distributed.Status.paused
-
-    command, expected = reference
-    with cluster(tmp_path, trap(JOBS, call=5)) as address, distributed.Client(address) as client:
-        process = spawn(*command, "--scheduler", address)
-        busy = caught().pid
-        client.run(
-            pause, workers=[worker for worker, pid in client.run(os.getpid).items() if pid == busy]
-        )
-        assert "paused for memory" in process.communicate(timeout=300)[1]
-        assert (process.returncode, outcome(tmp_path)) == (0, expected)
-        client.run(pause)
-        wait_for(
-            lambda: (
-                {own["status"] for own in client.scheduler_info()["workers"].values()} == {"paused"}
-            )
-        )
-        process = spawn(
-            *command[:-1], "other.toml", "--scheduler", address, "--time-budget", "0.1s"
-        )
-        assert "no trial has finished" in process.communicate(timeout=300)[1]
+    with (
+        dask_cluster(tmp_path, trap(ANY_JOB, call=5)) as address,
+        distributed.Client(address) as client,
+    ):
+        process = spawn(*reference.command, "-o", CONFIG, "--scheduler", address)
+        stuck_pid = caught().pid
+        worker_by_pid = {pid: worker for worker, pid in client.run(os.getpid).items()}
+        pause_workers(client, [worker_by_pid[stuck_pid]])
+        assert "paused for memory" in errors_of(process)
+    assert process.returncode == 0
+    assert result_in(tmp_path) == reference.result
 
 
-def test_the_cache_fits_a_workers_limit():
-    assert [fitted_cache(2**30, limit) >> 20 for limit in (None, 300 << 20, 1 << 30, 16 << 30)] == [
-        1024,
-        0,
-        128,
-        1024,
-    ]
+def test_a_budget_ends_the_wait_for_paused_dask_workers(corpus, tmp_path):
+    with dask_cluster(tmp_path) as address, distributed.Client(address) as client:
+        pause_workers(client)
+        wait_for(lambda: worker_statuses(client) == {"paused"})
+        options = ["--scheduler", address, "--time-budget", "0.1s"]
+        process = spawn("search", "-i", corpus, "-o", CONFIG, *options)
+        assert "no trial has finished" in errors_of(process)
 
 
-def test_without_the_cluster_extra(corpus, monkeypatch):
+@pytest.mark.parametrize(
+    ("memory_limit", "cache"),
+    [(None, 1024 * MIB), (300 * MIB, 0), (1024 * MIB, 128 * MIB), (16384 * MIB, 1024 * MIB)],
+)
+def test_the_cache_fits_a_workers_memory_limit(memory_limit, cache):
+    assert fitted_cache(1024 * MIB, memory_limit) == cache
+
+
+def test_a_scheduler_without_the_cluster_extra_says_how_to_install_it(corpus, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, "microtc_cli.tuning.cluster", raising=False)
-    result = run("search", "-i", corpus, "-o", "c.toml", "--scheduler", "tcp://127.0.0.1:1", code=1)
-    assert 'pip install ".[cluster]"' in result.stderr
+    errors = run_search("--scheduler tcp://127.0.0.1:1", code=1).stderr
+    assert 'pip install ".[cluster]"' in errors

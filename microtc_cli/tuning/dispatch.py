@@ -1,130 +1,192 @@
-"""Handing a round of jobs to workers, so that jobs which share counts meet the same cache."""
+"""Handing jobs to workers, and handing them out again if a worker dies."""
 
 import time
 from collections import Counter, deque
-from collections.abc import Hashable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from typing import NamedTuple
 
-from microtc_cli import __version__
 from microtc_cli.errors import DataError, warn
+from microtc_cli.tuning.budget import TimeWindow
 from microtc_cli.tuning.jobs import Job, Outcome, Stage
-from microtc_cli.tuning.journal import Journal
 from microtc_cli.tuning.sample import Sample
-from microtc_cli.tuning.workers import Workers, run_job
+from microtc_cli.tuning.workers import Worker, WorkerName, WorkerPool
 
-_DEATHS = 3  # of workers on one job, before the job takes the blame
-_NO_WORKER_SECONDS = 60
+_MOST_DEATHS = 3  # when so many workers have died on one job, the job takes the blame
+_NO_WORKER_SECONDS = 60  # how long to wait for a cluster that has no worker
+_POLL_SECONDS = 0.25  # how often to look at the clock and the workers while jobs run
+
+# Jobs of one family need the same term counts, so they are faster on the same worker.
+Family = Hashable
 
 
-def _family(job: Job) -> Hashable:
-    """Trials share the counts of their text options; a trait's finalists also share members."""
-    return job.config.text if job.stage == Stage.SEARCH else (job.config.text, job.trait)
+def _family_of(job: Job) -> Family:
+    """Return the job's family. Trials share counts, and a trait's finalists also share members."""
+    if job.stage == Stage.SEARCH:
+        return job.config.text
+    return job.config.text, job.trait
+
+
+class _JobQueue:
+    """The jobs that wait, with one queue for each family."""
+
+    def __init__(self, jobs: Iterable[Job]) -> None:
+        """Queue the jobs in this order."""
+        self._queues: dict[Family, deque[Job]] = {}
+        for job in jobs:
+            self._queues.setdefault(_family_of(job), deque()).append(job)
+
+    def __bool__(self) -> bool:
+        """Tell whether any job waits."""
+        return bool(self._queues)
+
+    def put_back(self, job: Job) -> None:
+        """Put a job at the front of its family's queue."""
+        self._queues.setdefault(_family_of(job), deque()).appendleft(job)
+
+    def take(self, preferred: Family, claimed: set[Family]) -> Job:
+        """Take a job for a worker.
+
+        Args:
+            preferred: The family that the worker has in its cache. It goes first.
+            claimed: The families that any worker has. Otherwise the longest queue of the other
+                families goes first, and failing that the longest of these.
+        """
+        family = preferred
+        if family not in self._queues:
+            unclaimed = [waiting for waiting in self._queues if waiting not in claimed]
+            family = max(unclaimed or self._queues, key=lambda key: len(self._queues[key]))
+        queue = self._queues[family]
+        job = queue.popleft()
+        if not queue:
+            del self._queues[family]
+        return job
+
+
+class _RunningJob(NamedTuple):
+    """A job that a worker has been sent, and its outcome to come."""
+
+    job: Job
+    future: Future[Outcome | None]
 
 
 class Dispatcher:
-    def __init__(self, workers: Workers, journal: Journal) -> None:
-        self.workers, self._journal = workers, journal
-        self._started: dict[
-            Hashable, tuple[Executor, Sample]
-        ] = {}  # each when first needed, and again after it dies
-        self._last: dict[Hashable, Hashable] = {}  # each worker's last family
+    """Keeps a pool's workers busy. Each starts when it is first needed, and again if it dies."""
 
-    def _send(self, worker: Hashable, sample: Sample, job: Job) -> Future[Outcome | None]:
-        executor, held = self._started.get(worker) or (self.workers.start(worker), None)
-        self._started[worker], data = (executor, sample), None if held is sample else sample
-        try:
-            return executor.submit(
-                run_job, self.workers.search, __version__, data, self.workers.cache_bytes, job
-            )
-        except BrokenExecutor:  # it died while idle
-            (future := Future[Outcome | None]()).set_result(None)
-            return future
+    def __init__(self, pool: WorkerPool) -> None:
+        """Use the workers of this pool."""
+        self._pool = pool
+        self._workers: dict[WorkerName, Worker] = {}
+        self._sample_held: dict[WorkerName, Sample] = {}
+        self._last_family: dict[WorkerName, Family] = {}
 
-    def _stop(self, worker: Hashable) -> None:
-        self._started.pop(worker)[0].shutdown()
-
-    def _outcome(self, worker: Hashable, future: Future[Outcome | None]) -> Outcome | None:
-        """None if the worker has died, or gone."""
-        if not future.done() or isinstance(
-            error := future.exception(), BrokenExecutor | MemoryError
-        ):
-            return None
-        if error:
-            raise DataError(
-                f"Worker {worker} cannot run trials: {error}. Install this microtc on every machine."
-            )
-        return future.result()
-
-    def close(self) -> None:
-        for worker in list(self._started):
-            self._stop(worker)
-
-    def _pick(self, worker: Hashable, queues: dict[Hashable, deque[Job]]) -> Job:
-        """More of what the worker has counted; else what nobody has; else a share of the longest queue."""
-        family = self._last.get(worker)
-        if family not in queues:
-            family = max(queues, key=lambda one: (one not in self._last.values(), len(queues[one])))
-        self._last[worker] = family
-        job = queues[family].popleft()
-        if not queues[family]:
-            del queues[family]
-        return job
-
-    def _workers(self, until: float) -> list[Hashable]:
-        give_up = time.monotonic() + _NO_WORKER_SECONDS
-        while not (workers := list(self.workers.names())) and time.monotonic() < until:
-            warn(
-                f"The cluster has no workers, or they are paused for memory. Waiting {_NO_WORKER_SECONDS} s at most."
-            )
-            if time.monotonic() > give_up:
-                raise DataError(
-                    "The cluster has no workers that can run. Start some, with 4 GiB each, and search again."
-                )
-            time.sleep(0.5)
-        return workers
+    def count_workers(self) -> int:
+        """Count the workers that can run a job at present."""
+        return len(self._pool.names())
 
     def run(
-        self, sample: Sample, jobs: Iterable[Job], start_by: float, end_by: float
-    ) -> Iterator[tuple[Job, Outcome] | None]:
-        """Outcomes as they come, the journal's first, and None now and then while it waits.
+        self,
+        sample: Sample,
+        jobs: Iterable[Job],
+        window: TimeWindow,
+        while_waiting: Callable[[], None],
+    ) -> Iterator[tuple[Job, Outcome]]:
+        """Run jobs within a window of time, and yield each with its outcome as it finishes.
 
-        No job starts after `start_by`, and those still running at `end_by` are stopped.
+        Args:
+            sample: The authors that the jobs are about.
+            jobs: The jobs, the most urgent first.
+            window: When to stop starting jobs, and when to stop those that are running.
+            while_waiting: Called several times a second.
         """
-        queues: dict[Hashable, deque[Job]] = {}
-        for job in jobs:
-            if known := self._journal.find(sample, job):
-                yield job, known
-            else:
-                queues.setdefault(_family(job), deque()).append(job)
-        running: dict[Hashable, tuple[Job, Future[Outcome | None]]] = {}
+        queue = _JobQueue(jobs)
+        running: dict[WorkerName, _RunningJob] = {}
         deaths: Counter[Job] = Counter()
-        while (running and time.monotonic() < end_by) or (queues and time.monotonic() < start_by):
-            for worker in (present := self.workers.names() if running else self._workers(start_by)):
-                if worker not in running and queues and time.monotonic() < start_by:
-                    running[worker] = (
-                        (job := self._pick(worker, queues)),
-                        self._send(worker, sample, job),
-                    )
-            yield None
-            wait([future for _, future in running.values()], 0.25, FIRST_COMPLETED)
-            for worker in [
-                worker
-                for worker, (_, future) in running.items()
-                if future.done() or worker not in present
-            ]:
-                job, future = running.pop(worker)
-                if (outcome := self._outcome(worker, future)) is None:
-                    warn(
-                        f"Worker {worker} died, or paused for memory, during a trial. The search goes on."
-                    )
-                    self._stop(worker)
-                    deaths[job] += 1
-                    if deaths[job] < _DEATHS:
-                        queues.setdefault(_family(job), deque()).appendleft(job)
-                        continue
-                    cause = f"{_DEATHS} workers died on it, perhaps for lack of memory."
-                    outcome = Outcome(None, error=cause, retry=True)
-                self._journal.add(sample, job, outcome)
-                yield job, outcome
-        for worker in running:
-            self._stop(worker)
+
+        while (running and window.may_run()) or (queue and window.may_start()):
+            available = self._pool.names() if running else self._wait_for_workers(window)
+            for name in available:
+                if name not in running and queue and window.may_start():
+                    running[name] = self._start_job(name, sample, queue)
+
+            while_waiting()
+            futures = [future for _, future in running.values()]
+            wait(futures, _POLL_SECONDS, FIRST_COMPLETED)
+
+            for name, (job, future) in list(running.items()):
+                if name in available and not future.done():
+                    continue
+                del running[name]
+                outcome = _outcome_of(name, future)
+                if outcome is not None:
+                    yield job, outcome
+                    continue
+                self._give_up_on(name)
+                deaths[job] += 1
+                if deaths[job] < _MOST_DEATHS:
+                    queue.put_back(job)
+                else:
+                    cause = f"{_MOST_DEATHS} workers died on it, perhaps for lack of memory."
+                    yield job, Outcome(None, error=cause, retry=True)
+
+        for name in running:
+            self._stop(name)
+
+    def close(self) -> None:
+        """Stop every worker that was started."""
+        for name in list(self._workers):
+            self._stop(name)
+
+    def _wait_for_workers(self, window: TimeWindow) -> Sequence[WorkerName]:
+        """Name the available workers, once there are any or no job may start any more."""
+        give_up_at = time.monotonic() + _NO_WORKER_SECONDS
+        while True:
+            names = self._pool.names()
+            if names or not window.may_start():
+                return names
+            warn(
+                "The cluster has no workers, or they are paused for memory. "
+                f"Waiting {_NO_WORKER_SECONDS} s at most."
+            )
+            if time.monotonic() > give_up_at:
+                raise DataError(
+                    "The cluster has no workers that can run. "
+                    "Start some, with 4 GiB each, and search again."
+                )
+            time.sleep(2 * _POLL_SECONDS)
+
+    def _start_job(self, name: WorkerName, sample: Sample, queue: _JobQueue) -> _RunningJob:
+        """Send a worker the job that suits its cache best, and the sample if it lacks that."""
+        claimed = set(self._last_family.values())
+        job = queue.take(self._last_family.get(name), claimed)
+        self._last_family[name] = _family_of(job)
+
+        if name not in self._workers:
+            self._workers[name] = self._pool.start(name)
+        new_sample = None if self._sample_held.get(name) is sample else sample
+        self._sample_held[name] = sample
+        return _RunningJob(job, self._workers[name].submit(job, new_sample))
+
+    def _give_up_on(self, name: WorkerName) -> None:
+        """Report a worker that was lost during a job, and clear up after it."""
+        warn(f"Worker {name} died, or paused for memory, during a trial. The search goes on.")
+        self._stop(name)
+
+    def _stop(self, name: WorkerName) -> None:
+        """Stop a worker, and forget that it has the sample."""
+        self._sample_held.pop(name, None)
+        self._workers.pop(name).stop()
+
+
+def _outcome_of(name: WorkerName, future: Future[Outcome | None]) -> Outcome | None:
+    """Return a job's outcome, or None if its worker has died or gone."""
+    if not future.done():
+        return None
+    error = future.exception()
+    if error is None:
+        return future.result()
+    if isinstance(error, BrokenExecutor | MemoryError):
+        return None
+    raise DataError(
+        f"Worker {name} cannot run trials: {error}. Install this microtc on every machine."
+    )

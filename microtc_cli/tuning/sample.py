@@ -1,4 +1,8 @@
-"""One language's authors, split for a search. All traits share the split, so that they can share the counts."""
+"""One language's authors, split for a search.
+
+Some authors are searched on, in folds, and the rest are held out to validate the winner. All traits
+share the split, so that their trials can share term counts.
+"""
 
 import hashlib
 import json
@@ -11,76 +15,72 @@ import numpy as np
 
 from microtc_cli.arrays import Indices
 from microtc_cli.data import Dataset, Posts
-from microtc_cli.errors import DataError, warn
+from microtc_cli.errors import DataError, Option, warn
 from microtc_cli.evaluation import metrics
-from microtc_cli.model.folds import assign_folds, copy_notes, group_codes, shuffle_within, strata_of
+from microtc_cli.model.folds import (
+    assign_folds,
+    copy_notes,
+    group_codes,
+    shuffle_within,
+    strata_of,
+)
 from microtc_cli.model.targets import ClassTarget
 from microtc_cli.text.copies import find_copies
-from microtc_cli.text.excerpts import content
 
-_MOST_AUTHORS, _MOST_CHARACTERS = 2000, 10_000_000
+# The default share of the authors to search on.
+_USUAL_FRACTION = 0.8
+_FEWEST_TO_HOLD_OUT_FROM = 100  # below this, the held-out authors would be too few to tell anything
 
+# With much text, a trial gets slower much faster than it gets surer. So by default the search
+# takes at most this many authors or this many characters, whichever is more.
+_MOST_AUTHORS = 2000
+_MOST_CHARACTERS = 10_000_000
+_CHARACTERS_PER_AUTHOR = 200  # what an author costs even without any text
 
-def default_fraction(texts: Sequence[Posts], most_characters: int) -> float:
-    """A few held-out authors tell nothing, and with much text a trial gets slower much faster than it gets surer."""
-    characters = sum(
-        200 + sum(map(len, posts)) for posts in texts
-    )  # an author takes time even without text
-    return (
-        1.0
-        if len(texts) < 100
-        else min(0.8, max(_MOST_AUTHORS / len(texts), most_characters / characters))
-    )
+# Groups are dealt into so many parts, and whole parts are held out: the fraction goes in 5% steps.
+_GROUP_PARTS = 20
+_FEWEST_GROUP_PARTS = 2  # to search on, as a fold needs another to train on
 
+# Few authors give noisy scores, so the finals repeat their cross-validation with fresh folds, until
+# about so many answers have been scored. Whole models are costly, so there is a limit.
+_FINAL_ANSWERS = 2000
+_MOST_FINAL_REPEATS = 4
 
-def _draw(
-    strata: list[Indices], copies: Indices, size: int, generator: np.random.Generator
-) -> Indices:
-    """So many authors, evenly spread over the strata, and one more for each class too rare to have been drawn."""
-    total = len(strata[0])
-    chosen = np.zeros(total, bool)
-    quota = np.arange(total + 1) * size // total
-    chosen[shuffle_within(strata, generator)] = np.diff(quota)  # whoever raises the quota is drawn
-    for column in strata:
-        for label in np.setdiff1d(column, column[chosen[copies]]):
-            chosen[copies[(column == label).argmax()]] = True
-    return chosen[copies].nonzero()[
-        0
-    ]  # authors with identical text go where the first of them does
-
-
-def _among(target: ClassTarget, authors: Indices) -> ClassTarget:
-    """The target for a list of just these authors, given in ascending order."""
-    own = target.subset(np.isin(target.rows, authors))
-    return replace(own, rows=authors.searchsorted(own.rows))
-
-
-def _identical(texts: Sequence[Posts]) -> Indices:
-    seen: dict[tuple[str, ...], int] = {}
-    return np.array(
-        [seen.setdefault(own, row) if own else row for row, own in enumerate(map(content, texts))],
-        np.intp,
-    )
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+# More sets of folds are dealt than the finals use. Journals record a digest of all of them, so a
+# change to these numbers would keep every journal from resuming.
+_DEALT_ANSWERS = 4000
+_FEWEST_DEALT_REPEATS = 2
+_MOST_DEALT_REPEATS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """All that a worker needs to score a job.
+
+    Attributes:
+        lang: The authors' language.
+        texts: The posts of the authors who are searched on.
+        targets: Each trait's labels, with rows that point into `texts`.
+        held_out_texts: The posts of the authors who validate the winner.
+        held_out_targets: Each trait's labels, with rows that point into `held_out_texts`.
+        folds: Each searched author's fold, of shape (repeats, authors). The first row is for the
+            trials and the committees, and the others are the fresh folds of the finals.
+        metric: The name of the score.
+        seed: The search's seed.
+        setup: All that a score depends on beside its trait and config, as the journal records it.
+        vectors: Features that were computed beforehand, so that no worker computes them again.
+    """
+
     lang: str
     texts: Sequence[Posts]
     targets: Mapping[str, ClassTarget]
     held_out_texts: Sequence[Posts]
     held_out_targets: Mapping[str, ClassTarget]
-    folds: Indices  # each author's fold: the first row for the search, the others for the finals
+    folds: Indices
     metric: str
     seed: int
-    setup: Mapping[str, object]  # all that a score depends on, beside its trait and config
-    vectors: dict[bytes, Any] = field(
-        default_factory=dict
-    )  # an encoder's, so that no worker embeds a post again
+    setup: Mapping[str, object]
+    vectors: dict[bytes, Any] = field(default_factory=dict)
 
     @classmethod
     def split(
@@ -93,75 +93,174 @@ class Sample:
         seed: int,
         *,
         steady: bool = True,
-        format_2: bool = False,
         group: Sequence[object] | None = None,
     ) -> Self:
-        """If `steady`, every seed holds out the same authors. `format_2` gives the split of such a journal."""
+        """Choose the authors to search on, and deal them into folds.
+
+        The split is stratified by every class trait of the dataset, and not only by `traits`. So
+        searches for one trait at a time use the same split, and can share a journal.
+
+        Args:
+            dataset: The labelled authors of one language.
+            traits: The traits to search for.
+            fraction: The share of the authors to search on, or None for `default_fraction`.
+            folds: The number of folds.
+            metric: The name of the score.
+            seed: The seed of the folds.
+            steady: Whether every seed holds out the same authors. One search's winner can then be
+                validated by the next.
+            group: Each author's group. A group shares a fold, or is held out whole.
+        """
         labels = {
-            trait: own
-            for trait, own in dataset.truth.items()
+            trait: column
+            for trait, column in dataset.truth.items()
             if trait not in dataset.edition.numeric
         }
         targets = {trait: ClassTarget.from_labels(column) for trait, column in labels.items()}
-        generator, total = np.random.default_rng(seed), len(dataset.texts)
-        # The trait with the most classes comes last, and is spread the most evenly.
-        strata = sorted((strata_of(target, total) for target in targets.values()), key=np.max)
-        copies = _identical(dataset.texts) if format_2 else find_copies(dataset.texts)
+        strata = [strata_of(target, len(dataset.texts)) for target in targets.values()]
+        strata.sort(key=np.max)  # the trait with the most classes goes last, and is spread best
+
+        copies = find_copies(dataset.texts)
         for note in copy_notes(copies):
-            warn(f"{dataset.lang}: {note}")
+            warn(f"{dataset.lang}: ", note)
         groups = group_codes(copies, group)
-        fraction = fraction or default_fraction(dataset.texts, 0 if format_2 else _MOST_CHARACTERS)
-        if (distinct := len(np.unique(groups))) < (2 if group else folds):
-            raise DataError(
-                f"{dataset.lang} has {distinct} distinct authors or groups, too few for {folds} folds. Lower --folds."
-            )
-        drawing = np.random.default_rng(0) if seed and steady and not format_2 else generator
-        if group:  # whole groups are held out, if two are left to search on
-            parts = assign_folds(strata, groups, min(distinct, 20), drawing)
-            inside = (parts < max(round(fraction * (parts.max() + 1)), 2)).nonzero()[0]
+        _check_enough_groups(dataset.lang, groups, folds, has_group_column=bool(group))
+
+        # Seed 0 chooses the authors and deals the folds with one generator. A steady split with
+        # another seed chooses the authors as seed 0 does.
+        generator = np.random.default_rng(seed)
+        chooser = np.random.default_rng(0) if steady and seed != 0 else generator
+        fraction = fraction or default_fraction(dataset.texts)
+        if group:
+            searched = _choose_groups(strata, groups, fraction, chooser)
         else:
-            inside = _draw(strata, copies, max(round(total * fraction), folds), drawing)
-        outside, size = (~np.isin(copies, copies[inside])).nonzero()[0], len(inside)
+            size = max(round(len(dataset.texts) * fraction), folds)
+            searched = _choose_authors(strata, copies, size, chooser)
+        held_out = np.flatnonzero(~np.isin(copies, copies[searched]))
         for trait in traits:
-            _warn_of_rare_classes(dataset, trait, inside, folds)
-        own = [column[inside] for column in strata]
-        repeats = 1 + min(max(4000 // size, 2), 10)
-        dealt = np.array(
-            [assign_folds(own, groups[inside], folds, generator) for _ in range(repeats)]
-        )
-        data = _digest([_digest(texts) for texts in dataset.texts], labels)
-        dealing = _digest(inside.tolist(), dealt.tolist(), seed)
+            _warn_of_rare_classes(dataset, trait, searched, folds)
+
+        searched_strata = [column[searched] for column in strata]
+        dealt_folds = _deal_folds(searched_strata, groups[searched], folds, generator)
+        data_digest = _digest([[_digest([posts]) for posts in dataset.texts], labels])
         return cls(
-            dataset.lang,
-            [dataset.texts[author] for author in inside.tolist()],
-            {trait: _among(targets[trait], inside) for trait in traits},
-            [dataset.texts[author] for author in outside.tolist()],
-            {trait: _among(targets[trait], outside) for trait in traits},
-            dealt,
-            metric,
-            seed,
-            {
-                "data": data,
-                "folds": dealing,
+            lang=dataset.lang,
+            texts=[dataset.texts[author] for author in searched.tolist()],
+            targets={trait: _among(targets[trait], searched) for trait in traits},
+            held_out_texts=[dataset.texts[author] for author in held_out.tolist()],
+            held_out_targets={trait: _among(targets[trait], held_out) for trait in traits},
+            folds=dealt_folds,
+            metric=metric,
+            seed=seed,
+            setup={
+                "data": data_digest,
+                "folds": _digest([searched.tolist(), dealt_folds.tolist(), seed]),
                 "metric": metric,
-                "sample": _digest(data, inside.tolist()),
+                "sample": _digest([data_digest, searched.tolist()]),
             },
         )
 
     @property
     def fresh_repeats(self) -> range:
-        """The rows of `folds` that the finals use. Whole models are costly, so many authors get one."""
-        return range(1, 1 + min(max(2000 // len(self.texts), 1), 4, len(self.folds) - 1))
+        """The rows of `folds` that the finals use."""
+        wanted = max(_FINAL_ANSWERS // len(self.texts), 1)
+        n_repeats = min(wanted, _MOST_FINAL_REPEATS, len(self.folds) - 1)
+        return range(1, 1 + n_repeats)
+
+    @property
+    def has_macro_metric(self) -> bool:
+        """Whether the score weighs all classes alike."""
+        return self.metric != metrics.ACCURACY
 
     def score(self, truth: Indices, answers: Indices) -> float:
+        """Score answers of shape (authors,) or (repeats, authors) by the search's metric."""
         return metrics.score(self.metric, truth, answers)
 
 
-def _warn_of_rare_classes(dataset: Dataset, trait: str, inside: Indices, folds: int) -> None:
-    column = dataset.labels[trait]
-    sizes = Counter(column[author] for author in inside)
-    for label in sorted(str(label) for label in set(column) - {None} if sizes[label] < folds):
-        warn(
-            f"{dataset.lang} {trait}: class {label!r} has {sizes[label]} author(s) in the search, fewer than the "
-            f"{folds} folds. Its scores will be noisy."
+def default_fraction(texts: Sequence[Posts]) -> float:
+    """Return the share of these authors to search on, if the user names none."""
+    if len(texts) < _FEWEST_TO_HOLD_OUT_FROM:
+        return 1.0
+    characters = _CHARACTERS_PER_AUTHOR * len(texts)
+    for posts in texts:
+        characters += sum(map(len, posts))
+    affordable = max(_MOST_AUTHORS / len(texts), _MOST_CHARACTERS / characters)
+    return min(_USUAL_FRACTION, affordable)
+
+
+def _check_enough_groups(lang: str, groups: Indices, folds: int, *, has_group_column: bool) -> None:
+    """Refuse a corpus that cannot fill its folds. The user's own groups may fill fewer."""
+    n_groups = len(np.unique(groups))
+    fewest = _FEWEST_GROUP_PARTS if has_group_column else folds
+    if n_groups < fewest:
+        raise DataError(
+            f"{lang} has {n_groups} distinct authors or groups, too few for {folds} folds. Lower ",
+            Option("folds"),
+            ".",
         )
+
+
+def _choose_authors(
+    strata: Sequence[Indices], copies: Indices, size: int, generator: np.random.Generator
+) -> Indices:
+    """Return a stratified sample of about `size` authors, in ascending order.
+
+    `copies` gives each author's first near copy. Near copies go where the first of them goes.
+    """
+    # Systematic sampling: line the authors up by stratum, and take them at even intervals.
+    n_authors = len(copies)
+    line = shuffle_within(strata, generator)
+    taken_so_far = np.arange(n_authors + 1) * size // n_authors
+    is_chosen = np.zeros(n_authors, bool)
+    is_chosen[line] = np.diff(taken_so_far) > 0
+
+    # A class that is too rare to have been drawn still takes part, with its first author.
+    for column in strata:
+        for missing in np.setdiff1d(column, column[is_chosen[copies]]):
+            first_author = np.flatnonzero(column == missing)[0]
+            is_chosen[copies[first_author]] = True
+    return np.flatnonzero(is_chosen[copies])
+
+
+def _choose_groups(
+    strata: Sequence[Indices], groups: Indices, fraction: float, generator: np.random.Generator
+) -> Indices:
+    """Return the authors of whole groups that make up about this share, in ascending order."""
+    n_groups = len(np.unique(groups))
+    part_of_author = assign_folds(strata, groups, min(n_groups, _GROUP_PARTS), generator)
+    n_parts = part_of_author.max() + 1
+    n_chosen = max(round(fraction * n_parts), _FEWEST_GROUP_PARTS)
+    return np.flatnonzero(part_of_author < n_chosen)
+
+
+def _deal_folds(
+    strata: Sequence[Indices], groups: Indices, n_folds: int, generator: np.random.Generator
+) -> Indices:
+    """Deal the trials' folds and then the fresh ones. The shape is (repeats, authors)."""
+    wanted = max(_DEALT_ANSWERS // len(groups), _FEWEST_DEALT_REPEATS)
+    n_repeats = 1 + min(wanted, _MOST_DEALT_REPEATS)
+    return np.array([assign_folds(strata, groups, n_folds, generator) for _ in range(n_repeats)])
+
+
+def _among(target: ClassTarget, authors: Indices) -> ClassTarget:
+    """Return the target for a list of just these authors, who are given in ascending order."""
+    subset = target.subset(np.isin(target.rows, authors))
+    return replace(subset, rows=authors.searchsorted(subset.rows))
+
+
+def _warn_of_rare_classes(dataset: Dataset, trait: str, searched: Indices, folds: int) -> None:
+    """Warn of each class that has too few of the searched authors to be in every fold."""
+    column = dataset.labels[trait]
+    sizes = Counter(column[author] for author in searched)
+    classes = set(column) - {None}
+    for label in sorted(classes, key=str):
+        if sizes[label] < folds:
+            warn(
+                f"{dataset.lang} {trait}: class {str(label)!r} has {sizes[label]} author(s) in the "
+                f"search, fewer than the {folds} folds. Its scores will be noisy."
+            )
+
+
+def _digest(parts: Sequence[object]) -> str:
+    """Return a short fingerprint of plain data."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -1,8 +1,9 @@
-"""What a search found, and how it is printed."""
+"""What a search found, what went wrong in it, and how both are printed."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.results import Interval
 from microtc_cli.model.config import Config
 from microtc_cli.tabular import format_table, span
-from microtc_cli.tuning.contest import Contest, Verdict
+from microtc_cli.tuning.contest import Contest
 from microtc_cli.tuning.jobs import Stage
+from microtc_cli.tuning.winner import Verdict
 
-_SHOWN = 3
-_JOBS = {
+_TRIALS_SHOWN = 3
+_HEADER = ("lang", "trait", "trials", "authors", "winner", "95% interval", "default", "majority")
+_JOB_NAMES = {
     Stage.SEARCH: "trials",
     Stage.COMMITTEE: "committee choices",
     Stage.FINAL: "finals",
@@ -24,87 +27,171 @@ _JOBS = {
 
 @dataclass(frozen=True)
 class Validation:
-    """On authors who played no part in the choice."""
+    """The winner's result on held-out authors, who played no part in the choice.
+
+    Attributes:
+        authors: How many held-out authors have a label for the trait.
+        score: The winner's score on them.
+        interval: The 95% interval of that score.
+        reference: The default's score, or None if its validation did not finish.
+        majority: The score of always answering the commonest class.
+    """
 
     authors: int
     score: float
     interval: Interval
-    reference: float | None  # the default's score
+    reference: float | None
     majority: float
 
 
 @dataclass(frozen=True)
 class Finding:
+    """What a search found for one language and trait.
+
+    Attributes:
+        lang: The language.
+        trait: The trait.
+        verdict: The winning config, and why it won.
+        trials: How many main SVMs were tried.
+        validation: The winner's result on held-out authors, if it has one.
+        best_trials: The best few main SVMs, each with how far its score is behind the first's.
+    """
+
     lang: str
     trait: str
     verdict: Verdict
     trials: int
     validation: Validation | None
-    best_trials: Sequence[tuple[Config, float]]  # each with how far it is behind the best
+    best_trials: Sequence[tuple[Config, float]]
+
+
+class Failure(NamedTuple):
+    """The jobs of one trait and stage that failed for one cause.
+
+    Attributes:
+        text: The line for the user.
+        is_serious: Whether it leaves the search incomplete: the machine may be to blame, or every
+            job of the stage failed.
+    """
+
+    text: str
+    is_serious: bool
+
+
+def make_finding(contest: Contest, verdict: Verdict) -> Finding:
+    """Gather what the user is told about a contest that has a verdict."""
+    return Finding(
+        lang=contest.sample.lang,
+        trait=contest.trait,
+        verdict=verdict,
+        trials=len(contest.outcomes[Stage.SEARCH]),
+        validation=_validation(contest, verdict.config),
+        best_trials=_best_trials(contest),
+    )
 
 
 def _validation(contest: Contest, winner: Config) -> Validation | None:
-    sample, done = contest.sample, contest.outcomes[Stage.VALIDATE]
-    if winner not in done or (score := done[winner].score) is None:
+    """Describe the winner's validation, or return None if it failed or never ran."""
+    outcomes = contest.outcomes[Stage.VALIDATE]
+    outcome = outcomes.get(winner)
+    if outcome is None or outcome.score is None:
         return None
+
+    sample = contest.sample
     truth = sample.held_out_targets[contest.trait].values
-    interval = metrics.interval(
-        sample.metric, truth, np.array(done[winner].predictions), sample.seed
+    predictions = np.array(outcome.predictions)
+    majority_answers = np.full_like(truth, np.bincount(truth).argmax())
+    reference = outcomes.get(contest.reference)
+    return Validation(
+        authors=len(truth),
+        score=outcome.score,
+        interval=metrics.interval(sample.metric, truth, predictions, sample.seed),
+        reference=None if reference is None else reference.score,
+        majority=sample.score(truth, majority_answers),
     )
-    majority = sample.score(truth, np.full_like(truth, np.bincount(truth).argmax()))
-    reference = done[contest.reference].score if contest.reference in done else None
-    return Validation(len(truth), score, interval, reference, majority)
 
 
-def finding(contest: Contest) -> Finding | None:
-    if not (verdict := contest.verdict()):
-        return None
-    trials, ranked = contest.outcomes[Stage.SEARCH], contest.strategy.ranked()[:_SHOWN]
-    best = [
-        (config, (trials[ranked[0]].score or 0) - (trials[config].score or 0)) for config in ranked
-    ]
-    validation = _validation(contest, verdict.config)
-    return Finding(contest.sample.lang, contest.trait, verdict, len(trials), validation, best)
+def _best_trials(contest: Contest) -> list[tuple[Config, float]]:
+    """List the best few main SVMs, each with its distance from the first.
+
+    Their own scores are not shown, because the best of many noisy scores is too high.
+    """
+    trials = contest.outcomes[Stage.SEARCH]
+    best_svms = contest.strategy.ranked()[:_TRIALS_SHOWN]
+    scores = {config: trials[config].score or 0.0 for config in best_svms}
+    top_score = max(scores.values())
+    return [(config, top_score - score) for config, score in scores.items()]
 
 
-def failures(contest: Contest) -> Iterator[tuple[str, bool]]:
-    """A line for each kind of job and cause, and whether that leaves the search only partly done."""
-    for stage, outcomes in contest.outcomes.items():
-        for (cause, retry), count in Counter(
-            (one.error, one.retry) for one in outcomes.values() if one.error
-        ).items():
-            share = f"all {count}" if count == len(outcomes) else f"{count} of {len(outcomes)}"
-            line = f"{contest.sample.lang} {contest.trait}: {share} {_JOBS[stage]} failed. {cause}"
-            yield line, retry or count == len(outcomes)
+def list_failures(contest: Contest) -> list[Failure]:
+    """Describe a contest's failed jobs, in one line for each stage and cause."""
+    task = f"{contest.sample.lang} {contest.trait}"
+    failures = []
+    for stage, job_name in _JOB_NAMES.items():
+        outcomes = contest.outcomes[stage].values()
+        causes = Counter((outcome.error, outcome.retry) for outcome in outcomes if outcome.error)
+        for (cause, retry), count in causes.items():
+            all_failed = count == len(outcomes)
+            how_many = f"all {count}" if all_failed else f"{count} of {len(outcomes)}"
+            text = f"{task}: {how_many} {job_name} failed. {cause}"
+            failures.append(Failure(text, is_serious=retry or all_failed))
+    return failures
 
 
-def _details(found: Finding) -> Iterator[str]:
-    changes = found.verdict.config.changes(Config())
-    yield (
-        f"\n{found.lang} {found.trait}: {found.verdict.reason}"
-        + "; differs from the default in" * bool(changes)
-    )
-    yield from (f"  {change}" for change in changes)
-    if len(found.best_trials) > 1:
-        yield "  Best trials of one SVM alone, with the points behind the first:"
-        for config, behind in found.best_trials:
-            yield f"    {100 * behind:.1f}  {', '.join(config.changes(Config().plain)) or 'the default lead'}"
+def list_problems(contest: Contest) -> list[str]:
+    """Say in what ways a contest is incomplete."""
+    problems = [failure.text for failure in list_failures(contest) if failure.is_serious]
+    if not contest.outcomes[Stage.SEARCH]:
+        task = f"{contest.sample.lang} {contest.trait}"
+        problems.append(f"{task}: no trial has finished, so it is left as it was.")
+    return problems
 
 
 def summarise(findings: Sequence[Finding], metric: str, seed: int) -> str:
-    rows: list[list[object]] = []
-    for one in findings:
-        rows.append([one.lang, one.trait, one.trials, *[None] * 5])
-        if own := one.validation:
-            rows[-1][3:] = own.authors, own.score, span(own.interval), own.reference, own.majority
-    header = "lang", "trait", "trials", "authors", "winner", "95% interval", "default", "majority"
+    """Write the table of validations, and under it the details of each trait."""
+    rows = [_table_row(finding) for finding in findings]
     lines = [
         f"{metric.capitalize()} on authors who played no part in the choice, seed {seed}",
-        format_table(header, rows),
+        format_table(_HEADER, rows),
     ]
-    if not all(one.validation for one in findings):
+    if any(finding.validation is None for finding in findings):
         lines.append(
-            "A dash: no authors were held out (--fraction), an earlier search chose the file's settings with them, "
-            "or their validation did not finish."
+            "A dash: no authors were held out, an earlier search may have chosen the winner "
+            "with them, or their validation did not finish."
         )
-    return "\n".join([*lines, *(line for one in findings for line in _details(one))])
+    for finding in findings:
+        lines += ["", *_details(finding)]
+    return "\n".join(lines)
+
+
+def _table_row(finding: Finding) -> list[object]:
+    """Return the cells under `_HEADER`. None is printed as a dash."""
+    row: list[object] = [finding.lang, finding.trait, finding.trials]
+    validation = finding.validation
+    if validation is None:
+        return row + [None] * (len(_HEADER) - len(row))
+    return [
+        *row,
+        validation.authors,
+        validation.score,
+        span(validation.interval),
+        validation.reference,
+        validation.majority,
+    ]
+
+
+def _details(finding: Finding) -> list[str]:
+    """Say why the winner won, how it differs from the default, and which trials were best."""
+    changes = finding.verdict.config.changes(Config())
+    heading = f"{finding.lang} {finding.trait}: {finding.verdict.reason}"
+    if changes:
+        heading += "; differs from the default in"
+    lines = [heading]
+    lines += [f"  {change}" for change in changes]
+
+    if len(finding.best_trials) > 1:
+        lines.append("  Best trials of one SVM alone, with the points behind the first:")
+        for config, behind in finding.best_trials:
+            description = ", ".join(config.changes(Config().plain)) or "the default main SVM"
+            lines.append(f"    {100 * behind:.1f}  {description}")
+    return lines
