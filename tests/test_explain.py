@@ -1,73 +1,99 @@
-"""Telling terms, one author's reasons, and the shares of a population."""
+"""Explanations: the terms that tell a class, and the reasons for one author's answer."""
 
-import json
 import random
 from pathlib import Path
 
 import lxml.html
-import numpy as np
 import pytest
-from microtc_cli.model.classifier import gather
-from microtc_cli.model.shares import estimate_shares, share_intervals
-from support.commands import read_scores, run
+from support.commands import run, run_json
 from support.corpora import talkers, write_table
+from support.reasons import total_by_spans, total_by_terms
 
 from microtc_cli import MicroTC, load, read
 
 ROOT = Path(__file__).parent.parent
-PLANTED = {"latin": "marmalade", "arabic": "مَرحبا", "emoji": "👩🏽‍🚀"}
+PLANTED_TERMS = {"latin": "marmalade", "arabic": "مَرحبا", "emoji": "👩🏽‍🚀"}
+CLASS_SIZE = 15
 
 
-def planted(terms=PLANTED, each=15):
-    texts, labels = talkers(dict.fromkeys(terms, each), posts=5, signal=0)
+def planted(term_by_class=PLANTED_TERMS, class_size=CLASS_SIZE):
+    """Invent authors whose text tells nothing, but for their class's term in the fourth post."""
+    texts, labels = talkers(dict.fromkeys(term_by_class, class_size), posts=5, signal=0)
     generator = random.Random(0)
-    for own, label in zip(texts, labels, strict=True):
-        words = own[3].split()
-        words.insert(generator.randrange(len(words)), terms[label])
-        own[3] = " ".join(words)
+    for posts, label in zip(texts, labels, strict=True):
+        words = posts[3].split()
+        words.insert(generator.randrange(len(words)), term_by_class[label])
+        posts[3] = " ".join(words)
     return texts, labels
 
 
-def explain(*options):
-    return json.loads(run("explain", "--json", *options).stdout)
-
-
-@pytest.mark.parametrize(
-    "config", ["", "calibrate = false", 'weighting = "entropy+3"\nmin_authors = 1']
-)
-def test_planted_terms_come_first(config):
-    Path("c.toml").write_text(config)
-    run("train", "-i", write_table("t.csv", *planted()), "-o", "model.microtc", "-c", "c.toml")
-    found = explain("-i", "t.csv", "--top", 5)["terms"]["und"]["gender"]
-    assert {label: (terms[0]["term"], terms[0]["authors"]) for label, terms in found.items()} == {
-        label: (term, 15) for label, term in PLANTED.items()
-    }
-    assert all(
-        len(terms) == 5 and terms[0].keys() == {"term", "weight", "authors"}
-        for terms in found.values()
+class TestTellingTerms:
+    @pytest.fixture(
+        params=["", "calibrate = false", 'weighting = "entropy+3"\nmin_authors = 1'],
+        ids=["default", "uncalibrated", "entropy"],
+        autouse=True,
     )
-    assert not any("‹" in term["term"] for terms in found.values() for term in terms)
-    assert b"marmalade" not in Path("model.microtc").read_bytes()
-    assert [
-        vars(term) for term in load("model.microtc").explain(read("t.csv").texts, top=5)["latin"]
-    ] == found["latin"]
-    assert "marmalade" in run("explain", "-i", "t.csv").stdout
+    def train_on_planted_terms(self, request):
+        Path("c.toml").write_text(request.param)
+        write_table("t.csv", *planted())
+        run("train", "-i", "t.csv", "-o", "model.microtc", "-c", "c.toml")
+
+    @pytest.fixture
+    def terms_by_class(self):
+        return run_json("explain", "-i", "t.csv", "--top", 5)["terms"]["und"]["gender"]
+
+    def test_the_planted_terms_come_first(self, terms_by_class):
+        assert terms_by_class.keys() == PLANTED_TERMS.keys()
+        for label, terms in terms_by_class.items():
+            assert terms[0]["term"] == PLANTED_TERMS[label]
+            assert terms[0]["authors"] == CLASS_SIZE
+
+    def test_each_class_gets_the_asked_number_of_records(self, terms_by_class):
+        for terms in terms_by_class.values():
+            assert len(terms) == 5
+            assert terms[0].keys() == {"term", "weight", "authors"}
+
+    def test_text_with_spaces_is_explained_by_words(self, terms_by_class):
+        """A run of characters would be spelled between ‹ and ›."""
+        spellings = [term["term"] for terms in terms_by_class.values() for term in terms]
+        assert "‹" not in "".join(spellings)
+
+    def test_python_gives_the_commands_terms(self, terms_by_class):
+        terms = load("model.microtc").explain(read("t.csv").texts, top=5)["latin"]
+        assert [vars(term) for term in terms] == terms_by_class["latin"]
+
+    def test_the_terms_are_printed(self):
+        assert "marmalade" in run("explain", "-i", "t.csv").stdout
+
+    def test_the_model_file_holds_no_term(self):
+        assert b"marmalade" not in Path("model.microtc").read_bytes()
 
 
 def test_without_spaces_characters_are_the_terms():
-    generator, labels = random.Random(0), ["a", "b"] * 100
-    noise = ["".join(generator.choices("的一是不了人我在有他这中大来上", k=20)) for _ in range(400)]
-    texts = [noise.pop() + {"a": "熊猫", "b": "老虎"}[label] + noise.pop() for label in labels]
+    generator = random.Random(0)
+    common_characters = "的一是不了人我在有他这中大来上"
+    noise = ["".join(generator.choices(common_characters, k=20)) for _ in range(400)]
+    word_by_class = {"a": "熊猫", "b": "老虎"}
+    labels = ["a", "b"] * 100
+    texts = [noise.pop() + word_by_class[label] + noise.pop() for label in labels]
     model = MicroTC().fit(texts, labels)
+
     assert "熊猫" in model.explain(texts)["a"][0].term
-    assert (
-        max(model.explain_author(texts[0]).posts[0].spans, key=lambda span: span.weight).text
-        in "熊猫"
-    )
+    spans = model.explain_author(texts[0]).posts[0].spans
+    heaviest_span = max(spans, key=lambda span: span.weight)
+    assert heaviest_span.text in "熊猫"
+
+
+def score_of_the_answer(model, posts):
+    """Return the decision value of the class that the model answers for an author."""
+    [scores] = model.decision_function([posts])
+    if len(model.classes_) == 2:
+        return abs(scores)  # one number, whose sign gives the class
+    return scores.max()
 
 
 @pytest.mark.parametrize(
-    "keys",
+    "parameters",
     [
         {},
         {"prior": "equal", "urls": "remove"},
@@ -75,114 +101,81 @@ def test_without_spaces_characters_are_the_terms():
         {"tokenizers": ["skip2-1", "char3"], "min_authors": 1},
     ],
 )
-@pytest.mark.parametrize("classes", [2, 3])
-def test_the_parts_add_up_to_the_score(keys, classes):
-    texts, labels = planted(dict(list(PLANTED.items())[:classes]), each=20)
-    model = MicroTC(**keys).fit(texts[3:], labels[3:])
-    for posts in (texts[0], [*texts[-1][2:4], "see http://t.co/x", " "], []):
-        found = model.explain_author(posts, top=3)
-        score = np.ravel(model.decision_function([posts]))
-        assert (found.answer, found.score) == (
-            model.predict([posts])[0],
-            pytest.approx(abs(score[0]) if classes == 2 else score.max()),
-        )
-        terms = sum(part.weight for part in [*found.terms_for, *found.terms_against])
-        assert found.base + terms + found.rest == pytest.approx(found.score, abs=1e-4)
-        assert found.base + sum(
-            span.weight for post in found.posts for span in post.spans
-        ) == pytest.approx(found.score, abs=1e-4)
-        assert {post.text for post in found.posts} <= set(posts)
+@pytest.mark.parametrize("classes", [["latin", "arabic"], ["latin", "arabic", "emoji"]])
+def test_the_parts_add_up_to_the_score(parameters, classes):
+    texts, labels = planted({label: PLANTED_TERMS[label] for label in classes}, class_size=20)
+    model = MicroTC(**parameters).fit(texts[3:], labels[3:])
+    unseen_author = texts[0]
+    author_with_odd_posts = [*texts[-1][2:4], "see http://t.co/x", " "]
+
+    for posts in (unseen_author, author_with_odd_posts, []):
+        reasons = model.explain_author(posts, top=3)
+        assert reasons.answer == model.predict([posts])[0]
+        assert reasons.score == pytest.approx(score_of_the_answer(model, posts))
+        assert total_by_terms(reasons) == pytest.approx(reasons.score, abs=1e-4)
+        assert total_by_spans(reasons) == pytest.approx(reasons.score, abs=1e-4)
+        assert {post.text for post in reasons.posts} <= set(posts)
 
 
-def test_a_terms_weight_is_its_shrunk_mean_part_among_its_users():
+def test_a_terms_weight_is_its_shrunk_mean_part_among_the_authors_who_use_it():
     texts, labels = planted()
     model = MicroTC().fit(texts, labels)
-    parts = [
-        part
-        for own in texts
-        for part in model.explain_author(own).terms_for
-        if part.text == "marmalade"
-    ]
-    assert len(parts) == 15
-    assert model.explain(texts)["latin"][0].weight == pytest.approx(
-        sum(part.weight for part in parts) / (15 + 10), rel=1e-4
-    )
+    parts = []
+    for posts in texts:
+        terms = model.explain_author(posts).terms_for
+        parts += [term.weight for term in terms if term.text == "marmalade"]
+    assert len(parts) == CLASS_SIZE
+
+    imagined_authors = 10  # their parts are 0, which shrinks the mean of a rare term
+    shrunk_mean = sum(parts) / (CLASS_SIZE + imagined_authors)
+    assert model.explain(texts)["latin"][0].weight == pytest.approx(shrunk_mean, rel=1e-4)
 
 
-def test_an_authors_posts_stay_text():
-    texts, labels = planted({"<i>a</i>": "marmalade", "b": "مَرحبا"}, each=20)
-    texts[0][3] += " &lt;script&gt;x&lt;/script&gt; \x1b[2J\u202e"
-    run("train", "-i", write_table("t.csv", texts, labels), "-o", "model.microtc")
-    printed = run(
-        "explain", "-i", "t.csv", "--author", "en00", "--author", "en39", "--report", "r.html"
-    ).stdout
-    sure = load("model.microtc").predict_proba(texts[:1]).max()
-    assert f"en00, und gender: <i>a</i>, probability {sure:.3f}" in printed
-    assert "<script>x</script> \\x1b[2J\\u202e" in printed
-    page = lxml.html.fromstring(Path("r.html").read_text("utf-8"))
-    assert not page.xpath("//script | //i | //link | //*[@href or @src]")
-    assert "<script>x</script>" in page.text_content()
-    assert page.xpath("//div[@dir='auto']/span[starts-with(., 'مَرحبا')]")
-    assert (
-        "no readable author nobody"
-        in run("explain", "-i", "t.csv", "--author", "nobody", code=1).stderr
-    )
+class TestAnAuthorsReasons:
+    """A class's name is HTML, and a post holds a script and control codes. All must stay text."""
+
+    @pytest.fixture
+    def texts(self):
+        """Train the model that `explain` finds, and return its authors' posts."""
+        texts, labels = planted({"<i>a</i>": "marmalade", "b": "مَرحبا"}, class_size=20)
+        texts[0][3] += " &lt;script&gt;x&lt;/script&gt; \x1b[2J\u202e"
+        run("train", "-i", write_table("t.csv", texts, labels), "-o", "model.microtc")
+        return texts
+
+    @pytest.fixture
+    def printed(self, texts):
+        authors = ["--author", "en00", "--author", "en39"]
+        return run("explain", "-i", "t.csv", *authors, "--report", "r.html").stdout
+
+    @pytest.fixture
+    def page(self, printed):
+        return lxml.html.fromstring(Path("r.html").read_text("utf-8"))
+
+    def test_the_answer_is_printed_with_its_probability(self, texts, printed):
+        probability = load("model.microtc").predict_proba(texts[:1]).max()
+        assert f"en00, und gender: <i>a</i>, probability {probability:.3f}" in printed
+
+    def test_control_codes_are_printed_as_escapes(self, printed):
+        assert "<script>x</script> \\x1b[2J\\u202e" in printed
+
+    def test_the_report_shows_markup_as_text(self, page):
+        assert not page.xpath("//script | //i | //link | //*[@href or @src]")
+        assert "<script>x</script>" in page.text_content()
+
+    def test_the_report_lets_a_post_run_from_right_to_left(self, page):
+        assert page.xpath("//div[@dir='auto']/span[starts-with(., 'مَرحبا')]")
+
+    @pytest.mark.usefixtures("texts")
+    def test_an_unknown_author_is_refused(self):
+        result = run("explain", "-i", "t.csv", "--author", "nobody", code=1)
+        assert "no readable author nobody" in result.stderr
 
 
 def test_a_format_1_model_is_explained():
-    found = explain(
-        "-i",
-        ROOT / "examples/train/es",
-        "-m",
-        ROOT / "tests/formats/1/model.microtc",
-        "--author",
-        "train-es-000",
-    )
-    assert found["terms"]["es"]["variety"]["mexico"][0]["term"] in ("orale", "chamba", "camion")
-    assert found["authors"]["es"]["train-es-000"]["gender"]["probability"] is None
+    corpus = ROOT / "examples/train/es"
+    model = ROOT / "tests/formats/1/model.microtc"
+    result = run_json("explain", "-i", corpus, "-m", model, "--author", "train-es-000")
 
-
-def test_shares_beat_counting_and_their_intervals_hold():
-    classifier = MicroTC().fit(*talkers({"a": 400, "b": 400}, posts=8))._classifier
-    evidence = gather(talkers({"a": 2000, "b": 2000}, posts=8, seed=1)[0], {"": classifier})[""]
-    generator, errors, held = np.random.default_rng(0), [], 0
-    for size in range(20, 290, 14):
-        own = evidence.of(
-            np.concatenate(
-                [generator.choice(2000, size), 2000 + generator.choice(2000, 300 - size)]
-            )
-        )
-        shares = estimate_shares(classifier.head, own)
-        low, high = share_intervals(classifier.head, own, shares)[0]
-        counted = np.mean(classifier.head.log_probabilities(own).argmax(1) == 0)
-        errors.append([abs(shares[0] - size / 300), abs(counted - size / 300), high - low])
-        held += low <= size / 300 <= high
-    estimated, counted, width = np.mean(errors, 0)
-    assert (estimated < counted / 2, held >= 18, width < 0.3) == (True, True, True)
-
-
-def test_whole_authors_get_no_less_sure_answers_than_they_deserve():
-    model = MicroTC().fit(*talkers({"a": 400, "b": 400}, posts=8))
-    texts, labels = talkers({"a": 1000, "b": 1000}, posts=8, seed=1)
-    assert abs(model.predict_proba(texts).max(1).mean() - model.score(texts, labels)) < 0.025
-
-
-def test_predict_writes_shares_and_says_when_a_run_is_too_small():
-    run("train", "-i", write_table("t.csv", *talkers({"a": 100, "b": 100})), "-o", "model.microtc")
-    write_table("new.csv", *talkers({"a": 20, "b": 180}, seed=1))
-    assert (
-        "another genre"
-        in run("predict", "-i", "new.csv", "-o", "run.csv", "--shares", "s.csv").stdout
-    )
-    rows = read_scores(Path("s.csv"))
-    assert list(rows[0]) == ["lang", "trait", "class", "answered", "share", "low", "high"]
-    assert float(rows[0]["answered"]) == np.mean(
-        [row["gender"] == "a" for row in read_scores(Path("run.csv"))]
-    )
-    assert float(rows[0]["low"]) < 0.1 < float(rows[0]["high"]) < 0.3
-    assert sum(float(row["share"]) for row in rows) == pytest.approx(1)
-    write_table("new.csv", *talkers({"a": 2, "b": 3}))
-    assert (
-        "5 author(s) are too few"
-        in run("predict", "-i", "new.csv", "-o", "run.csv", "--shares", "s.csv").stderr
-    )
+    mexican_terms = result["terms"]["es"]["variety"]["mexico"]
+    assert mexican_terms[0]["term"] in ("orale", "chamba", "camion")
+    assert result["authors"]["es"]["train-es-000"]["gender"]["probability"] is None

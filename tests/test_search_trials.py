@@ -1,117 +1,138 @@
+"""How a search's worker scores a config, and how it chooses a committee."""
+
 import random
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from support.corpora import invent, talkers
+from support.fitting import trained_model
+from support.searches import make_config, sample_of
 
-from microtc_cli.data import Dataset
+from microtc_cli.model import crossfit
 from microtc_cli.model.config import Config
-from microtc_cli.model.fit import Training
-from microtc_cli.model.members import Purpose, TermRecipe, by_class
+from microtc_cli.model.plan import Precision, fit_settings
 from microtc_cli.tuning.committee import MOST_WORK, choose_committee, work
 from microtc_cli.tuning.jobs import Job, Stage
-from microtc_cli.tuning.sample import Sample
 from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE
 from microtc_cli.tuning.trial import Scorer
 
 
-def config(**table):
-    return Config().updated(table, "test")
+@pytest.fixture
+def one_solver(monkeypatch):
+    """Fit every member as a fold's draft, so that a saved model's solver makes no difference."""
+
+    def draft_settings(precision, n_authors, seed):
+        return fit_settings(Precision.DRAFT, n_authors, seed)
+
+    monkeypatch.setattr(crossfit, "fit_settings", draft_settings)
 
 
-def sample_of(authors, fraction=1):
-    labels = {
-        trait: [own[column] for _, own in authors]
-        for column, trait in enumerate(["gender", "variety"])
-    }
-    return Sample.split(
-        Dataset(
-            [""] * len(authors),
-            ["en"] * len(authors),
-            [tuple(texts) for texts, _ in authors],
-            labels,
-        ),
-        list(labels),
-        fraction,
-        3,
-        "accuracy",
-        0,
-    )
+def awkward_authors():
+    """Invent authors, among whom are one without text, a copy, and one who repeats a word."""
+    authors = invent(each=30, signal=0.3)
+    _, first_labels = authors[0]
+    authors[0] = ([], first_labels)
+    authors[1] = authors[3]
+    authors[2] = (["word " * 300], first_labels)
+    # Training sorts its authors by their text. In that order, both solvers visit them alike.
+    return sorted(authors, key=lambda author: sorted(author[0]))
 
 
+@pytest.mark.usefixtures("one_solver")
 @pytest.mark.parametrize("min_authors", [1, 3])
 @pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
-def test_a_fold_equals_training_on_the_other_folds_alone(monkeypatch, weighting, min_authors):
-    fit = TermRecipe.fit
-    monkeypatch.setattr(
-        TermRecipe, "fit", lambda *given: fit(*given[:4], Purpose.FOLD)
-    )  # one solver
-    authors = invent(each=30, signal=0.3)
-    authors[:3] = [([], authors[0][1]), authors[3], (["word " * 300], authors[0][1])]
-    sample = sample_of(sorted(authors, key=lambda author: sorted(author[0])))
-    chosen = config(
+def test_a_fold_equals_training_on_the_other_folds_alone(weighting, min_authors):
+    sample = sample_of(awkward_authors())
+    config = make_config(
         tokenizers=["word1", "word3", "char4"], weighting=weighting, min_authors=min_authors, cost=1
     ).plain
-    scorer = Scorer(sample, 10**8)
-    for trait in sample.targets:
-        fast = by_class(scorer.trainer(trait, 0).held_out(chosen.lead, (1,))[0].scores)
-        train, test = np.flatnonzero(sample.folds[0] != 1), np.flatnonzero(sample.folds[0] == 1)
-        labels = {trait: sample.targets[trait].values[train].astype(str).tolist()}
-        classifier = (
-            Training([sample.texts[row] for row in train], labels)
-            .fit({trait: chosen})[trait]
-            .classifier
-        )
-        slow = classifier.decide(sample.texts[row] for row in test).scores
-        assert fast == pytest.approx(slow, abs=1e-3)
+    scorer = Scorer(sample, cache_bytes=10**8)
+    is_held_out = sample.folds[0] == 1
+    training_texts = [sample.texts[row] for row in np.flatnonzero(~is_held_out)]
+    held_out_texts = [sample.texts[row] for row in np.flatnonzero(is_held_out)]
+
+    for trait, target in sample.targets.items():
+        fitter = scorer.fitter(trait, repeat=0)
+        member_scores = crossfit.out_of_fold(scorer.plan(config, fitter), fitter, is_held_out)
+        main_svm_scores = member_scores.scores[..., 0]
+
+        training_labels = [target.classes[code] for code in target.values[~is_held_out]]
+        model = trained_model(training_texts, training_labels, config)
+        assert main_svm_scores == pytest.approx(model.answer(held_out_texts).scores, abs=1e-3)
 
 
 def test_the_cache_never_changes_a_score():
     sample = sample_of(invent(each=8, signal=0.3))
-    jobs = [
-        Job(trait, one)
-        for one in DEFAULT_SPACE.neighbours(Config().plain)
-        for trait in sample.targets
-    ]
+    configs = DEFAULT_SPACE.neighbours(Config().plain)
+    jobs = [Job(trait, config) for config in configs for trait in sample.targets]
     jobs += [Job("gender", Config(), Stage.FINAL), Job("gender", Config(), Stage.COMMITTEE)]
-    scorers = [Scorer(sample, size) for size in (0, 200_000, 10**9)]
-    none, small, large = (
-        [replace(scorer.score(job), seconds=0) for job in jobs] for scorer in scorers
-    )
-    assert none == small == large
-    assert len({outcome.score for outcome in none} - {None}) > 5
+
+    def untimed_outcomes(cache_bytes):
+        scorer = Scorer(sample, cache_bytes)
+        return [replace(scorer.score(job), seconds=0) for job in jobs]
+
+    uncached = untimed_outcomes(cache_bytes=0)
+    assert untimed_outcomes(cache_bytes=200_000) == uncached
+    assert untimed_outcomes(cache_bytes=10**9) == uncached
+
+    # Jobs that all failed, or that all scored alike, would prove nothing.
+    distinct_scores = {outcome.score for outcome in uncached if outcome.score is not None}
+    assert len(distinct_scores) > 5
 
 
 @pytest.mark.parametrize("weighting", ["entropy+0", "entropy+10", "blend+2"])
 def test_shuffled_labels_score_at_chance(weighting):
+    """These weightings read the labels, and rare terms would let them memorise a fold's."""
+    config = make_config(weighting=weighting, min_authors=1, tokenizers=["word2", "word3", "char7"])
+
+    def trial_accuracy(texts, labels):
+        sample = sample_of(list(zip(texts, labels, strict=True)))
+        return Scorer(sample, cache_bytes=0).score(Job("gender", config.plain)).score
+
     texts, labels = zip(*invent(each=60), strict=True)
-    job = Job(
-        "gender",
-        config(weighting=weighting, min_authors=1, tokenizers=["word2", "word3", "char7"]).plain,
-    )
-    assert Scorer(sample_of(list(zip(texts, labels, strict=True))), 0).score(job).score > 0.95
-    shuffled = list(zip(texts, random.Random(0).sample(labels, len(labels)), strict=True))
-    assert Scorer(sample_of(shuffled), 0).score(job).score == pytest.approx(0.5, abs=0.08)
+    shuffled_labels = random.Random(0).sample(labels, len(labels))
+    assert trial_accuracy(texts, labels) > 0.95
+    assert trial_accuracy(texts, shuffled_labels) == pytest.approx(0.5, abs=0.08)
 
 
-def test_the_committee_gets_the_member_that_helps_within_its_limit():
-    texts, labels = talkers({"female": 100, "male": 100}, posts=3, signal=0)
+def authors_told_by_word_order():
+    """Invent authors whose gender shows only in the order of two words, nine times in ten."""
+    texts, genders = talkers({"female": 100, "male": 100}, posts=3, signal=0)
     generator = random.Random(0)
-    for own, label in zip(texts, labels, strict=True):  # only the order of two words tells
-        own.append("x y" if (label == "male") == (generator.random() < 0.9) else "y x")
-    trainer = Scorer(
-        sample_of([(own, [label, label]) for own, label in zip(texts, labels, strict=True)]), 0
-    ).trainer("gender", 0)
-    pool = config(
-        tokenizers=["word1"], committee=["svm char1", "svm char2", "votes word2", "bayes word1"]
-    )
-    assert "votes word2" in choose_committee(trainer, pool, MOST_WORK).table()["committee"]
-    lead = replace(pool, committee=())
-    assert choose_committee(trainer, pool, work(lead)) == lead
-    assert (
-        work(Config())
-        == 1
-        < MOST_WORK
-        < work(config(tokenizers=list(map(str, PAPER_SPACE.tokenizers)), min_authors=1))
-    )
+    authors = []
+    for posts, gender in zip(texts, genders, strict=True):
+        is_typical = generator.random() < 0.9
+        writes_as_male = (gender == "male") == is_typical
+        telling_post = "x y" if writes_as_male else "y x"
+        authors.append(([*posts, telling_post], [gender, gender]))
+    return authors
+
+
+def committee_from_a_pool(most_work):
+    """Choose among four members, of which only `votes word2` reads pairs of words."""
+    pool = ["svm char1", "svm char2", "votes word2", "bayes word1"]
+    config = make_config(tokenizers=["word1"], committee=pool)
+    scorer = Scorer(sample_of(authors_told_by_word_order()), cache_bytes=0)
+    fitter = scorer.fitter("gender", repeat=0)
+    return choose_committee(scorer.plan(config, fitter), fitter, most_work)
+
+
+def test_the_committee_gets_the_member_that_helps():
+    chosen = committee_from_a_pool(MOST_WORK)
+    assert "votes word2" in chosen.table()["committee"]
+
+
+def test_the_committee_stays_within_its_limit_on_work():
+    main_svm_alone = make_config(tokenizers=["word1"])
+    assert committee_from_a_pool(most_work=work(main_svm_alone)) == main_svm_alone
+
+
+def test_work_is_a_multiple_of_the_default_configs():
+    assert work(Config()) == 1
+
+
+def test_the_limit_on_work_allows_the_default_but_not_all_of_the_papers_tokenizers():
+    tokenizers = [str(tokenizer) for tokenizer in PAPER_SPACE.tokenizers]
+    heaviest = make_config(tokenizers=tokenizers, min_authors=1)
+    assert work(Config()) < MOST_WORK < work(heaviest)

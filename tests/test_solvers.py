@@ -1,43 +1,58 @@
 """The kernel's SVM solver, held to liblinear and to its own exact solution."""
 
+import string
+
 import numpy as np
 import pytest
-from microtc_cli.model.target import Target
 from support.corpora import invent, talkers
 from support.counting import counted
+from support.fitting import texts_and_labels
+from support.searches import make_config
 
-from microtc_cli.model import svm
 from microtc_cli.model.config import Config
-from microtc_cli.model.members import Purpose, weigh
+from microtc_cli.model.plan import Precision, fit_settings
+from microtc_cli.model.solvers import fit_kernel_svm, fit_liblinear_svm
+from microtc_cli.model.targets import ClassTarget
 
 
-@pytest.mark.parametrize("classes", [2, 3, 7, 11, 19, 26])
+def relative_error(solution, exact):
+    """Return the distance between two solutions, as a share of the exact one's length."""
+    return np.linalg.norm(solution - exact) / np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 7, 11, 19, 26])
 @pytest.mark.parametrize("weighting", ["freq", "tfidf", "entropy+3", "blend+2"])
-def test_the_solver_agrees_with_liblinear(weighting, classes):
-    texts, labels = zip(
-        *invent(["abcdefghijklmnopqrstuvwxyz"[:classes]], each=12, signal=0.4), strict=True
-    )
-    recipe = Config().updated({"weighting": weighting, "min_authors": 1}, "").lead
-    target = Target.of([own for [own] in labels])
-    parts = weigh(recipe, counted(texts, recipe.sources), target)
-    theirs = svm.liblinear(parts, target.values, classes, recipe.cost, 0, 0.1)
-    usual, exact = (
-        svm.descend(parts, target.values, classes, recipe.cost, 0, tolerance)
-        for tolerance in (0.01, 1e-5)
-    )
-    assert np.linalg.norm(theirs - exact) < 0.04 * np.linalg.norm(exact)
-    assert np.linalg.norm(usual - exact) < 0.04 * np.linalg.norm(exact)
+def test_both_solvers_stop_near_the_kernels_exact_solution(weighting, n_classes):
+    classes = string.ascii_lowercase[:n_classes]
+    texts, labels = texts_and_labels(invent([classes], each=12, signal=0.4))
+    spec = make_config(weighting=weighting, min_authors=1).main_svm
+    target = ClassTarget.from_labels(labels)
+    vectors = spec.training_vectors(counted(texts, spec.feature_specs), target)
+
+    exact = fit_kernel_svm(vectors, target, spec.cost, seed=0, tolerance=1e-5)
+    by_kernel = fit_kernel_svm(vectors, target, spec.cost, seed=0, tolerance=0.01)
+    by_liblinear = fit_liblinear_svm(vectors, target, spec.cost, seed=0, tolerance=0.1)
+
+    assert relative_error(by_liblinear, exact) < 0.04
+    assert relative_error(by_kernel, exact) < 0.04
 
 
-@pytest.mark.parametrize("purpose", [Purpose.FOLD, Purpose.UNDER_HEAD])
-def test_stopping_early_on_many_authors_keeps_the_scores(purpose):
+@pytest.mark.parametrize("precision", [Precision.DRAFT, Precision.CALIBRATED])
+def test_stopping_early_on_many_authors_keeps_the_scores(precision):
     texts, labels = talkers({"a": 1200, "b": 600, "c": 400}, posts=5)
-    recipe, target, rows = Config().lead, Target.of(labels), np.arange(0, 2200, 10)
-    counts = counted(texts, recipe.sources)
-    training = target[target.rows % 10 > 0]
-    hasty, exact = (
-        recipe.fit(counts, training, 0, own).score(counts, rows).scores
-        for own in (purpose, Purpose.ALONE)
-    )
-    assert abs((hasty - exact).mean(0)).max() < 0.08 * exact.std(0).mean()
-    assert (hasty - exact).std() < 0.08 * exact.std(0).mean()
+    spec = Config().main_svm
+    counts = counted(texts, spec.feature_specs)
+    everyone = ClassTarget.from_labels(labels)
+    is_held_out = everyone.rows % 10 == 0
+    training = everyone.subset(~is_held_out)
+
+    def held_out_scores(precision):
+        member = spec.fit(counts, training, fit_settings(precision, len(training), seed=0))
+        return member.score(counts, everyone.rows[is_held_out]).scores
+
+    exact = held_out_scores(Precision.EXACT)
+    errors = held_out_scores(precision) - exact
+    allowed_error = 0.08 * exact.std(axis=0).mean()
+    shift_by_class = errors.mean(axis=0)
+    assert abs(shift_by_class).max() < allowed_error
+    assert errors.std() < allowed_error
