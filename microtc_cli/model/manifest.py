@@ -91,11 +91,11 @@ class Manifest:
 def manifest_to_json(manifest: Manifest) -> dict[str, Any]:
     """Return the manifest as JSON's types, in the current format."""
     document: dict[str, Any] = msgspec.to_builtins(manifest)
-    del document["format"]  # it has an entry of its own in the file
-    del document["edition"]["ranking"]  # only a truth needs it
+    document.pop("format", None)  # it has an entry of its own in the file
+    document["edition"].pop("ranking", None)  # only a truth needs it
     for entries in document["languages"].values():
         for entry in entries.values():
-            if entry["numeric"]:
+            if entry.get("numeric"):
                 entry["classes"] = _STORED_CLASSES_OF_A_NUMBER
     return document
 
