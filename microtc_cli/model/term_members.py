@@ -209,7 +209,7 @@ class MainSvmSpec(SvmSpec):
 
 
 @dataclass(frozen=True)
-class _CountingSpec(TermMemberSpec):
+class CountingSpec(TermMemberSpec):
     """A member whose coefficients follow from how many authors of each class use a term."""
 
     @property
@@ -238,7 +238,7 @@ class _CountingSpec(TermMemberSpec):
 
 
 @dataclass(frozen=True)
-class BayesSpec(_CountingSpec):
+class BayesSpec(CountingSpec):
     """Naive Bayes on the presence of terms, as a mean over the author's known terms."""
 
     @property
@@ -256,7 +256,7 @@ class BayesSpec(_CountingSpec):
 
 
 @dataclass(frozen=True)
-class VotesSpec(_CountingSpec):
+class VotesSpec(CountingSpec):
     """Each term votes for the classes that use it most, the louder the more lopsided it is."""
 
     @property
