@@ -1,4 +1,7 @@
-"""Writes the invented corpus and tables in this folder. Nobody wrote these posts, and their labels describe nobody."""
+"""Writes the invented corpus and tables in this folder.
+
+Nobody wrote these posts, and their labels describe nobody. Running this again gives the same files.
+"""
 
 import csv
 import html
@@ -6,11 +9,15 @@ import random
 from itertools import product
 from pathlib import Path
 
-COMMON = {
-    "en": "today the a my new old really so again with at morning night friend work train rain good long home",
-    "es": "hoy el la mi nuevo viejo muy tan otra con en mañana noche amigo trabajo tren lluvia buen largo casa",
+FOLDER = Path(__file__).parent
+
+COMMON_WORDS = {
+    "en": "today the a my new old really so again with at morning night friend work train rain "
+    "good long home",
+    "es": "hoy el la mi nuevo viejo muy tan otra con en mañana noche amigo trabajo tren lluvia "
+    "buen largo casa",
 }
-VARIETIES = {
+WORDS_BY_VARIETY = {
     "en": {
         "australia": "arvo servo brekkie",
         "canada": "toque loonie poutine",
@@ -23,49 +30,61 @@ VARIETIES = {
     },
 }
 # An arbitrary signal for the demo to find.
-GENDERS = {"female": "#alfa 🌵 zig", "male": "#beta 🎈 zag"}
-EXTRAS = ["@demo", "https://example.org/p", "2017", ":)", ":(", "&amp;", "!!!"]
+WORDS_BY_GENDER = {"female": "#alfa 🌵 zig", "male": "#beta 🎈 zag"}
+ENDINGS = ["@demo", "https://example.org/p", "2017", ":)", ":(", "&amp;", "!!!"]
 
 
 def post(generator: random.Random, lang: str, gender: str, variety: str) -> str:
-    words = generator.choices(COMMON[lang].split(), k=generator.randint(4, 8))
-    for cues, own in ((VARIETIES[lang], variety), (GENDERS, gender)):
-        source = own if generator.random() < 0.5 else generator.choice(list(cues))
-        words.insert(generator.randrange(len(words)), generator.choice(cues[source].split()))
-    return " ".join([*words, generator.choice(EXTRAS)])
+    """Invent a post of common words, with one word for a variety and one for a gender."""
+    words = generator.choices(COMMON_WORDS[lang].split(), k=generator.randint(4, 8))
+    for words_by_class, label in [(WORDS_BY_VARIETY[lang], variety), (WORDS_BY_GENDER, gender)]:
+        # Half of the time the word may be any class's, so that the task is not trivial.
+        if generator.random() >= 0.5:
+            label = generator.choice(list(words_by_class))
+        position = generator.randrange(len(words))
+        words.insert(position, generator.choice(words_by_class[label].split()))
+    return " ".join([*words, generator.choice(ENDINGS)])
 
 
-def write_table(generator: random.Random, name: str, size: int) -> None:
-    rows = []
-    for number, (gender, variety, _) in enumerate(product(GENDERS, VARIETIES["en"], range(size))):
+def labels_of_authors(lang: str, n_of_each: int) -> list[tuple[str, str]]:
+    """List each author's gender and variety, with so many authors for every pair."""
+    pairs = product(WORDS_BY_GENDER, WORDS_BY_VARIETY[lang])
+    return [pair for pair in pairs for _ in range(n_of_each)]
+
+
+def write_pan_folder(generator: random.Random, part: str, lang: str, n_of_each: int) -> None:
+    """Write one language of a corpus as PAN has it: an XML file for each author, and the truth."""
+    folder = FOLDER / part / lang
+    folder.mkdir(parents=True, exist_ok=True)
+    truth = []
+    for number, (gender, variety) in enumerate(labels_of_authors(lang, n_of_each)):
+        name = f"{part}-{lang}-{number:03}"
+        posts = [post(generator, lang, gender, variety) for _ in range(10)]
+        documents = "".join(f"<document><![CDATA[{text}]]></document>\n" for text in posts)
+        xml = f'<author lang="{lang}"><documents>\n{documents}</documents></author>\n'
+        (folder / f"{name}.xml").write_text(xml, encoding="utf-8")
+        truth.append(f"{name}:::{gender}:::{variety}\n")
+    (folder / "truth.txt").write_text("".join(truth), encoding="utf-8")
+
+
+def write_table(generator: random.Random, name: str, n_of_each: int) -> None:
+    """Write a table with a row for each post. Older authors say "indeed", and younger "lol"."""
+    rows = [["user", "tweet", "gender", "variety", "age"]]
+    for number, (gender, variety) in enumerate(labels_of_authors("en", n_of_each)):
         age = generator.randint(18, 70)
-        for ending in generator.choices(["indeed", "lol"], [age - 17, 71 - age], k=6):
+        for last_word in generator.choices(["indeed", "lol"], [age - 17, 71 - age], k=6):
             text = html.unescape(post(generator, "en", gender, variety))
-            rows.append([f"{name[0]}{number:02}", f"{text} {ending}", gender, variety, age])
-    with Path(__file__).with_name(name).open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows(
-            [["user", "tweet", "gender", "variety", "age"], *rows]
-        )
+            rows.append([f"{name[0]}{number:02}", f"{text} {last_word}", gender, variety, str(age)])
+    with (FOLDER / name).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
 
 
 def main() -> None:
+    """Write all the files."""
     generator = random.Random(0)
-    for (part, size), lang in product([("train", 6), ("test", 3)], COMMON):
-        folder = Path(__file__).parent / part / lang
-        folder.mkdir(parents=True, exist_ok=True)
-        rows = []
-        for number, (gender, variety, _) in enumerate(
-            product(GENDERS, VARIETIES[lang], range(size))
-        ):
-            name = f"{part}-{lang}-{number:03}"
-            posts = "".join(
-                f"<document><![CDATA[{post(generator, lang, gender, variety)}]]></document>\n"
-                for _ in range(10)
-            )
-            xml = f'<author lang="{lang}"><documents>\n{posts}</documents></author>\n'
-            (folder / f"{name}.xml").write_text(xml, encoding="utf-8")
-            rows.append(f"{name}:::{gender}:::{variety}\n")
-        (folder / "truth.txt").write_text("".join(rows), encoding="utf-8")
+    for part, n_of_each in [("train", 6), ("test", 3)]:
+        for lang in COMMON_WORDS:
+            write_pan_folder(generator, part, lang, n_of_each)
     write_table(generator, "posts.csv", 10)
     write_table(generator, "new-posts.csv", 3)
 

@@ -46,7 +46,8 @@ class Layout:
         text: The heading of its posts.
         folders: The trait whose classes each have a folder.
         split: The text between the posts of one cell.
-        not_ids: Headings that might pass for those of the ids, and were not.
+        not_ids: Columns such as `author` that did not hold the ids in training, and so must not be
+            taken for the ids of a later table.
     """
 
     id: str | None = None
@@ -83,8 +84,8 @@ class Dataset:
         name: What messages call the corpus.
         files: The files that it came from.
         problems: Why some authors could not be read. They have no row.
-        other_langs: All languages of the corpus, including those that were not asked for.
-        named: The traits that the user named.
+        all_langs: All languages of the corpus, including those that were not asked for.
+        requested_traits: The traits that the user named.
         categorical: The traits whose numbers the user has declared to be classes.
         unchosen_traits: The columns that are among the labels only because the user did not say
             which of several is the trait.
@@ -102,8 +103,8 @@ class Dataset:
     name: str = "the data"
     files: Collection[Path | str] = ()
     problems: Sequence[Problem] = ()
-    other_langs: Collection[str] = ()
-    named: Collection[str] = ()
+    all_langs: Collection[str] = ()
+    requested_traits: Collection[str] = ()
     categorical: Collection[str] = ()
     unchosen_traits: Collection[str] = ()
     official: bool = False
@@ -241,7 +242,7 @@ def rows_by(values: Iterable[Any]) -> dict[Any, list[int]]:
     return dict(rows)
 
 
-def in_parts(
+def in_batches(
     items: Iterable[Any], posts: Callable[[Any], Posts] | None = None, size: int = 1_000_000
 ) -> Iterator[list[Any]]:
     """Cut a stream of authors into batches with about the same amount of text.

@@ -99,7 +99,7 @@ class Trait:
         return self.spell(self.nearest.get(learned, learned))
 
 
-class Ranking(NamedTuple):
+class RankingFormula(NamedTuple):
     """How one figure is made of a run's scores.
 
     Each measure is first averaged over the languages that have it.
@@ -118,7 +118,7 @@ class Ranking(NamedTuple):
     rmse: bool = False
 
 
-_MEAN_ACCURACY = Ranking("mean accuracy")
+_MEAN_ACCURACY = RankingFormula("mean accuracy")
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ class Edition:
     traits: tuple[Trait, ...]
     flat: bool = False
     genre: str | None = None
-    ranking: Ranking = _MEAN_ACCURACY
+    ranking: RankingFormula = _MEAN_ACCURACY
 
     @classmethod
     def custom(cls, names: Sequence[str], source: str = _COLUMNS_CANNOT_HAVE) -> Self:
@@ -213,7 +213,7 @@ _PERSONALITY = tuple(
     Trait(name, attribute=name, numeric=True, limit=0.5)
     for name in ("extroverted", "stable", "agreeable", "conscientious", "open")
 )
-_RANKING_2016 = Ranking("PAN 2016", joint=True)
+_RANKING_2016 = RankingFormula("PAN 2016", joint=True)
 
 # Where the labels fit several editions equally well, the first is taken.
 _PAN_EDITIONS = [
@@ -229,20 +229,20 @@ _PAN_EDITIONS = [
         traits=(_GENDER, _AGE_2015, *_PERSONALITY),
         flat=True,
         genre="twitter",
-        ranking=Ranking("PAN 2015", traits=False, joint=True, rmse=True),
+        ranking=RankingFormula("PAN 2015", traits=False, joint=True, rmse=True),
     ),
     Edition(
         "2014",
         traits=(_GENDER, _AGE_2014),
         flat=True,
         genre="twitter",
-        ranking=Ranking("PAN 2014", traits=False, joint=True),
+        ranking=RankingFormula("PAN 2014", traits=False, joint=True),
     ),
     Edition(
         "2013",
         traits=(_GENDER, _AGE_2013),
         flat=True,
-        ranking=Ranking("PAN 2013", traits=False, joint=True),
+        ranking=RankingFormula("PAN 2013", traits=False, joint=True),
     ),
     Edition(
         "2017",
@@ -252,7 +252,7 @@ _PAN_EDITIONS = [
     Edition(
         "2018",
         traits=(Trait("gender", attribute="gender_txt", labels=_GENDERS),),
-        ranking=Ranking("PAN 2018"),
+        ranking=RankingFormula("PAN 2018"),
     ),
     Edition(
         "2019",
@@ -260,22 +260,22 @@ _PAN_EDITIONS = [
             Trait("type", attribute="type", labels=(BOT, "human")),
             Trait("gender", attribute="gender", labels=(BOT, *_GENDERS)),
         ),
-        ranking=Ranking("PAN 2019"),
+        ranking=RankingFormula("PAN 2019"),
     ),
     Edition(
         "2020",  # whether the author spreads fake news
         traits=(Trait("type", attribute="type", labels=("0", "1")),),
-        ranking=Ranking("PAN 2020"),
+        ranking=RankingFormula("PAN 2020"),
     ),
     Edition(
         "2021",  # whether the author spreads hate speech
         traits=(Trait("type", attribute="type", labels=("0", "1")),),
-        ranking=Ranking("PAN 2021"),
+        ranking=RankingFormula("PAN 2021"),
     ),
     Edition(
         "2022",  # ironic, or not ironic
         traits=(Trait("type", attribute="type", labels=("I", "NI")),),
-        ranking=Ranking("PAN 2022"),
+        ranking=RankingFormula("PAN 2022"),
     ),
 ]
 

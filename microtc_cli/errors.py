@@ -8,7 +8,6 @@ part of its own:
 """
 
 import logging
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
@@ -59,8 +58,6 @@ class Message(str):
         for part in parts:
             if isinstance(part, Message):
                 flat.extend(part.parts)
-            elif isinstance(part, str):
-                flat.extend(_split_options(part))
             else:
                 flat.append(part)
         texts = [part.for_python() if isinstance(part, Option) else part for part in flat]
@@ -78,24 +75,6 @@ class Message(str):
             part.for_command_line() if isinstance(part, Option) else part for part in self.parts
         ]
         return "".join(texts)
-
-
-# For messages that still spell their options in their text.
-_SWITCHES = "no-id|keep-na|adapt|shares|submission"
-_VALUED = (
-    "id|text|trait|numeric|categorical|truth|lang|folders|encoding|edition|columns|split|group|by|"
-    "score|prior|folds|fraction|seed|jobs|scheduler|protocol|cache-mb|time-budget"
-)
-_OPTION = re.compile(rf"(?<![\w'\"/-])--(?:({_SWITCHES})|({_VALUED})(?:=([\w.,-]*\w))?)(?![\w-])")
-
-
-def _split_options(text: str) -> Iterable[str | Option]:
-    start = 0
-    for match in _OPTION.finditer(text):
-        yield text[start : match.start()]
-        yield Option((match[1] or match[2]).replace("-", "_"), True if match[1] else match[3])
-        start = match.end()
-    yield text[start:]
 
 
 class DataError(ValueError):

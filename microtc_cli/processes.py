@@ -1,7 +1,7 @@
 """Helper threads and processes that never outlive the command, and tools that survive a fork.
 
 A user's program may fork at any moment, as `multiprocessing` does. The child then inherits every
-lock in the state that it had, but not the thread that would release it. `UNFORKED`, `lazy` and
+lock in the state that it had, but not the thread that would release it. `FORK_LOCK`, `lazy` and
 `late_import` see to it that no such lock is held.
 """
 
@@ -22,9 +22,9 @@ _SECONDS_BETWEEN_PARENT_CHECKS = 0.2  # an orphan ends before a person would not
 
 # A fork waits for this lock. Hold it around anything that takes a lock which a child would wait on
 # for ever: libc's rand(), and a library's first import.
-UNFORKED = threading.RLock()
+FORK_LOCK = threading.RLock()
 os.register_at_fork(
-    before=UNFORKED.acquire, after_in_parent=UNFORKED.release, after_in_child=UNFORKED.release
+    before=FORK_LOCK.acquire, after_in_parent=FORK_LOCK.release, after_in_child=FORK_LOCK.release
 )
 
 _late_modules: dict[str, Any] = {}
@@ -56,7 +56,7 @@ class lazy(Generic[Argument, Result]):
 def late_import(module: str) -> Any:
     """Import a library on first use, because it is slow to load and `predict` does not need it."""
     if module not in _late_modules:
-        with UNFORKED:
+        with FORK_LOCK:
             _late_modules[module] = import_module(module)
     return _late_modules[module]
 

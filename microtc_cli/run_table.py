@@ -47,7 +47,7 @@ class ClassifierScores(NamedTuple):
         """Whether the scores are predicted numbers."""
         return not self.classes[0]
 
-    def of_rows(self, new_rows: NDArray[np.intp]) -> "ClassifierScores":
+    def moved_to(self, new_rows: NDArray[np.intp]) -> "ClassifierScores":
         """Move the author of each row `i` to `new_rows[i]`, or drop them where that is -1."""
         rows = new_rows[self.rows]
         kept = rows >= 0

@@ -136,7 +136,7 @@ def _without_text(data: Dataset) -> Dataset:
     """Keep of some authors what a run table needs: the reader's columns, and a count of posts."""
     columns: dict[str, Any] = {
         name: column for name, column in data.columns.items() if name.startswith(".")
-    }
+    }  # only a reader's own columns have a name that begins with a dot
     columns["posts"] = list(map(count_posts, data.texts))
     return replace(data, texts=(), labels={}, columns=columns)
 
@@ -193,4 +193,4 @@ def _without_duplicates(
     new_rows = np.full(len(data), -1)
     new_rows[kept] = range(len(kept))
     data = replace(data.take(kept), problems=[*data.problems, *problem_by_row.values()])
-    return data, [part.of_rows(new_rows) for part in scores]
+    return data, [part.moved_to(new_rows) for part in scores]

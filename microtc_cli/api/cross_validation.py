@@ -110,7 +110,7 @@ def cross_validate(
 
 def plan_runs(data: Dataset, configs: Configs, *, ablate: bool) -> dict[str, RunConfigs]:
     """Return the runs to compare, by their names."""
-    if isinstance(configs, Mapping) and _names_configs(configs):
+    if isinstance(configs, Mapping) and _is_dict_of_configs(configs):
         named_configs = dict(configs)
     elif configs:
         named_configs = by_name(configs, "config")
@@ -126,7 +126,7 @@ def plan_runs(data: Dataset, configs: Configs, *, ablate: bool) -> dict[str, Run
     return runs
 
 
-def _names_configs(mapping: Mapping[str, Any]) -> bool:
+def _is_dict_of_configs(mapping: Mapping[str, Any]) -> bool:
     """Tell a dict of named configs from one config, whose keys are settings or languages."""
     return bool(mapping) and all(_is_config(name, value) for name, value in mapping.items())
 
@@ -134,8 +134,10 @@ def _names_configs(mapping: Mapping[str, Any]) -> bool:
 def _is_config(name: str, value: Any) -> bool:
     """Tell whether a dict's item is a whole config, and neither a setting nor a language.
 
-    Settings lie one level down in a config, or three: `{"en": {"gender": {"cost": 1}}}`. Under a
-    language they lie two levels down.
+    {"a": {"cost": 1}}                          `a` is a config
+    {"a": {"en": {"gender": {"cost": 1}}}}      `a` is a config
+    {"en": {"gender": {"cost": 1}}}             `en` is a language
+    {"cost": 1}                                 `cost` is a setting
     """
     if value is None or isinstance(value, ConfigFile | os.PathLike):
         return True

@@ -24,8 +24,8 @@ from microtc_cli.model.config import PLAIN
 class MicroTC(BaseEstimator):
     """Classifies authors, on one core. An author is a list of posts, or one string.
 
-    The parameters are a config's keys, which docs/config.md describes in full. None leaves a key
-    at its default.
+    The model is a *committee*: an ensemble of a main SVM and other linear *members*. The parameters
+    are a config's keys, which docs/config.md describes in full. None leaves a key at its default.
 
     Args:
         hashtags: What to do with hashtags: "keep", "group" into one placeholder, or "remove".
@@ -265,7 +265,8 @@ def load(
     seed = profiler.manifest.seed or 0  # a model from before 0.3.0 does not say
     estimator: MicroTC | MicroTCRegressor
     if entries[name].numeric:
-        settings = {key: value for key, value in config.items() if key not in PLAIN}
+        classifier_only = PLAIN.keys()  # the committee, the calibrator and the prior
+        settings = {key: value for key, value in config.items() if key not in classifier_only}
         estimator = MicroTCRegressor(**settings, seed=seed)
     else:
         estimator = MicroTC(**config, seed=seed)

@@ -97,7 +97,7 @@ def read(
     corpora = path if isinstance(path, list | tuple) else [path]
     if not corpora:
         raise UsageError("The list of corpora is empty.")
-    locations = [as_source(corpus) for corpus in corpora]
+    locations = [as_location(corpus) for corpus in corpora]
     return read_corpora(locations, options, every_column=True)
 
 
@@ -210,7 +210,7 @@ def with_chosen_traits(data: Dataset, other_columns: Sequence[str] = ()) -> Data
     if not unchosen:
         return data
     demoted = set(unchosen)
-    if not data.named:
+    if not data.requested_traits:
         demoted.remove(only_trait(data.name, unchosen, other_columns))
 
     labels = {}
@@ -241,7 +241,7 @@ def corpus_names(locations: Sequence[Path | Any]) -> list[str]:
     return short_names(paths)
 
 
-def as_source(given: Any) -> Path | Any:
+def as_location(given: Any) -> Path | Any:
     """Check that an argument is an existing path or a data frame, and make a string a Path."""
     if isinstance(given, str | os.PathLike):
         os.stat(given)  # a missing file is a FileNotFoundError, as everywhere in Python

@@ -10,7 +10,12 @@ from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, group_by_cause, itemise
 from microtc_cli.files import check_outputs
 from microtc_cli.formats.pan.answers import RunFolder
-from microtc_cli.formats.runs import check_table_name, is_own_table, submission_header, write_run
+from microtc_cli.formats.runs import (
+    check_table_name,
+    earlier_output_test,
+    submission_header,
+    write_run,
+)
 from microtc_cli.formats.sources import Source
 from microtc_cli.formats.tables import is_table
 from microtc_cli.model.manifest import Manifest
@@ -84,11 +89,11 @@ def check_run_outputs(
 
     learned = {trait for _, trait in manifest.entries}
     traits = [trait for trait in edition.names if trait in learned]
-    is_run = is_own_table([], submission_header(sources[0].layout, traits))
+    is_run = earlier_output_test([], submission_header(sources[0].layout, traits))
     outputs = [
         (run_path if is_table(run_path) else None, is_run),
-        (scores_path, is_own_table(SCORE_COLUMNS)),
-        (shares_path, is_own_table(SHARE_COLUMNS)),
+        (scores_path, earlier_output_test(SCORE_COLUMNS)),
+        (shares_path, earlier_output_test(SHARE_COLUMNS)),
     ]
     check_outputs(outputs, [*other_inputs, *(file for source in sources for file in source.files)])
 

@@ -10,14 +10,14 @@ from microtc_cli.api.answering import answer, classifier_scores
 from microtc_cli.api.inputs import (
     Names,
     PathLike,
-    as_source,
+    as_location,
     check_whole,
     open_unlabelled,
     pool_unlabelled,
 )
 from microtc_cli.api.languages import only_language, served_authors, serving_language
 from microtc_cli.api.predictions import Predictions
-from microtc_cli.data import Dataset, Posts, concatenate, has_text, in_parts, no_text
+from microtc_cli.data import Dataset, Posts, concatenate, has_text, in_batches, no_text
 from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, Option, UsageError, abridged, warn
 from microtc_cli.files import check_outputs
@@ -69,11 +69,11 @@ class Profiler:
             FileNotFoundError: If the path does not exist.
             ValueError: If the file is damaged, or is no model.
         """
-        return cls.open_file(as_source(path))
+        return cls.open_file(as_location(path))
 
     @classmethod
     def open_file(cls, path: Path) -> Self:
-        """Open a model as `load` does, but tell the user how to make a missing one."""
+        """Open a model for a command, where a missing file is a DataError with advice."""
         file = ModelFile(path)
         return cls(file.manifest, file)
 
@@ -258,7 +258,7 @@ class Profiler:
         if not isinstance(data, Dataset):
             corpora = data if isinstance(data, list | tuple) and data else [data]
             sources = [
-                corpus if isinstance(corpus, Source) else self.open(as_source(corpus), reading)
+                corpus if isinstance(corpus, Source) else self.open(as_location(corpus), reading)
                 for corpus in corpora
             ]
             fallback_lang = only_language(self.languages)
@@ -268,7 +268,7 @@ class Profiler:
             data = pool_unlabelled(sources, fallback_lang)
         elif reading != ReadOptions():
             raise UsageError("A Dataset has been read already. Give the reading options to read().")
-        return map(data.take, in_parts(range(len(data)), data.texts.__getitem__))
+        return map(data.take, in_batches(range(len(data)), data.texts.__getitem__))
 
     def _check_has_probabilities(self, options: RunOptions) -> None:
         """Refuse an option that needs probabilities, if a trait with classes has none."""

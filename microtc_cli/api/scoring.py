@@ -10,7 +10,7 @@ from microtc_cli.api.evaluation import Evaluation
 from microtc_cli.api.inputs import (
     Names,
     PathLike,
-    as_source,
+    as_location,
     check_whole,
     grouping_columns,
     read_truths,
@@ -118,14 +118,14 @@ def evaluate(
     )
     named_runs = runs if isinstance(runs, Mapping) else by_name(runs, "run")
     tables = {
-        name: run if isinstance(run, RunTable) else read_run(as_source(run), reading)
+        name: run if isinstance(run, RunTable) else read_run(as_location(run), reading)
         for name, run in named_runs.items()
     }
     if not tables:
         raise UsageError("There are no runs to score.")
     if not isinstance(truth, Dataset):
         truths = truth if isinstance(truth, list | tuple) and truth else [truth]
-        locations = [as_source(location) for location in truths]
+        locations = [as_location(location) for location in truths]
         truth = read_truths(locations, reading, tables.values(), grouping_columns(by=by))
 
     scoring = Scoring.checked(truth, score, by, seed)
@@ -157,6 +157,6 @@ def _without_unasked_traits(truth: Dataset, answered: set[str]) -> Dataset:
     labels = {
         trait: column
         for trait, column in truth.labels.items()
-        if trait in answered or trait in truth.named
+        if trait in answered or trait in truth.requested_traits
     }
     return replace(truth, labels=labels, columns={**truth.labels, **truth.columns})

@@ -44,12 +44,12 @@ def learnable(data: Dataset) -> dict[Task, Counter[Any]]:
 
     idle_languages = sorted(set(data.langs) - {lang for lang, _ in tasks})
     # A trait that was asked for by name need not exist in every language.
-    if idle_languages and not (data.named and tasks):
+    if idle_languages and not (data.requested_traits and tasks):
         raise DataError(
             f"Nothing can be learned for {abridged(idle_languages)}: {_NEEDS_TWO_CLASSES}"
         )
     learned_traits = {trait for _, trait in tasks}
-    idle_traits = [trait for trait in data.named if trait not in learned_traits]
+    idle_traits = [trait for trait in data.requested_traits if trait not in learned_traits]
     if idle_traits:
         raise DataError(f"{abridged(idle_traits)} cannot be learned: {_NEEDS_TWO_CLASSES}")
     return tasks
@@ -69,7 +69,7 @@ def _numbers_or_classes(trait: str, n_labels: int) -> DataError:
 
 def configs_for(data: Dataset, config_file: ConfigFile) -> dict[Task, Config]:
     """Return the config of each learnable task."""
-    config_file.check_tables({*data.langs, *data.other_langs}, data.edition.names, TRAIT_NAMES)
+    config_file.check_tables({*data.langs, *data.all_langs}, data.edition.names, TRAIT_NAMES)
     return {
         (lang, trait): config_file.config((lang, trait), numeric=trait in data.edition.numeric)
         for lang, trait in learnable(data)

@@ -9,7 +9,7 @@ from microtc_cli.api.inputs import (
     PathLike,
     as_config,
     as_dataset,
-    as_source,
+    as_location,
     grouping_columns,
     open_unlabelled,
     with_chosen_traits,
@@ -25,7 +25,7 @@ from microtc_cli.api.tasks import (
 )
 from microtc_cli.data import Dataset, Posts, concatenate, has_text
 from microtc_cli.errors import DataError, Message, Option, UsageError, group_by_cause, itemise
-from microtc_cli.evaluation.estimates import estimate_classes, number_scores
+from microtc_cli.evaluation.estimates import expected_accuracy, number_scores
 from microtc_cli.formats.corpus import stream_authors
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.sources import Source
@@ -114,7 +114,7 @@ def _read_unlabelled(
 ) -> dict[str, list[Posts]]:
     """Return the posts of the authors to adapt to, by the language that will learn from them."""
     if not isinstance(corpus, Dataset | Source):
-        location = as_source(corpus)
+        location = as_location(corpus)
         corpus = open_unlabelled(location, ReadOptions(), labelled.layout, labelled.edition)
     if isinstance(corpus, Source):
         corpus = concatenate(list(stream_authors(corpus, only_language(languages))))
@@ -140,5 +140,5 @@ def _entry(trained: Trained) -> Entry:
     entry = Entry(config, target.classes, sizes=tuple(target.sizes.tolist()))
     if trained.held_out:
         answers = trained.held_out.scores.argmax(axis=1)
-        entry.estimate = estimate_classes(target.classes, truth, answers)
+        entry.estimate = expected_accuracy(target.classes, truth, answers)
     return entry

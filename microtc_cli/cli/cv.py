@@ -62,12 +62,14 @@ def cv(
     """Cross-validate configs, with everything fitted inside each fold, and score them as runs."""
     from microtc_cli.api.cross_validation import cross_validate, plan_runs
     from microtc_cli.api.inputs import grouping_columns, read_corpora
-    from microtc_cli.formats.runs import is_own_table, write_run
+    from microtc_cli.formats.runs import earlier_output_test, write_run
 
     data = read_corpora(inputs, read_options, grouping_columns(group, by))
     run_names = plan_runs(data, configs, ablate=ablate)
     paths_by_run = _run_paths(output, run_names, repeats) if output else {}
-    run_outputs = [(path, is_own_table([])) for paths in paths_by_run.values() for path in paths]
+    run_outputs = [
+        (path, earlier_output_test([])) for paths in paths_by_run.values() for path in paths
+    ]
     check_outputs([*run_outputs, *display.outputs], [*configs, *data.files])
     if data.layout.text:
         inform(str(data.layout))

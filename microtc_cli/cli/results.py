@@ -49,11 +49,11 @@ class Display:
     def outputs(self) -> list[Output]:
         """The files that `show` will write, for `check_outputs`."""
         from microtc_cli.evaluation.results import Mistake
-        from microtc_cli.formats.runs import is_own_table
+        from microtc_cli.formats.runs import earlier_output_test
 
         return [
             (self.report, begins_with(b"<title>Author profiling")),
-            (self.errors, is_own_table(Mistake._fields)),
+            (self.errors, earlier_output_test(Mistake._fields)),
         ]
 
     def show(self, evaluation: "Evaluation") -> None:

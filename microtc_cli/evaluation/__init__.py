@@ -10,5 +10,5 @@
 5. `significance` tests the differences between runs.
 
 A new kind of trait needs a column type in `truth`, a result type in `results`, and a branch in
-`matching`, `measures` and `baselines`.
+`matching`, `measures`, `baselines`, `significance` and `mistakes`. Its tables go in `reports/`.
 """

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from microtc_cli.editions import Ranking
+from microtc_cli.editions import RankingFormula
 from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.estimates import number_scores
 from microtc_cli.evaluation.metrics import ACCURACY, Floats
@@ -17,7 +17,9 @@ from microtc_cli.evaluation.truth import ClassColumn, JointColumn, NumberColumn,
 Guess = Callable[[ClassColumn | JointColumn], Floats]
 
 
-def score_baselines(columns: TruthColumns, formula: Ranking, metric: str) -> dict[str, Baseline]:
+def score_baselines(
+    columns: TruthColumns, formula: RankingFormula, metric: str
+) -> dict[str, Baseline]:
     """Score a uniform guess, and always answering with the largest class.
 
     For a numeric trait, both answer with the truth's mean.
@@ -45,7 +47,9 @@ def _majority_guess(column: ClassColumn | JointColumn) -> Floats:
     return chances
 
 
-def _score_baseline(guess: Guess, columns: TruthColumns, formula: Ranking, metric: str) -> Baseline:
+def _score_baseline(
+    guess: Guess, columns: TruthColumns, formula: RankingFormula, metric: str
+) -> Baseline:
     """Score one way of guessing on every measure, and rank it like a run."""
     languages = []
     main_scores = {}

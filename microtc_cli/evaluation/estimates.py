@@ -15,7 +15,7 @@ UNEQUAL = 1.5
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ExpectedAccuracy:
     """The expected accuracy of a classifier. Model files store these fields by name.
 
     Attributes:
@@ -33,7 +33,7 @@ class Estimate:
     recalls: dict[str, float]
 
 
-def estimate_classes(classes: Sequence[str], truth: Ints, answers: Ints) -> Estimate:
+def expected_accuracy(classes: Sequence[str], truth: Ints, answers: Ints) -> ExpectedAccuracy:
     """Score out-of-fold answers. `truth` and `answers` hold indices into `classes`."""
     matrix = metrics.confusion(truth, answers, len(classes))
     tallies = metrics.tallies(matrix)
@@ -43,7 +43,7 @@ def estimate_classes(classes: Sequence[str], truth: Ints, answers: Ints) -> Esti
     if max(class_sizes) >= UNEQUAL * min(class_sizes):
         recalls = dict(zip(classes, metrics.recall(tallies).tolist(), strict=True))
 
-    return Estimate(
+    return ExpectedAccuracy(
         authors=len(truth),
         accuracy=float(metrics.scores(ACCURACY, tallies)),
         interval=metrics.interval(ACCURACY, truth, answers, seed=0),

@@ -301,7 +301,8 @@ def _match_numbers(
     }
     values = np.array([value_of_label.get(label) for label in written.flat], float)
     values = values.reshape(written.shape)
-    default = 0 if column.trait.limit else column.truth.mean()
+    is_pan_2015_scale = bool(column.trait.limit)  # there a missing answer counts as 0
+    default = 0 if is_pan_2015_scale else column.truth.mean()
 
     return MatchedAnswers(
         column=column,

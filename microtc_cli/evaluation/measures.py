@@ -15,7 +15,7 @@ from microtc_cli.evaluation.ordering import has_value, sort_by_value
 from microtc_cli.evaluation.results import (
     Accuracy,
     AgeDistance,
-    ClassScores,
+    ClassMetrics,
     GroupScore,
     Interval,
     MeasureScores,
@@ -75,14 +75,14 @@ def _trait_scores(
     )
 
 
-def _class_scores(column: ClassColumn, tallies: metrics.Tallies) -> dict[str, ClassScores]:
+def _class_scores(column: ClassColumn, tallies: metrics.Tallies) -> dict[str, ClassMetrics]:
     """Compute the precision, recall and F1 of each class."""
     precisions = metrics.precision(tallies).tolist()
     recalls = metrics.recall(tallies).tolist()
     f1s = metrics.f1(tallies).tolist()
     sizes = np.bincount(column.truth).tolist()
     return {
-        label: ClassScores(precisions[code], recalls[code], f1s[code], sizes[code])
+        label: ClassMetrics(precisions[code], recalls[code], f1s[code], sizes[code])
         for code, label in enumerate(column.classes)
     }
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from microtc_cli.editions import Ranking
+from microtc_cli.editions import RankingFormula
 from microtc_cli.evaluation.results import JOINT, RMSE, NumberScores, RunScores
 
 ROUNDING_ERROR = 1e-12  # scores that differ by less are equal
@@ -48,7 +48,7 @@ def mean_scores(languages: Sequence[LanguageScores]) -> dict[str, float]:
     return means
 
 
-def ranking_score(languages: Sequence[LanguageScores], formula: Ranking) -> float:
+def ranking_score(languages: Sequence[LanguageScores], formula: RankingFormula) -> float:
     """Make one figure of a run's scores. Numeric traits alone are ranked by their mean R²."""
     means = mean_scores(languages)
     mean_rmse = means.pop(RMSE, None)

@@ -16,7 +16,7 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class ClassScores:
+class ClassMetrics:
     """The scores of one class, and the number of authors who truly belong to it."""
 
     precision: float
@@ -122,7 +122,7 @@ class TraitScores(Accuracy):
 
     macro_recall: float
     macro_f1: float
-    classes: Mapping[str, ClassScores]
+    classes: Mapping[str, ClassMetrics]
     confusion: list[list[int]]
     age_distance: AgeDistance | None = None
     calibration: Calibration | None = None
@@ -158,7 +158,7 @@ class NumberScores:
 
     @property
     def main_score(self) -> float:
-        """The score that ranks the run."""
+        """The RMSE, which tables show for a number. Lower is better."""
         return self.rmse
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from microtc_cli import __version__
 from microtc_cli.data import Dataset
-from microtc_cli.editions import Ranking
+from microtc_cli.editions import RankingFormula
 from microtc_cli.errors import abridged, warn
 from microtc_cli.evaluation.baselines import score_baselines
 from microtc_cli.evaluation.matching import FAULT_DESCRIPTIONS, MatchedRun, match_run
@@ -53,7 +53,7 @@ def score_runs(
         DataError: If the truth has nothing to score, or a run answers for none of its authors.
     """
     metric = score or ACCURACY
-    formula = Ranking(f"mean {TITLES[metric]}") if score else truth.edition.ranking
+    formula = RankingFormula(f"mean {TITLES[metric]}") if score else truth.edition.ranking
     truth = with_languages(truth, [repeats[0] for repeats in runs.values()])
     columns = truth_columns(truth)
     groupings = {name: truth.column(name, "by") for name in by}
@@ -101,7 +101,7 @@ def _score_run(
     path: str,
     run: MatchedRun,
     groupings: Mapping[str, Sequence[Any]],
-    formula: Ranking,
+    formula: RankingFormula,
     metric: str,
     seed: int,
 ) -> RunScores:

@@ -1,4 +1,4 @@
-"""Features: what the members of a committee read of an author.
+"""Features: the inputs of a model's linear *members*, with one row for each author.
 
 specs.py            the contract that every kind of feature fulfils. Start here to add one
 terms.py            counts of one tokenizer's terms

@@ -63,14 +63,14 @@ class Encoder:
         """Average each author's vectors, with shape (n_authors, width). No text gives zeros."""
         posts_by_author = [spec.posts(posts) for posts in batch.authors]
         all_posts = [post for posts in posts_by_author for post in posts]
-        post_vectors = self.by_post(all_posts, spec.text, batch.jobs)
+        post_vectors = self.embed_posts(all_posts, spec.text, batch.jobs)
 
         ends = np.cumsum([len(posts) for posts in posts_by_author])
         vectors_by_author = np.split(post_vectors, ends[:-1])
         means = [rows.sum(axis=0) / max(len(rows), 1) for rows in vectors_by_author]
         return np.array(means, np.float32)
 
-    def by_post(self, written: list[str], options: Normalisation, jobs: int = 1) -> Values:
+    def embed_posts(self, written: list[str], options: Normalisation, jobs: int = 1) -> Values:
         """Return the vector of each post, with shape (n_posts, width).
 
         Args:
@@ -209,7 +209,7 @@ class EncoderSpec(NamedTuple):
         """
         return excerpt(shuffled(posts), self.limit)
 
-    def learning(self, for_search: bool) -> _EncoderFitter:
+    def new_fitter(self, for_search: bool) -> _EncoderFitter:
         """Start embedding the training authors. A search needs the same as a saved model."""
         return _EncoderFitter(self)
 

@@ -9,7 +9,7 @@ A kind of feature consists of three small classes:
 In scikit-learn's terms, the spec is a transformer's parameters, the fitter is its `fit_transform`,
 and the featuriser is the fitted transformer. They are used like this:
 
-    fitter = spec.learning(for_search=False)
+    fitter = spec.new_fitter(for_search=False)
     for batch in batches_for(training_authors, [spec]):
         fitter.add(batch)
     features, featuriser, nbytes = fitter.finish()
@@ -24,7 +24,8 @@ is inherited or registered. Then let a member in `model/` name the spec among th
 
 Two rules hold for every kind:
 
-- Features never see a label. They are fitted once, and are shared by all traits and folds.
+- Specs, fitters and featurisers never see a label, so all traits and folds can share them. What
+  does need labels, such as a weighting, is fitted by a member on its own training rows.
 - An author's features must not depend on the order of their posts, or on who shares their batch.
 """
 
@@ -121,7 +122,7 @@ class FeatureSpec(Hashable, Protocol):
         the smallest of their sizes.
         """
 
-    def learning(self, for_search: bool) -> FeatureFitter:
+    def new_fitter(self, for_search: bool) -> FeatureFitter:
         """Start a pass over the training authors.
 
         Args:
@@ -166,7 +167,7 @@ def fit_features(
         jobs: How many specs are worked on at once, in threads.
         for_search: See `FeatureSpec.learning`.
     """
-    fitters = {spec: spec.learning(for_search) for spec in specs}
+    fitters = {spec: spec.new_fitter(for_search) for spec in specs}
     for batch in training_batches:
         checkpoint()
         _add_to_all(fitters.values(), batch, jobs)

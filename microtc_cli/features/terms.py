@@ -1,8 +1,8 @@
 """Counts of terms, as a kind of feature (see `specs.py`).
 
 A *term* is a distinct token, known by its 64-bit hash. Most terms are used by one training author
-alone. Those that the same author uses equally often would have identical columns, so they share
-one. These *shared columns* come after the others, and `Counts.shared_sizes` says how many terms
+alone. Those that the same author uses equally often would have identical columns, so they are
+merged into one. These *merged columns* come last, and `Counts.shared_sizes` says how many terms
 each stands for.
 """
 
@@ -79,9 +79,9 @@ class _TermFitter:
         if self._for_search:
             # A term that one author alone uses can never score a held-out author. Copying the
             # other terms lets the long arrays be freed.
-            n_unshared = counts.width - len(counts.shared_sizes())
-            terms = terms[:n_unshared].copy()
-            columns = columns[:n_unshared].copy()
+            n_unmerged = counts.width - len(counts.shared_sizes())
+            terms = terms[:n_unmerged].copy()
+            columns = columns[:n_unmerged].copy()
         vocabulary = Vocabulary(terms, columns, counts.width)
         nbytes = _BYTES_PER_COUNT * counts.entries + _BYTES_PER_TERM * len(terms)
         return FittedFeatures(counts, vocabulary, nbytes)
@@ -105,7 +105,7 @@ class TermSpec(NamedTuple):
         """How many characters a batch should have."""
         return BATCH_SIZE
 
-    def learning(self, for_search: bool) -> _TermFitter:
+    def new_fitter(self, for_search: bool) -> _TermFitter:
         """Start counting the training authors' terms."""
         return _TermFitter(self, for_search=for_search)
 

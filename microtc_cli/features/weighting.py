@@ -7,8 +7,9 @@ A coordinate of an author's vector is the product of three factors:
     scale           from the length of the author's vector        `Weighting.norm`
 
 The kernel multiplies them as it goes, so the vectors are never stored. It keeps each count as a
-*level*, which is a place in the short table `Counts.levels()`. A `View` reads some rows of the
-counts with another value for each level. `docs/method.md` has the formulas.
+*level*: a 16-bit index into the table `Counts.levels()`, which for a small count is the count
+itself. Nothing is lost. A `View` reads some rows of the counts with another value for each level.
+`docs/method.md` has the formulas.
 """
 
 import re

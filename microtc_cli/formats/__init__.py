@@ -1,5 +1,9 @@
 """Corpora, truths and runs as files: tables, folders of text files, and PAN's XML.
 
+A *trait* is a column to predict, such as gender. A *corpus* has authors and their posts, a *truth*
+has their true labels, and a *run* has someone's answers. An *edition* lists the traits and their
+allowed classes: those of one year of the PAN shared task, or the user's own.
+
 To read, call `sources.open_source` with the user's `options.ReadOptions`. Then pass the source
 to one of the three functions in `corpus`. They are built from these parts:
 

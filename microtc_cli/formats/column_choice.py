@@ -52,12 +52,12 @@ class ColumnChoice(NamedTuple):
     Attributes:
         traits: The columns of labels.
         others: The columns that are read beside them.
-        is_open: Whether all columns became traits because nobody chose among them.
+        traits_are_unchosen: Whether all columns became traits because nobody chose among them.
     """
 
     traits: list[str]
     others: list[str]
-    is_open: bool = False
+    traits_are_unchosen: bool = False
 
 
 def choose_columns(
@@ -76,7 +76,9 @@ def choose_columns(
     """
     sample = columns.sample(columns.others)
     candidates = _candidates(columns, sample, request)
-    traits, is_open = _choose_traits(columns, candidates, options, request, is_for_pan=is_for_pan)
+    traits, traits_are_unchosen = _choose_traits(
+        columns, candidates, options, request, is_for_pan=is_for_pan
+    )
 
     user_named_the_authors = options.id or options.no_id
     is_corpus = columns.text_position is not None and not request.is_for_scoring
@@ -85,7 +87,7 @@ def choose_columns(
 
     wanted = candidates if request.every_column else request.other_columns
     others = [name for name in wanted if name in columns.others and name not in traits]
-    return ColumnChoice(traits, others, is_open)
+    return ColumnChoice(traits, others, traits_are_unchosen)
 
 
 def choose_columns_without_labels(columns: TableColumns, request: LabelRequest) -> ColumnChoice:
@@ -170,8 +172,8 @@ def _choose_traits(
         return options.named_traits, False
     if request.every_column:
         names = dict.fromkeys([*candidates, *options.named_traits])
-        is_open = bool(options.named_traits) or not has_only_pan_traits
-        return [name for name in names if is_trait_name(name)], is_open
+        traits_are_unchosen = bool(options.named_traits) or not has_only_pan_traits
+        return [name for name in names if is_trait_name(name)], traits_are_unchosen
 
     answered = [name for name in columns.others if name in (request.answered_traits or ())]
     if answered or options.named_traits:

@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from microtc_cli.data import NO_LANGUAGE, NO_LAYOUT, Layout
 from microtc_cli.errors import DataError, Option, abridged, warn
-from microtc_cli.formats.headings import ANY_ID, IDS, TEXTS, heading_key, trait_name
+from microtc_cli.formats.headings import (
+    ANY_ID,
+    AUTHOR_KEYS,
+    IDS,
+    NESTED_AUTHOR_KEYS,
+    TEXTS,
+    heading_key,
+    trait_name,
+)
 from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.options import ReadOptions, heading_keys
 from microtc_cli.formats.tables import RawTable
@@ -61,8 +69,9 @@ class TableColumns:
         # If `id` was used although there is an `author` column, that one holds something else,
         # such as a class. It must not pass for the ids in the next table either.
         not_ids: tuple[str, ...] = ()
-        if heading_key(id_heading or "id") in ANY_ID - IDS[0]:
-            author_keys = IDS[0] | IDS[1]
+        id_heading_is_weak_or_absent = heading_key(id_heading or "id") in ANY_ID - AUTHOR_KEYS
+        if id_heading_is_weak_or_absent:
+            author_keys = AUTHOR_KEYS | NESTED_AUTHOR_KEYS
             not_ids = tuple(name for name in self.others if heading_key(name) in author_keys)
         return Layout(id=id_heading, text=text_heading, split=self.split, not_ids=not_ids)
 

@@ -16,7 +16,7 @@ from microtc_cli.data import (
     Dataset,
     duplicates,
     has_text,
-    in_parts,
+    in_batches,
     no_text,
     rows_by,
 )
@@ -85,7 +85,7 @@ def stream_authors(source: Source, fallback_lang: str | None = None) -> Iterator
     if isinstance(source, TableSource):
         yield from _stream_table(source, fallback_lang)
         return
-    for authors in in_parts(source.read_authors(fallback_lang), attrgetter("posts")):
+    for authors in in_batches(source.read_authors(fallback_lang), attrgetter("posts")):
         yield _usable_authors(source, _in_chosen_languages(source, authors))
 
 
@@ -179,7 +179,7 @@ def _read_folder_corpus(source: FolderSource, request: LabelRequest) -> Dataset:
         )
     present_langs = _check_languages(source, everyone)
     data = _usable_authors(source, _in_chosen_languages(source, everyone))
-    data = replace(data, other_langs=present_langs)
+    data = replace(data, all_langs=present_langs)
 
     duplicate_ids = duplicates(data.ids, data.langs, data.columns[FILE])
     problems = [*data.problems, *duplicate_ids.values()]
@@ -198,7 +198,7 @@ def _stream_table(source: TableSource, fallback_lang: str | None) -> Iterator[Da
     lang = source.options.only_lang or fallback_lang or NO_LANGUAGE
     layout = source.layout
     start = 0
-    for texts in in_parts(progress(authors.texts, "read", total=len(authors.ids))):
+    for texts in in_batches(progress(authors.texts, "read", total=len(authors.ids))):
         stop = start + len(texts)
         yield Dataset(
             ids=authors.ids[start:stop],
@@ -268,7 +268,7 @@ def _truth_without_authors(
     """Read the truth files of a folder that its author files have not led to."""
     files_in_use = {real_path(truth.table.source) for truth in truths}
     if truths:
-        # With a truth at hand, a text file such as `jo.txt` that passed for an author is one.
+        # Once a truth is found, `jo.txt` is an author's file, and not the truth of a language `jo`.
         text_files = [file for file in data.columns[FILE] if file.endswith(".txt")]
         files_in_use.update(real_path(file) for file in text_files)
 

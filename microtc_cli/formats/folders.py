@@ -10,8 +10,7 @@ from microtc_cli.errors import Option, abridged, warn
 from microtc_cli.files import first_bytes
 from microtc_cli.formats.languages import folder_language
 from microtc_cli.formats.pan.xmlfile import files_in
-from microtc_cli.formats.places import TEXT_FOLDER, TRUTH_NAMES, real_path
-from microtc_cli.formats.places import subfolders
+from microtc_cli.formats.places import TEXT_FOLDER, TRUTH_NAMES, real_path, subfolders
 from microtc_cli.formats.tables import is_table
 
 # Text files are authors only in a corpus without XML files.

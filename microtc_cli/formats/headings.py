@@ -19,7 +19,7 @@ AUTHOR_KEYS = _keys(
     "accountid twitteruserid speaker participant participantid"
 )
 # Paths in the networks' exports, such as Bluesky's `post.author.did`.
-_NESTED_AUTHOR_KEYS = _keys(
+NESTED_AUTHOR_KEYS = _keys(
     "authordid postauthordid userscreenname accountacct authorhandle attributedto"
 )
 _POST_KEYS = _keys(
@@ -30,7 +30,7 @@ _NESTED_POST_KEYS = _keys("tweetfulltext recordtext postrecordtext objectcontent
 
 # The headings of the column of ids, and of the column of posts, from the surest group to the least
 # sure. A group counts only if no column is in an earlier one: `id` often numbers the post.
-IDS = [AUTHOR_KEYS, _NESTED_AUTHOR_KEYS, {"filename", "file", "fileid"}, {"id"}, {"name"}]
+IDS = [AUTHOR_KEYS, NESTED_AUTHOR_KEYS, {"filename", "file", "fileid"}, {"id"}, {"name"}]
 TEXTS = [_POST_KEYS, _NESTED_POST_KEYS, {"status"}]
 
 ANY_ID = {key for group in IDS for key in group}

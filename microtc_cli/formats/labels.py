@@ -308,7 +308,8 @@ def _interpret_numbers(cells: Collection[str]) -> dict[str, float | None]:
     numbers = {cell: number(cell) for cell in cells}
     with_comma = [cell for cell in cells if "," in cell]
     if all(_AMBIGUOUS_COMMA.fullmatch(cell) for cell in with_comma):
-        numbers.update(dict.fromkeys(with_comma))
+        for cell in with_comma:
+            numbers[cell] = None  # it is ambiguous, and so refused
     return numbers
 
 
@@ -335,8 +336,8 @@ def _warn_of_outliers(
             outliers.append(f"{value:g} ({table.where(first_rows[author_id])})")
     if outliers:
         warn(
-            f"{trait.name} has values far from the others, which are learned as the nearest: "
-            f"{abridged(outliers)}."
+            f"{trait.name} has values far from the others, which training clips to the nearest "
+            f"ordinary value: {abridged(outliers)}."
         )
 
 

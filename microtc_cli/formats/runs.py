@@ -38,7 +38,7 @@ def check_table_name(path: Path | None) -> None:
         raise UsageError(f"{path} cannot be written. Name a .csv, .tsv or .jsonl file.")
 
 
-def is_own_table(*headers: Sequence[str]) -> Callable[[Path], bool]:
+def earlier_output_test(*headers: Sequence[str]) -> Callable[[Path], bool]:
     """Make the test of whether a file is an earlier output, which may be overwritten.
 
     Args:
@@ -107,7 +107,7 @@ def write_run(path: Path, run: RunTable, submission: bool = False) -> list[Probl
         return RunFolder(path, run.edition, langs).write(run)
 
     header = submission_header(run.layout, run.labels)
-    check_outputs([(path, is_own_table([], header))])
+    check_outputs([(path, earlier_output_test([], header))])
     if submission:
         _write_submission(path, run, header)
     elif len(run):

@@ -66,7 +66,7 @@ def read_authors_and_labels(
 
     traits = [name for name in choice.traits if name in cells]
     unchosen_traits = []
-    if choice.is_open and len(traits) > 1:
+    if choice.traits_are_unchosen and len(traits) > 1:
         unchosen_traits = [name for name in traits if name not in options.named_traits]
     table = LabelTable(
         source=columns.table.name,

@@ -137,7 +137,7 @@ def add_labels(
         columns=other_columns,
         edition=edition,
         files=[*source.files, *truth_files],
-        named=options.named_traits,
+        requested_traits=options.named_traits,
         categorical=options.categorical,
         unchosen_traits=[name for table in tables for name in table.unchosen_traits],
         official=not has_class_folders and not is_tabular,

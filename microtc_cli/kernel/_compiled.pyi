@@ -10,7 +10,7 @@ These words have a fixed meaning here:
 - token, term: One occurrence of an n-gram, and the n-gram itself. Both are a 64-bit hash.
 - level: The two bytes that stand for a count. A count below 32,768 is its own level.
 - local value: What a weighting makes of a count, such as 1 + log(count).
-- shared column: One column for all the terms that only one author uses, equally often.
+- merged column: One column for all the terms that only one author uses, equally often.
 - block: One tokenizer's columns of an author's vector.
 
 An index that is out of range, or an array of the wrong size, raises ValueError.
@@ -195,11 +195,11 @@ class Counts:
     def first_columns(self, rows: _Indices, n_columns: int, /) -> _Float32s:
         """Return some rows' counts in the first columns, of shape (n_rows, n_columns + 1).
 
-        The last column counts all the other tokens together, including those of shared columns.
+        The last column counts all the other tokens together, including those of merged columns.
         """
 
     def shared_sizes(self) -> _Float32s:
-        """Return how many terms each shared column stands for. Those columns are the last ones."""
+        """Return how many terms each merged column stands for. Those columns are the last ones."""
 
     def row(self, row: int, /) -> tuple[_UInt32s, NDArray[np.uint16]]:
         """Return the column and the level of each entry of a row."""

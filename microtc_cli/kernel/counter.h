@@ -47,8 +47,8 @@ public:
 private:
     // It exceeds any chunk of tokens, so one doubling always makes enough room.
     static constexpr size_t INITIAL_CAPACITY = 1024;
-    // A term needs so many authors for a column to itself. Rarer ones go into shared columns.
-    static constexpr uint32_t MIN_AUTHORS_OF_SINGLE_COLUMN = 2;
+    // A term needs so many authors for a column to itself. Rarer ones go into merged columns.
+    static constexpr uint32_t MIN_AUTHORS_FOR_OWN_COLUMN = 2;
 
     // Grows the index and the list of terms, so that neither moves while a chunk is counted.
     void make_room(size_t n_terms) {
@@ -77,10 +77,10 @@ private:
         tally_ = {};
 
         Vocabulary vocabulary;
-        const uint32_t min_frequency = std::max(min_authors, MIN_AUTHORS_OF_SINGLE_COLUMN);
+        const uint32_t min_frequency = std::max(min_authors, MIN_AUTHORS_FOR_OWN_COLUMN);
         const std::vector<uint32_t> column_of_id = assign_single_columns(min_frequency, vocabulary);
         counts_.n_single_columns = vocabulary.terms.size();
-        const bool keep_rare_terms = min_authors < MIN_AUTHORS_OF_SINGLE_COLUMN;
+        const bool keep_rare_terms = min_authors < MIN_AUTHORS_FOR_OWN_COLUMN;
         rewrite_rows(column_of_id, keep_rare_terms, vocabulary);
         return vocabulary;
     }
@@ -136,7 +136,7 @@ private:
     }
 
     // Replaces each entry's term id with its column, in place, and sorts each row. A term without
-    // a column is dropped, or with `keep_rare_terms`, joins a shared column and the vocabulary.
+    // a column is dropped, or with `keep_rare_terms`, joins a merged column and the vocabulary.
     void rewrite_rows(const std::vector<uint32_t>& column_of_id, bool keep_rare_terms,
                       Vocabulary& vocabulary) {
         size_t n_read = 0;
@@ -171,7 +171,7 @@ private:
         counts_.levels.finish_at(n_written);
     }
 
-    // Adds a term to its author's shared column for this level, and gives that column. The first
+    // Adds a term to its author's merged column for this level, and gives that column. The first
     // such term opens a new one.
     uint32_t join_shared_column(std::map<uint16_t, uint32_t>& column_of_level, uint16_t level) {
         const auto [entry, is_new] = column_of_level.try_emplace(level, counts_.n_columns());

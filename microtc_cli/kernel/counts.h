@@ -13,7 +13,7 @@
 // - An entry holds a two-byte *level* in place of its count. A small count is its own level, and
 //   each distinct large one gets the next free level. A weighting is then a table over the levels.
 // - Terms that only one author uses, and equally often, would have identical columns. So they have
-//   one *shared column*, whose size is the number of those terms. Shared columns come last.
+//   one *merged column*, whose size is the number of those terms. merged columns come last.
 struct Counts {
     static constexpr uint32_t FIRST_LARGE_COUNT = 1 << 15;  // half of the levels
     static constexpr uint32_t MAX_LARGE_COUNTS = (1 << 16) - FIRST_LARGE_COUNT;

@@ -110,7 +110,7 @@ private:
             block.view.for_each_entry(author, [&](uint32_t column, float local_value) {
                 float value = local_value * weights[column] * scale;
                 if (column >= counts.n_single_columns) {
-                    // With the root of its size, a shared column gives the same lengths and inner
+                    // With the root of its size, a merged column gives the same lengths and inner
                     // products as its terms would in separate columns.
                     value *= std::sqrt(counts.column_size(column));
                 }

@@ -87,7 +87,7 @@ BlockSize multiply_block(const Block& block, size_t author, size_t n_outputs, fl
 
     const auto add_entry = [&](size_t column, float local_value) {
         const float x = local_value * weights[column];
-        const float x_of_all_terms = x * counts.column_size(column);  // of a shared column
+        const float x_of_all_terms = x * counts.column_size(column);  // of a merged column
         n_nonzero += x != 0;
         squared_length += x * x_of_all_terms;
 

@@ -24,7 +24,7 @@ from microtc_cli.model.vector_member import encoder_members, name_without_path
 from microtc_cli.text.normalise import Normalisation
 from microtc_cli.text.tokens import Tokenizer
 
-__all__ = ["KEYS", "NOT_OF_THE_LEAD", "PLAIN", "Config", "Prior", "for_numbers", "parse_value"]
+__all__ = ["KEYS", "NOT_OF_THE_MAIN_SVM", "PLAIN", "Config", "Prior", "for_numbers", "parse_value"]
 
 # The keys that leave the main SVM to answer alone, as in the paper.
 PLAIN = {"committee": [], "calibrate": False, "prior": "training"}
@@ -32,7 +32,7 @@ PLAIN = {"committee": [], "calibrate": False, "prior": "training"}
 # The keys of members outside the committee. A search never changes them.
 _EXTRA_MEMBER_KEYS = ("encoder", "encoder_limit")
 
-NOT_OF_THE_LEAD = {*PLAIN, *_EXTRA_MEMBER_KEYS}
+NOT_OF_THE_MAIN_SVM = {*PLAIN, *_EXTRA_MEMBER_KEYS}
 
 _DEFAULT_TOKENIZERS = parse_tokenizers(["word1", "word2", "char4"])
 _DEFAULT_COMMITTEE = parse_committee(
@@ -143,9 +143,9 @@ class Config:
         """Return this config with the extra members of another, in place of its own."""
         return replace(self, **other._values(_EXTRA_MEMBER_KEYS))
 
-    def with_lead(self, other: Self) -> Self:
+    def with_main_svm(self, other: Self) -> Self:
         """Return this config with the main SVM and the text options of another."""
-        return replace(other, **self._values(NOT_OF_THE_LEAD))
+        return replace(other, **self._values(NOT_OF_THE_MAIN_SVM))
 
     def without_paths(self) -> Self:
         """Return this config as a model file states it, with no path of the user's disk."""

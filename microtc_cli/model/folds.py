@@ -10,7 +10,7 @@ import numpy as np
 
 from microtc_cli.arrays import Indices, Mask
 from microtc_cli.model.targets import Target
-from microtc_cli.text.copies import renumbered
+from microtc_cli.text.copies import first_occurrences
 
 _UNEVEN_FOLDS = 1.5  # the largest fold over the smallest
 
@@ -74,7 +74,7 @@ def assign_folds(
     The groups are dealt out in turn, in the order of their first author's strata. If that leaves
     the folds uneven, they are packed by size instead.
     """
-    first_of_group = renumbered(groups)
+    first_of_group = first_occurrences(groups)
     firsts = np.unique(first_of_group)
     order = firsts[shuffle_within([column[firsts] for column in strata], generator)]
 

@@ -10,7 +10,7 @@ import msgspec
 
 from microtc_cli.data import Layout, Task
 from microtc_cli.editions import Edition
-from microtc_cli.evaluation.estimates import Estimate
+from microtc_cli.evaluation.estimates import ExpectedAccuracy
 from microtc_cli.evaluation.results import NumberScores
 from microtc_cli.model.config import PLAIN, Config
 
@@ -47,7 +47,7 @@ class Entry:
     classes: tuple[str, ...]
     numeric: bool = False
     sizes: tuple[int, ...] = ()
-    estimate: Estimate | None = None
+    estimate: ExpectedAccuracy | None = None
     number_estimate: NumberScores | None = None
     integers: tuple[int | bool, ...] = ()
     length: Annotated[int, msgspec.Meta(ge=0)] = 0

@@ -17,7 +17,7 @@ from microtc_cli.model.folds import assign_folds
 from microtc_cli.model.members import FitSettings, MemberSpec
 from microtc_cli.model.store import FeatureStore
 from microtc_cli.model.targets import Target
-from microtc_cli.text.copies import renumbered
+from microtc_cli.text.copies import first_occurrences
 
 NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter tokens."
 
@@ -145,7 +145,7 @@ def split_authors(target: Target, units: Indices, seed: int) -> Indices:
     if len(target) > SMALL_CORPUS:
         n_folds = max(FOLDS_IN_LARGE_CORPUS, len(target) // MAX_FOLD_SIZE)
     # Renumbering keeps the folds from depending on what the classes are called.
-    strata = [renumbered(target.strata)]
+    strata = [first_occurrences(target.strata)]
     return assign_folds(strata, units, n_folds, np.random.default_rng(seed))
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from microtc_cli import kernel
 from microtc_cli.arrays import Floats, Values
 from microtc_cli.model.targets import ClassTarget
-from microtc_cli.processes import UNFORKED, checkpoint, in_background, late_import
+from microtc_cli.processes import FORK_LOCK, checkpoint, in_background, late_import
 
 # The constant feature behind the bias, like scikit-learn's `intercept_scaling`. At 1 it would be
 # as long as a whole unit vector, and the solver would need half as many passes again.
@@ -116,7 +116,7 @@ def fit_liblinear_svm(
 
     def train() -> Any:
         # liblinear shuffles with libc's rand(), which all threads share. So one fit runs at a time.
-        with UNFORKED:
+        with FORK_LOCK:
             bindings.liblinear.set_print_string_function(parameter.print_func)
             _LIBC.srand(ctypes.c_uint(seed + 1))  # glibc treats the seeds 0 and 1 alike
             return bindings.toPyModel(bindings.liblinear.train(problem, parameter))

@@ -23,7 +23,7 @@ from microtc_cli.model.store import FeatureStore
 from microtc_cli.model.targets import Target, make_target
 from microtc_cli.model.validation import cross_validate, fits_for_validation, held_out_answers
 from microtc_cli.processes import lazy
-from microtc_cli.text.copies import renumbered
+from microtc_cli.text.copies import first_occurrences
 from microtc_cli.text.excerpts import content
 
 LabelsByTrait = Mapping[str, Sequence[Label | None]]
@@ -240,7 +240,7 @@ def shared_folds(
     groups = authors.store.copies if authors.groups is None else authors.groups
     # The trait with the most classes comes last, and is spread the most evenly.
     by_classes = sorted(targets.values(), key=lambda target: len(target.classes))
-    strata = [renumbered(strata_of(target, len(groups))) for target in by_classes]
+    strata = [first_occurrences(strata_of(target, len(groups))) for target in by_classes]
     generator = np.random.default_rng(authors.seed)
     repeats = [assign_folds(strata, groups, n_folds, generator) for _ in range(n_repeats)]
 

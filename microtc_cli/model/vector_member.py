@@ -116,7 +116,7 @@ class VectorSpec(MemberSpec):
         """Give each post that the encoder read its part of the author's mean vector."""
         [spec] = self.feature_specs
         posts_read = spec.posts(posts)
-        vectors = featurisers[spec].by_post(posts_read, spec.text)
+        vectors = featurisers[spec].embed_posts(posts_read, spec.text)
         parts = _project(member, vectors) / max(len(posts_read), 1)
         return list(zip(posts_read, parts, strict=True))
 

@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 
 from microtc_cli.data import Task
-from microtc_cli.evaluation.estimates import Estimate
+from microtc_cli.evaluation.estimates import ExpectedAccuracy
 from microtc_cli.evaluation.results import NumberScores
 from microtc_cli.tabular import Table, format_table, printable, span
 
 _POOR_RECALL = 0.5  # below this, most authors of a class are missed
 
 
-def describe(expected: Mapping[Task, Estimate | NumberScores]) -> str:
+def describe(expected: Mapping[Task, ExpectedAccuracy | NumberScores]) -> str:
     """Lay out the expected accuracy or RMSE of each language and trait. Without any, give ""."""
     if not expected:
         return ""
     accuracies = {}
     numbers = {}
     for task, scores in expected.items():
-        if isinstance(scores, Estimate):
+        if isinstance(scores, ExpectedAccuracy):
             accuracies[task] = scores
         else:
             numbers[task] = scores
@@ -30,7 +30,7 @@ def describe(expected: Mapping[Task, Estimate | NumberScores]) -> str:
     return "\n".join(lines)
 
 
-def _accuracy_table(estimates: Mapping[Task, Estimate]) -> Table:
+def _accuracy_table(estimates: Mapping[Task, ExpectedAccuracy]) -> Table:
     """Make a row for each trait with classes."""
     header = ["lang", "trait", "authors", "accuracy", "95% interval", "majority"]
     rows = [
@@ -50,7 +50,7 @@ def number_table(numbers: Mapping[Task, NumberScores]) -> Table:
     return Table(header, rows)
 
 
-def _notes_on_unequal_classes(estimates: Mapping[Task, Estimate]) -> list[str]:
+def _notes_on_unequal_classes(estimates: Mapping[Task, ExpectedAccuracy]) -> list[str]:
     """List the recalls of unequal classes, and say what to do if one of them is poor."""
     notes = []
     all_recalls: list[float] = []

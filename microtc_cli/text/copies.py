@@ -91,10 +91,10 @@ def find_copies(texts: Sequence[Posts]) -> Indices:
         An author without a copy has their own row.
     """
     links = _link_copies(_sketch(texts))
-    return renumbered(_connected_components(links, len(texts)))
+    return first_occurrences(_connected_components(links, len(texts)))
 
 
-def renumbered(values: Indices) -> Indices:
+def first_occurrences(values: Indices) -> Indices:
     """Replace each value by the place where it first occurs: [7, 3, 7, 5] gives [0, 1, 0, 3].
 
     So one grouping always gets the same numbers, whatever its groups were called.

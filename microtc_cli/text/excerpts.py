@@ -49,7 +49,7 @@ def excerpt(posts: Posts, size: int) -> list[str]:
     """Take the first posts, up to about `size` characters.
 
     Posts stay whole, unless one would overshoot the aim by more than the whole size. That one is
-    cut where the excerpt reaches its size.
+    cut where the excerpt reaches its size. So an excerpt is always shorter than twice `size`.
     """
     chosen = []
     missing = _AIM * size

@@ -16,7 +16,7 @@ from microtc_cli import kernel
 
 _LETTER = chr(kernel.LETTER)  # not ASCII, of a script with spaces: é, ж, ب
 _UNSPACED_LETTER = chr(kernel.UNSPACED)  # of a script such as Chinese or Thai
-_MARK = chr(kernel.MARK)  # a combining mark, or a variation selector
+_COMBINING = chr(kernel.MARK)  # a combining mark, or a variation selector
 _JOINER = chr(kernel.JOINER)
 _SKIN_TONE = chr(kernel.TONE)
 KEYCAP = chr(kernel.KEYCAP)
@@ -36,8 +36,8 @@ _NO_DIGIT_FOLLOWS = "(?![0-9])"
 
 # All that follows a URL's start. It ends where a script without spaces begins, and it leaves out
 # trailing punctuation, such as the bracket and the stop in "(www.example.org)."
-_URL_CHARACTER = f"[{_URL_ASCII}{_LETTER}{_MARK}]"
-_LAST_URL_CHARACTER = f"[{_SPACED_ALNUM}{_MARK}/=-]"
+_URL_CHARACTER = f"[{_URL_ASCII}{_LETTER}{_COMBINING}]"
+_LAST_URL_CHARACTER = f"[{_SPACED_ALNUM}{_COMBINING}/=-]"
 _REST_OF_URL = f"{_URL_CHARACTER}*{_LAST_URL_CHARACTER}"
 
 # https://example.org/a?b=1
@@ -65,8 +65,8 @@ URL_WITH_PATH = f"{_NOT_INSIDE_A_WORD}{_NOT_INSIDE_A_HOST}{_HOST}{_START_OF_PATH
 
 # Users and hashtags
 
-_NAME = f"[{_ANY_ALNUM}][{_ANY_ALNUM}{_MARK}{_JOINER}]*"
-_SPACED_NAME = f"[{_SPACED_ALNUM}][{_SPACED_ALNUM}{_MARK}{_JOINER}]*"
+_NAME = f"[{_ANY_ALNUM}][{_ANY_ALNUM}{_COMBINING}{_JOINER}]*"
+_SPACED_NAME = f"[{_SPACED_ALNUM}][{_SPACED_ALNUM}{_COMBINING}{_JOINER}]*"
 
 # @ana_1 and @田中, but not "me@example.org". In "@ana今日は" the name is "ana".
 _AT_SIGN_OUTSIDE_EMAIL = "@(?<![a-z0-9_]@)"
@@ -82,13 +82,13 @@ HASHTAG = f"#(?:hashtag#|{_NAME})"
 # Emoji
 
 # 1️⃣
-KEYCAP_EMOJI = f"[0-9#*]{_MARK}?{KEYCAP}"
+KEYCAP_EMOJI = f"[0-9#*]{_COMBINING}?{KEYCAP}"
 
 # 🇪🇸, or a lone half of a flag
-FLAG_EMOJI = f"{HALF_A_FLAG}{HALF_A_FLAG}?{_MARK}*"
+FLAG_EMOJI = f"{HALF_A_FLAG}{HALF_A_FLAG}?{_COMBINING}*"
 
 # 😀, 👍🏽 with its skin tone, or a joined sequence such as 👨‍👩‍👧
-_EMOJI_MODIFIERS = f"[{_MARK}{KEYCAP}{_SKIN_TONE}]*+"
+_EMOJI_MODIFIERS = f"[{_COMBINING}{KEYCAP}{_SKIN_TONE}]*+"
 _SINGLE_EMOJI = f"[{_SKIN_TONE}{_PICTOGRAPHS}]{_EMOJI_MODIFIERS}"
 EMOJI = f"{_SINGLE_EMOJI}(?:{_JOINER}(?:{_SINGLE_EMOJI})?)*+"
 
@@ -102,7 +102,7 @@ _GRIN_OR_TONGUE = f"(?:d++|p++){_NO_ALNUM_FOLLOWS}"
 SMILING_FACE = f"{_EYES_TEAR_AND_NOSE}(?:{_SMILE}|{_GRIN_OR_TONGUE})"
 
 # xD and XDDD, as a word of their own
-_X_AT_START_OF_WORD = f"x(?<![{_ANY_ALNUM}{_MARK}]x)"
+_X_AT_START_OF_WORD = f"x(?<![{_ANY_ALNUM}{_COMBINING}]x)"
 LAUGHING_FACE = f"{_X_AT_START_OF_WORD}d++{_NO_ALNUM_FOLLOWS}"
 
 # ^^ ^_^ ^.^

@@ -27,7 +27,7 @@ def _is_unspaced_letter(code: int) -> bool:
     return kernel.shapes_of(chr(code), SHAPES) == bytes([kernel.UNSPACED])
 
 
-class Traced:
+class TracedAuthor:
     """One author's normalised text, with the way back to what they wrote.
 
     A *code* is a character of the normalised text, or the placeholder of a grouped item.

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from microtc_cli.data import Posts, in_parts
+from microtc_cli.data import Posts, in_batches
 from microtc_cli.kernel import PLACEHOLDER, Tokens, Window
 from microtc_cli.text.items import POST_BREAK, Item, Marked, mark_items
 from microtc_cli.text.normalise import Normalisation, normaliser
@@ -137,7 +137,7 @@ class Batch:
 
 def batches(authors: Iterable[Posts], size: int = BATCH_SIZE, jobs: int = 1) -> Iterator[Batch]:
     """Cut a stream of authors into batches of about `size` characters. No author is split."""
-    for part in in_parts(authors, size=size):
+    for part in in_batches(authors, size=size):
         if part:
             yield Batch(part, jobs)
 

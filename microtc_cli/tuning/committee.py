@@ -14,7 +14,7 @@ from microtc_cli.model.scores import log_softmax
 from microtc_cli.text.tokens import Tokenizer
 
 # The limit on `work`. Reading the posts comes on top, so predicting slows by less than this.
-MOST_WORK = 2.7
+MAX_WORK = 2.7
 
 _WORDS_PER_CHARACTER = 0.35  # in time: a word's token is longer, and rarer
 _COST_OF_RARE_TERMS = 5  # a vocabulary with every rare term takes long to load

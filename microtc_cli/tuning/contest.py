@@ -135,5 +135,5 @@ def _default_beside(written: Config | None) -> Config:
     that has any keeps all but its main SVM.
     """
     if written is not None and written.has_extra_members:
-        return written.with_lead(Config())
+        return written.with_main_svm(Config())
     return Config()

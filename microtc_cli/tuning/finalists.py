@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from microtc_cli.model.config import Config, Prior, parse_value
-from microtc_cli.tuning.committee import MOST_WORK, work
+from microtc_cli.tuning.committee import MAX_WORK, work
 from microtc_cli.tuning.contest import Contest
 from microtc_cli.tuning.jobs import Stage
 
@@ -20,7 +20,7 @@ def work_limit(contest: Contest) -> float | None:
     """
     if contest.incumbent is None or contest.space.named & {"tokenizers", "committee"}:
         return None
-    return max(MOST_WORK, work(contest.incumbent))
+    return max(MAX_WORK, work(contest.incumbent))
 
 
 def candidates(contest: Contest) -> list[Config]:
@@ -59,7 +59,7 @@ def _best_challenger(contest: Contest) -> Config | None:
     if contest.default.plain not in ranked:
         limit = None  # the default cannot be trained, so any main SVM that can will do
     for main_svm in ranked:
-        challenger = contest.default.with_lead(main_svm)
+        challenger = contest.default.with_main_svm(main_svm)
         if limit is None or work(challenger) <= limit:
             return challenger
     return None

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from microtc_cli.errors import DataError, Message, Option, inform, warn
 from microtc_cli.files import begins_with
-from microtc_cli.model.config import NOT_OF_THE_LEAD, Config
+from microtc_cli.model.config import NOT_OF_THE_MAIN_SVM, Config
 from microtc_cli.text import TEXT_VERSION
 from microtc_cli.tuning.jobs import Job, Outcome, Stage
 from microtc_cli.tuning.sample import Sample
@@ -109,7 +109,7 @@ class Journal:
     def tried_on_other_authors(self, sample: Sample, trait: str, config: Config) -> bool:
         """Tell whether the config's main SVM was tried on other authors than this sample's."""
         settings = config.table()
-        main_svm = {key: value for key, value in settings.items() if key not in NOT_OF_THE_LEAD}
+        main_svm = {key: value for key, value in settings.items() if key not in NOT_OF_THE_MAIN_SVM}
         for entry in self._entries_for(sample.lang, trait):
             # Older formats have no "sample", but the same folds imply the same authors.
             same_authors = any(entry.get(key) == sample.setup[key] for key in ("sample", "folds"))

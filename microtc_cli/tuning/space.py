@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from microtc_cli.errors import DataError, Option
-from microtc_cli.model.config import KEYS, NOT_OF_THE_LEAD, Config, Prior, parse_value
+from microtc_cli.model.config import KEYS, NOT_OF_THE_MAIN_SVM, Config, Prior, parse_value
 
 # The keys whose value is a set. In a space, a flat list is a pool, of which any subset may be
 # tried. A list of lists names the exact sets.
@@ -57,7 +57,9 @@ class Space:
     @property
     def main_svm_choices(self) -> dict[str, tuple[Any, ...]]:
         """The choices for those keys that describe the main SVM."""
-        return {key: values for key, values in self.choices.items() if key not in NOT_OF_THE_LEAD}
+        return {
+            key: values for key, values in self.choices.items() if key not in NOT_OF_THE_MAIN_SVM
+        }
 
     @property
     def tokenizers(self) -> tuple[Any, ...]:

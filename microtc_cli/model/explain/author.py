@@ -25,7 +25,7 @@ from microtc_cli.model.explain.parts import (
 )
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.scores import MemberScores, by_class
-from microtc_cli.text.spans import Traced
+from microtc_cli.text.spans import TracedAuthor
 
 _N_POSTS = 5
 _TOKENS_AT_ONCE = 2**15  # bounds the memory for an author with very much text
@@ -98,7 +98,7 @@ def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None
     n_outputs = len(model.members[0].bias)
     output_weights = outputs_to_scores(model, np.eye(n_outputs))[:, column]
 
-    traced = Traced(posts, model.config.text)
+    traced = TracedAuthor(posts, model.config.text)
     blocks = list(weighed_blocks(model, features, rows))
     steps = np.zeros(len(traced.codes) + 2)
     used_terms: dict[TermSpec, _UsedTerms] = {}
@@ -151,7 +151,7 @@ def _contributions_of_whole_posts(
 
 
 def _used_terms(
-    traced: Traced,
+    traced: TracedAuthor,
     vocabulary: Vocabulary,
     blocks: Sequence[WeighedBlock],
     output_weights: Floats,
@@ -195,7 +195,7 @@ def _used_terms(
 
 
 def _listed_terms(
-    traced: Traced, used_terms: dict[TermSpec, _UsedTerms], top: int, sign: int
+    traced: TracedAuthor, used_terms: dict[TermSpec, _UsedTerms], top: int, sign: int
 ) -> list[WeightedText]:
     """Return the terms that add most to the score, or with a sign of -1 those that take most."""
     signed = {spec: sign * terms.contributions for spec, terms in used_terms.items()}
@@ -208,7 +208,7 @@ def _listed_terms(
 
 
 def _telling_posts(
-    traced: Traced, running_total: Floats, whole_posts: Sequence[WeightedText]
+    traced: TracedAuthor, running_total: Floats, whole_posts: Sequence[WeightedText]
 ) -> list[Post]:
     """Return the posts that add most to the score, each cut into spans.
 

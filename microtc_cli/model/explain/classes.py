@@ -22,7 +22,7 @@ from microtc_cli.model.explain.parts import (
 )
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.members import FeaturesBySpec
-from microtc_cli.text.spans import Traced
+from microtc_cli.text.spans import TracedAuthor
 
 # A term's mean contribution includes so many imagined authors to whom it adds nothing. So the
 # whims of two authors cannot lead a list.
@@ -158,7 +158,9 @@ def _find_texts(
         specs = [spec for spec in missing if missing[spec]]
         if not specs:
             break
-        traced_by_options = {text: Traced(posts, text) for text in {spec.text for spec in specs}}
+        traced_by_options = {
+            text: TracedAuthor(posts, text) for text in {spec.text for spec in specs}
+        }
         for spec in specs:
             traced = traced_by_options[spec.text]
             hashes, starts = traced.tokens.windows(spec.tokenizer.window)
