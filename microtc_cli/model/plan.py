@@ -49,9 +49,8 @@ MIN_GROUPS_TO_CALIBRATE_BY_GROUP = 10
 # twice as much. That keeps its probabilities right for new authors with little text.
 EXCERPT_SIZES = (25600, 6400, 1600, 400, 100, 25)
 
-# With more classes than this, the committee's tables are limited to so many cells: a gigabyte of
-# memory, and a quarter of that in a file. With fewer, the counts take more room than the tables.
-MANY_CLASSES = 32
+# The committee's tables are limited to so many cells: a gigabyte of memory, and a quarter of that
+# in a file. It takes very many classes to reach this.
 MAX_COMMITTEE_CELLS = 2**28
 _CELLS_FOR_A_SCORED_AUTHOR = 16  # out-of-fold scores, with their copies and excerpts
 
@@ -278,8 +277,6 @@ def _too_large_members(
     config: Config, store: FeatureStore, target: Target, folds: Folds
 ) -> tuple[MemberName, ...]:
     """Return the members that no longer fit, when the committee is filled in its order."""
-    if len(target.classes) <= MANY_CLASSES:
-        return ()
     too_large = []
     room = MAX_COMMITTEE_CELLS // target.n_outputs
     for name in config.committee:
