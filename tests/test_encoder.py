@@ -147,7 +147,7 @@ def test_pooling_prefix_and_length_come_from_the_encoders_files(tiny):
     Path(tiny, "1_Pooling/config.json").write_text('{"pooling_mode_max_tokens": true}')
     Path(tiny, "sentence_bert_config.json").write_text('{"max_seq_length": 5}')
     Path(tiny, "config_sentence_transformers.json").write_text('{"prompts": {"query": "query "}}')
-    [vector] = encoder.open_encoder(tiny).by_post([" ".join(WORDS[:4])], Normalisation())
+    [vector] = encoder.open_encoder(tiny).embed_posts([" ".join(WORDS[:4])], Normalisation())
 
     # Five tokens leave room for two words, so the post is embedded in two pieces.
     first_piece = max_pooled(["[CLS]", "query", *WORDS[0:2], "[SEP]"])

@@ -220,7 +220,7 @@ def test_a_huge_corpus_does_as_well_with_one_fold_and_the_kernels_solver(monkeyp
     # Lower the thresholds, until this corpus counts as huge.
     monkeypatch.setattr(plan, "MIN_AUTHORS_FOR_ONE_FOLD", 1200)
     monkeypatch.setattr(plan, "MAX_AUTHORS_FOR_LIBLINEAR", 1200)
-    monkeypatch.setattr(plan, "MAX_FOLD_SIZE", fold_size)
+    monkeypatch.setattr(plan, "AMPLE_FOLD_SIZE", fold_size)
     profiler = train(data)
     profiler.save("m")
     assert load("m").score(*test_set) == pytest.approx(usual_accuracy, abs=0.015)

@@ -12,7 +12,7 @@ from support.searches import make_config, sample_of
 from microtc_cli.model import crossfit
 from microtc_cli.model.config import Config
 from microtc_cli.model.plan import Precision, fit_settings
-from microtc_cli.tuning.committee import MOST_WORK, choose_committee, work
+from microtc_cli.tuning.committee import MAX_WORK, choose_committee, work
 from microtc_cli.tuning.jobs import Job, Stage
 from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE
 from microtc_cli.tuning.trial import Scorer
@@ -119,7 +119,7 @@ def committee_from_a_pool(most_work):
 
 
 def test_the_committee_gets_the_member_that_helps():
-    chosen = committee_from_a_pool(MOST_WORK)
+    chosen = committee_from_a_pool(MAX_WORK)
     assert "votes word2" in chosen.table()["committee"]
 
 
@@ -135,4 +135,4 @@ def test_work_is_a_multiple_of_the_default_configs():
 def test_the_limit_on_work_allows_the_default_but_not_all_of_the_papers_tokenizers():
     tokenizers = [str(tokenizer) for tokenizer in PAPER_SPACE.tokenizers]
     heaviest = make_config(tokenizers=tokenizers, min_authors=1)
-    assert work(Config()) < MOST_WORK < work(heaviest)
+    assert work(Config()) < MAX_WORK < work(heaviest)

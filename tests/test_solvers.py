@@ -50,7 +50,7 @@ def test_stopping_early_on_many_authors_keeps_the_scores(precision):
         member = spec.fit(counts, training, fit_settings(precision, len(training), seed=0))
         return member.score(counts, everyone.rows[is_held_out]).scores
 
-    exact = held_out_scores(Precision.EXACT)
+    exact = held_out_scores(Precision.STANDALONE)
     errors = held_out_scores(precision) - exact
     allowed_error = 0.08 * exact.std(axis=0).mean()
     shift_by_class = errors.mean(axis=0)

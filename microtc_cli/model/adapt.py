@@ -63,7 +63,7 @@ def self_train(
     """
     features = fitter.store.features(list(model.featurisers))
     labelled = fitter.target
-    rounds = _choose_rounds(model, features[model.words], unlabelled_rows)
+    rounds = _choose_rounds(model, features[model.word_counts], unlabelled_rows)
     for share_taken in rounds:
         outputs = [member.score(features, unlabelled_rows) for member in model.members]
         member_scores = MemberScores.stack(outputs, len(model.classes))

@@ -74,7 +74,8 @@ def fit_calibrator(
         has_terms = members.known_terms > 0
         if not has_terms.any():
             continue
-        quantile = 0.5 if knots else _WHOLE_AUTHORS_QUANTILE
+        are_whole_authors = not knots  # they come first
+        quantile = _WHOLE_AUTHORS_QUANTILE if are_whole_authors else 0.5
         amount = float(np.quantile(np.log1p(members.known_terms[has_terms]), quantile))
         if amount < min(knots, default=math.inf) - _MIN_KNOT_GAP:
             scores = members.scores[has_terms]

@@ -102,7 +102,8 @@ class Config:
         return MainSvmSpec(feature_specs, self.min_authors, self.weighting, self.cost)
 
     def committee_member(self, name: MemberName) -> MemberSpec:
-        """Return the spec of one member of the committee. It ignores one author's own terms."""
+        """Return the spec of one member of the committee."""
+        # Unlike the main SVM, a member never uses a term that only one training author has.
         min_authors = 2 if self.min_authors == 1 else self.min_authors
         return KINDS[name.kind]((self.terms(name.tokenizer),), min_authors)
 

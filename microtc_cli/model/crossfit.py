@@ -21,8 +21,8 @@ from microtc_cli.processes import checkpoint, in_threads
 from microtc_cli.progress import progress
 
 
-class Fit(NamedTuple):
-    """One member to fit.
+class FitRequest(NamedTuple):
+    """A request to fit one member.
 
     Attributes:
         spec: The member.
@@ -60,69 +60,79 @@ class MemberFitter:
         self.store = store
         self.target = target
         self.folds = folds
-        self._results: dict[Fit, FitResult] = {}
+        self._results: dict[FitRequest, FitResult] = {}
 
-    def has(self, fit: Fit) -> bool:
+    def has(self, request: FitRequest) -> bool:
         """Tell whether a fit has been done."""
-        return fit in self._results
+        return request in self._results
 
-    def result(self, fit: Fit) -> FitResult:
+    def result(self, request: FitRequest) -> FitResult:
         """Return the result of a fit, doing it first if need be."""
-        if fit not in self._results:
-            self._results[fit] = self._run(fit)
-        return self._results[fit]
+        if request not in self._results:
+            self._results[request] = self._run(request)
+        return self._results[request]
 
-    def _run(self, fit: Fit) -> FitResult:
+    def _run(self, request: FitRequest) -> FitResult:
         """Fit the member, and score the held-out authors."""
         checkpoint()
-        is_held_out = np.isin(self.folds.fold, fit.held_out)
+        is_held_out = np.isin(self.folds.fold, request.held_out)
         training = self.target.subset(trainable(self.folds.copies, is_held_out))
-        settings = fit_settings(fit.precision, len(training), self.folds.seed)
-        member = fit.spec.fit(self.store.features(fit.spec.feature_specs), training, settings)
-        if not fit.held_out:
+        settings = fit_settings(request.precision, len(training), self.folds.seed)
+        member = request.spec.fit(
+            self.store.features(request.spec.feature_specs), training, settings
+        )
+        if not request.held_out:
             return FitResult(member, {})
 
         outputs = {}
-        for size in (WHOLE, *fit.excerpt_sizes):
-            features = self.store.features(fit.spec.feature_specs, size)
+        for size in (WHOLE, *request.excerpt_sizes):
+            features = self.store.features(request.spec.feature_specs, size)
             outputs[size] = member.score(features, self.target.rows[is_held_out])
-        return FitResult(None if fit.precision == Precision.DRAFT else member, outputs)
+        return FitResult(None if request.precision == Precision.DRAFT else member, outputs)
 
 
-def fit_ahead(work: Iterable[tuple[MemberFitter, Fit]], store: FeatureStore) -> None:
+def fit_ahead(work: Iterable[tuple[MemberFitter, FitRequest]], store: FeatureStore) -> None:
     """Do many fits at once, on all of the store's threads, so that later steps find them done.
 
     This saves time, and changes no result. The fits may belong to several traits.
     """
-    pending = [(fitter, fit) for fitter, fit in dict.fromkeys(work) if not fitter.has(fit)]
+    pending = [
+        (fitter, request) for fitter, request in dict.fromkeys(work) if not fitter.has(request)
+    ]
 
     specs_by_size: dict[int, list[FeatureSpec]] = defaultdict(list)
-    for _, fit in pending:
-        for size in (WHOLE, *fit.excerpt_sizes):
-            specs_by_size[size].extend(fit.spec.feature_specs)
+    for _, request in pending:
+        for size in (WHOLE, *request.excerpt_sizes):
+            specs_by_size[size].extend(request.spec.feature_specs)
     for size, specs in specs_by_size.items():
         store.features(specs, size)
 
-    def run(job: tuple[MemberFitter, Fit]) -> None:
-        fitter, fit = job
-        fitter.result(fit)
+    def run(job: tuple[MemberFitter, FitRequest]) -> None:
+        fitter, request = job
+        fitter.result(request)
 
     for _ in progress(in_threads(run, pending, store.jobs), "fit", "members", len(pending)):
         checkpoint()
 
 
-def fold_fit(plan: TrainingPlan, spec: MemberSpec, fold: int, without: int | None = None) -> Fit:
-    """Return the fit that scores one fold. It may lack the fold `without` too."""
-    if without is not None:
-        return Fit(spec, Precision.DRAFT, tuple(sorted([fold, without])))
+def fold_request(
+    plan: TrainingPlan, spec: MemberSpec, fold: int, outer_fold: int | None = None
+) -> FitRequest:
+    """Return the request that scores one fold. It may lack the fold `outer_fold` too."""
+    if outer_fold is not None:
+        return FitRequest(spec, Precision.DRAFT, tuple(sorted([fold, outer_fold])))
     precision = plan.precision if plan.saves_fold_members else Precision.DRAFT
-    return Fit(spec, precision, (fold,), plan.excerpt_sizes)
+    return FitRequest(spec, precision, (fold,), plan.excerpt_sizes)
 
 
-def fold_fits(plan: TrainingPlan, folds: Folds, without: int | None = None) -> list[Fit]:
-    """Return all the fits that `out_of_fold` needs."""
-    other_folds = [fold for fold in folds.scored_folds if fold != without]
-    return [fold_fit(plan, spec, fold, without) for spec in plan.members for fold in other_folds]
+def fold_requests(
+    plan: TrainingPlan, folds: Folds, outer_fold: int | None = None
+) -> list[FitRequest]:
+    """Return all the requests that `out_of_fold` needs."""
+    other_folds = [fold for fold in folds.scored_folds if fold != outer_fold]
+    return [
+        fold_request(plan, spec, fold, outer_fold) for spec in plan.members for fold in other_folds
+    ]
 
 
 def out_of_fold(
@@ -130,7 +140,7 @@ def out_of_fold(
     fitter: MemberFitter,
     authors: Mask,
     excerpt_size: int = WHOLE,
-    without: int | None = None,
+    outer_fold: int | None = None,
 ) -> MemberScores:
     """Score authors with members that were fitted without their fold.
 
@@ -138,9 +148,9 @@ def out_of_fold(
         plan: Names the members.
         fitter: Holds the authors and their folds.
         authors: Whom to score, among the authors of the fitter's target. They must lie in folds
-            that are scored, and not in the fold `without`.
+            that are scored, and not in the fold `outer_fold`.
         excerpt_size: How many characters of each author to score: WHOLE, or one of the plan's.
-        without: Another fold that the members must not have seen, for nested cross-validation.
+        outer_fold: Another fold that the members must not have seen, for nested cross-validation.
 
     Returns:
         The scores of those authors, in their order.
@@ -153,9 +163,9 @@ def out_of_fold(
 
     parts = []
     for fold in np.unique(fold_of_author[authors]).tolist():
-        fits = [fold_fit(plan, spec, fold, without) for spec in specs]
-        outputs = [fitter.result(fit).outputs[excerpt_size] for fit in fits]
-        was_held_out = np.isin(fold_of_author, fits[0].held_out)
+        requests = [fold_request(plan, spec, fold, outer_fold) for spec in specs]
+        outputs = [fitter.result(request).outputs[excerpt_size] for request in requests]
+        was_held_out = np.isin(fold_of_author, requests[0].held_out)
         is_wanted = authors & (fold_of_author == fold)
         parts.append(MemberScores.stack(outputs, n_classes).subset(is_wanted[was_held_out]))
 
@@ -164,11 +174,11 @@ def out_of_fold(
     return MemberScores.concatenate(parts).subset(by_fold.argsort())
 
 
-def members_of(fitter: MemberFitter, fits: Sequence[Fit]) -> list[Member]:
+def members_of(fitter: MemberFitter, requests: Sequence[FitRequest]) -> list[Member]:
     """Return the members of fits that keep theirs."""
     members = []
-    for fit in fits:
-        member = fitter.result(fit).member
+    for request in requests:
+        member = fitter.result(request).member
         assert member is not None, "a fold's draft is not kept"
         members.append(member)
     return members

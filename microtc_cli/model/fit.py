@@ -6,10 +6,10 @@ from microtc_cli.arrays import Floats, Indices, Mask
 from microtc_cli.model.calibrator import fit_calibrator
 from microtc_cli.model.combiners import Calibrator, Combiner, WeightedMean
 from microtc_cli.model.crossfit import (
-    Fit,
+    FitRequest,
     MemberFitter,
     fit_ahead,
-    fold_fits,
+    fold_requests,
     members_of,
     out_of_fold,
 )
@@ -27,15 +27,15 @@ def fit_model(plan: TrainingPlan, fitter: MemberFitter) -> TraitModel:
     target = fitter.target
     config = plan.config
 
-    fit_ahead([(fitter, fit) for fit in fits_for_model(plan, fitter.folds)], store)
-    members = members_of(fitter, _fits_to_save(plan, fitter.folds))
+    fit_ahead([(fitter, request) for request in requests_for_model(plan, fitter.folds)], store)
+    members = members_of(fitter, _requests_to_save(plan, fitter.folds))
     everyone = np.ones(len(target), bool)
     combiner = fit_combiner(plan, fitter, everyone, plan.excerpt_sizes)
 
     feature_specs = config.feature_specs
     drift_detector = None
     if config.calibrate:
-        feature_specs.append(config.words)
+        feature_specs = [*feature_specs, config.words]
         drift_detector = fit_drift_detector(store, config.words, target)
 
     return TraitModel(
@@ -49,19 +49,19 @@ def fit_model(plan: TrainingPlan, fitter: MemberFitter) -> TraitModel:
     )
 
 
-def fits_for_model(plan: TrainingPlan, folds: Folds) -> list[Fit]:
-    """Return all the fits that `fit_model` needs, with the longest first."""
-    fits = _fits_to_save(plan, folds)
+def requests_for_model(plan: TrainingPlan, folds: Folds) -> list[FitRequest]:
+    """Return all the requests that `fit_model` needs, with the longest first."""
+    requests = _requests_to_save(plan, folds)
     if plan.fits_combiner:
-        fits += fold_fits(plan, folds)
-    return fits
+        requests += fold_requests(plan, folds)
+    return requests
 
 
-def _fits_to_save(plan: TrainingPlan, folds: Folds) -> list[Fit]:
-    """Return the fits whose members become the model's."""
+def _requests_to_save(plan: TrainingPlan, folds: Folds) -> list[FitRequest]:
+    """Return the requests whose members become the model's."""
     if plan.saves_fold_members:
-        return fold_fits(plan, folds)  # such a plan holds out one fold only
-    return [Fit(spec, plan.precision) for spec in plan.members]
+        return fold_requests(plan, folds)  # such a plan holds out one fold only
+    return [FitRequest(spec, plan.precision) for spec in plan.members]
 
 
 def fit_combiner(
@@ -69,7 +69,7 @@ def fit_combiner(
     fitter: MemberFitter,
     authors: Mask,
     excerpt_sizes: tuple[int, ...] = (),
-    without: int | None = None,
+    outer_fold: int | None = None,
 ) -> Combiner:
     """Learn how to combine the members, from some authors' labels and out-of-fold scores.
 
@@ -78,11 +78,11 @@ def fit_combiner(
         fitter: Holds the authors and their folds.
         authors: Those whose labels may be used.
         excerpt_sizes: The excerpts that a calibrator also learns from.
-        without: A fold that the members behind the scores must not have seen.
+        outer_fold: A fold that the members behind the scores must not have seen.
     """
     target = fitter.target
     if not isinstance(target, ClassTarget) or not plan.config.calibrate:
-        return _fit_weighted_mean(plan, fitter, authors, without)
+        return _fit_weighted_mean(plan, fitter, authors, outer_fold)
 
     class_sizes = target.subset(authors).sizes
     shares = smoothed_shares(class_sizes)
@@ -94,7 +94,7 @@ def fit_combiner(
     is_learnable = (class_sizes > 1) & (plan.distinct_sizes > 1)
     usable = authors & fitter.folds.is_scored & is_learnable[target.values]
     scores_by_amount = (
-        out_of_fold(plan, fitter, usable, size, without) for size in (WHOLE, *excerpt_sizes)
+        out_of_fold(plan, fitter, usable, size, outer_fold) for size in (WHOLE, *excerpt_sizes)
     )
     prior_weights = [spec.prior_weight for spec in plan.members]
     return fit_calibrator(scores_by_amount, target.values[usable], shares, prior_weights)
@@ -108,13 +108,17 @@ def smoothed_shares(class_sizes: Indices) -> Floats:
 
 
 def _fit_weighted_mean(
-    plan: TrainingPlan, fitter: MemberFitter, authors: Mask, without: int | None
+    plan: TrainingPlan, fitter: MemberFitter, authors: Mask, outer_fold: int | None
 ) -> WeightedMean:
-    """Weigh the members of a number by non-negative least squares on their out-of-fold answers."""
+    """Weigh the members of a model without probabilities.
+
+    A lone member gets the weight 1. Only a number can have several, and they are weighed by
+    non-negative least squares on their out-of-fold answers.
+    """
     if not plan.fits_combiner:
         return WeightedMean.equal(len(plan.members))
     usable = authors & fitter.folds.is_scored
-    answers = out_of_fold(plan, fitter, usable, WHOLE, without).scores[:, 0]
+    answers = out_of_fold(plan, fitter, usable, WHOLE, outer_fold).scores[:, 0]
     numbers = fitter.target.subset(usable).regression_targets()[:, 0]
     mean = numbers.mean()
     weights, _ = late_import("scipy.optimize").nnls(answers - mean, numbers - mean)

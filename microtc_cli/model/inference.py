@@ -55,8 +55,8 @@ class TraitModel:
         return self.combiner if isinstance(self.combiner, Calibrator) else None
 
     @lazy
-    def words(self) -> FeatureSpec:
-        """The features that the drift detector reads."""
+    def word_counts(self) -> FeatureSpec:
+        """The spec of the features that the drift detector reads."""
         return self.config.words
 
     def score_members(self, features: FeaturesBySpec, rows: Indices) -> MemberScores:
@@ -71,7 +71,7 @@ class TraitModel:
         member_scores = MemberScores.stack(outputs, len(self.classes))
         if self.drift_detector is None:
             return member_scores
-        foreign = self.drift_detector.is_foreign(features[self.words], rows)
+        foreign = self.drift_detector.is_foreign(features[self.word_counts], rows)
         return member_scores._replace(foreign=foreign)
 
     def decide(self, member_scores: MemberScores) -> ClassScores:
@@ -80,8 +80,8 @@ class TraitModel:
 
     def answer(self, authors: Iterable[Posts]) -> ClassScores:
         """Answer for each author alone, from their posts."""
-        scored = score_authors(authors, {"": self})
-        return self.decide(scored.by_trait[""])
+        [member_scores] = score_authors(authors, {"any trait": self}).by_trait.values()
+        return self.decide(member_scores)
 
 
 class ScoredAuthors(NamedTuple):
@@ -111,7 +111,7 @@ def score_authors(
     for model in models.values():
         featurisers.update(model.featurisers)
         if count_words and model.drift_detector:
-            word_moments[model.words] = WordMoments.zeros()
+            word_moments[model.word_counts] = WordMoments.zeros()
 
     parts_by_trait: dict[str, list[MemberScores]] = {trait: [] for trait in models}
     for rows, features in transform_in_batches(authors, featurisers):

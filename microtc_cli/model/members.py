@@ -1,7 +1,7 @@
 """The members of a committee: what every kind of member must offer.
 
 A `MemberSpec` says what to fit, and a `Member` is the result. The kinds are in `term_members.py`
-and `vector_member.py`, and `config.py` turns a config into specs.
+and `vector_member.py`. `committee.py` gives them the names that a config uses.
 """
 
 from abc import ABC, abstractmethod
@@ -28,7 +28,7 @@ class FitSettings:
         main_tolerance: Where the kernel's solver stops for the main SVM.
         member_tolerance: Where it stops for any other SVM.
         bias_stride: If it is given, an SVM's bias is fitted again after the solver has stopped,
-            on every so-manieth author.
+            on a sample of the authors: with a stride of 4, on every fourth.
         round_from: If it is given, tables with this many cells or more are rounded.
     """
 

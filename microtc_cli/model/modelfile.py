@@ -96,7 +96,7 @@ class _ModelWriter:
         ]
         fields |= {"mix": None, "head": None, "profile": None}
         if model.drift_detector:
-            words = model.featurisers[model.words]
+            words = model.featurisers[model.word_counts]
             fields["words"] = (self._add_featuriser(f"{prefix}/words", words), words.width)
         if isinstance(model.combiner, Calibrator):
             fields["head"] = self._add_fields(f"{prefix}/head", model.combiner)
@@ -252,7 +252,7 @@ class _ModelReader:
         if entry.profile and entry.words:
             name, width = entry.words
             self._read_featuriser(config.words, name, width)
-            feature_specs.append(config.words)
+            feature_specs = [*feature_specs, config.words]
             drift_detector = self._read_drift_detector(entry.profile, n_classes)
 
         return TraitModel(

@@ -1,4 +1,4 @@
-"""Every decision about how to train, made once and before any member is fitted.
+"""The decisions about how to train, made before any member is fitted.
 
 Training depends on the size of the data in several ways. All of those thresholds are here, each
 with its reason.
@@ -21,8 +21,8 @@ from microtc_cli.text.copies import first_occurrences
 
 NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter tokens."
 
-# With fewer distinct authors, or without two classes of three, out-of-fold scores are mostly
-# noise. A calibrator that is fitted on them does more harm than fixed weights.
+# With fewer distinct authors, or without two classes (or deciles) of three, out-of-fold scores are
+# mostly noise. A calibrator that is fitted on them does more harm than fixed weights.
 MIN_AUTHORS_TO_CALIBRATE = 30
 MIN_CLASS_SIZE_TO_CALIBRATE = 3
 
@@ -35,12 +35,16 @@ FOLDS_IN_LARGE_CORPUS = 3
 # From this many authors on, one fold is enough to calibrate, and the others are never held out.
 MIN_AUTHORS_FOR_ONE_FOLD = 10_000
 
-# A larger fold would calibrate no better. A huge corpus gets more folds, and so smaller ones.
-MAX_FOLD_SIZE = 20_000
+# A fold of this size is enough to calibrate on. A huge corpus gets as many folds as it can fill.
+AMPLE_FOLD_SIZE = 20_000
 
 # Members that lack no more than this share of the authors are as good as members of everyone. They
 # are saved as they are, which halves the time for 400,000 authors or more.
 MAX_SHARE_LEFT_OUT = 0.05
+
+# From this many authors on, a search's finals share one set of out-of-fold scores between the
+# calibrator and the test. Nested folds would take several times as long, for the same winner.
+MIN_AUTHORS_FOR_SHARED_FINALS = 500
 
 # With fewer groups, folds of whole groups are too lopsided to calibrate on.
 MIN_GROUPS_TO_CALIBRATE_BY_GROUP = 10
@@ -67,7 +71,7 @@ MAX_AUTHORS_FOR_LIBLINEAR = 20_000
 # to a tenth, since a small problem is cheap to solve well.
 MAIN_TOLERANCE = 0.1
 MEMBER_TOLERANCE = 0.2
-CALIBRATED_LIBLINEAR_TOLERANCE = 1.2
+CALIBRATED_LIBLINEAR_TOLERANCE = 1.2  # liblinear measures its tolerance on another scale
 AUTHORS_FOR_FULL_TOLERANCE = 2000
 LIBLINEAR_DEFAULT_TOLERANCE = 0.1
 
@@ -84,7 +88,7 @@ class Precision(Enum):
 
     DRAFT = auto()  # it is scored and thrown away
     CALIBRATED = auto()  # it is saved under a calibrator that was fitted on drafts' scores
-    EXACT = auto()  # it is saved, and its own scores are the model's
+    STANDALONE = auto()  # it is saved, and its own scores are the model's
 
 
 class Validation(Enum):
@@ -142,7 +146,7 @@ def split_authors(target: Target, units: Indices, seed: int) -> Indices:
     """Return each author's fold, with as many folds as suit the size of the corpus."""
     n_folds = FOLDS_IN_SMALL_CORPUS
     if len(target) > SMALL_CORPUS:
-        n_folds = max(FOLDS_IN_LARGE_CORPUS, len(target) // MAX_FOLD_SIZE)
+        n_folds = max(FOLDS_IN_LARGE_CORPUS, len(target) // AMPLE_FOLD_SIZE)
     # Renumbering keeps the folds from depending on what the classes are called.
     strata = [first_occurrences(target.strata)]
     return assign_folds(strata, units, n_folds, np.random.default_rng(seed))
@@ -181,7 +185,8 @@ class TrainingPlan:
     Attributes:
         config: The config, without any member that these authors cannot support.
         too_large: The members that were left out for their size.
-        distinct_sizes: The size of each class, with near copies counted once.
+        distinct_sizes: The size of each class, or of each decile of a number, with near copies
+            counted once.
         has_enough_authors: Whether the members' weights can be fitted, and need not be fixed.
         excerpt_sizes: The lengths of the excerpts that the calibrator also learns from.
         precision: How exactly the model's members are fitted.
@@ -239,7 +244,7 @@ def plan_training(
     committee = tuple(name for name in config.committee if name not in too_large)
 
     fits_calibrator = config.calibrate and has_enough_authors
-    precision = Precision.CALIBRATED if fits_calibrator else Precision.EXACT
+    precision = Precision.CALIBRATED if fits_calibrator else Precision.STANDALONE
     holds_out_few = bool(folds.is_scored.mean() <= MAX_SHARE_LEFT_OUT)
     return TrainingPlan(
         config=replace(config, committee=committee),
@@ -251,6 +256,23 @@ def plan_training(
         saves_fold_members=fits_calibrator and holds_out_few and not draft,
         validation=_choose_validation(folds),
     )
+
+
+def for_whole_authors(plan: TrainingPlan) -> TrainingPlan:
+    """Return the plan without excerpts, for a search, which never scores a short author."""
+    return replace(plan, excerpt_sizes=())
+
+
+def for_finals(plan: TrainingPlan, n_authors: int) -> TrainingPlan:
+    """Return the plan for a search's finals, which only compare configs with one another."""
+    if n_authors >= MIN_AUTHORS_FOR_SHARED_FINALS:
+        return replace(plan, validation=Validation.SHARED)
+    return plan
+
+
+def before_self_training(plan: TrainingPlan) -> TrainingPlan:
+    """Return the plan for a model whose members self-training will replace. Drafts do for it."""
+    return replace(plan, precision=Precision.DRAFT, saves_fold_members=False)
 
 
 def _without_members_that_need_calibration(config: Config) -> Config:
@@ -318,7 +340,7 @@ def fit_settings(precision: Precision, n_authors: int, seed: int) -> FitSettings
     )
     if precision == Precision.DRAFT:
         return draft
-    if precision == Precision.EXACT:
+    if precision == Precision.STANDALONE:
         return replace(draft, liblinear_tolerance=LIBLINEAR_DEFAULT_TOLERANCE, bias_stride=None)
     calibrated = replace(draft, round_from=MIN_CELLS_TO_ROUND)
     if n_authors >= MAX_AUTHORS_FOR_LIBLINEAR:

@@ -146,7 +146,7 @@ class LanguageRun:
         verdicts = []
         for run in self._traits.values():
             if run.model.drift_detector:
-                moments = self._word_moments[run.model.words]
+                moments = self._word_moments[run.model.word_counts]
                 verdicts.append(run.model.drift_detector.is_shifted(moments, self._n_authors))
         return bool(verdicts) and all(verdicts)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +13,21 @@ from microtc_cli.errors import DataError, Option, inform
 from microtc_cli.model.adapt import affordable_sample, self_train
 from microtc_cli.model.config import Config
 from microtc_cli.model.crossfit import MemberFitter, fit_ahead
-from microtc_cli.model.fit import fit_model, fits_for_model
+from microtc_cli.model.fit import fit_model, requests_for_model
 from microtc_cli.model.folds import assign_folds, copy_notes, group_codes, strata_of
 from microtc_cli.model.inference import TraitModel
-from microtc_cli.model.plan import Precision, TrainingPlan, plan_folds, plan_notes, plan_training
+from microtc_cli.model.plan import (
+    TrainingPlan,
+    before_self_training,
+    plan_folds,
+    plan_notes,
+    plan_training,
+)
 from microtc_cli.model.priors import AskedPrior, asked_shares, describe_assumption
 from microtc_cli.model.scores import ClassScores
 from microtc_cli.model.store import FeatureStore
 from microtc_cli.model.targets import Target, make_target
-from microtc_cli.model.validation import cross_validate, fits_for_validation, held_out_answers
+from microtc_cli.model.validation import cross_validate, held_out_answers, requests_for_validation
 from microtc_cli.processes import lazy
 from microtc_cli.text.copies import first_occurrences
 from microtc_cli.text.excerpts import content
@@ -154,9 +160,9 @@ def _train_together(
         fitters[trait] = MemberFitter(store, target, folds)
         with _naming(trait):
             plans[trait] = plan_training(config, store, target, folds)
-        fits = fits_for_model(_before_adapting(plans[trait], authors), folds)
+        fits = requests_for_model(_before_adapting(plans[trait], authors), folds)
         if validate and folds.can_validate:
-            fits += fits_for_validation(_before_adapting(plans[trait], authors), folds)
+            fits += requests_for_validation(_before_adapting(plans[trait], authors), folds)
         work += [(fitters[trait], fit) for fit in fits]
     fit_ahead(work, store)
 
@@ -170,9 +176,9 @@ def _train_together(
 
 
 def _before_adapting(plan: TrainingPlan, authors: TrainingAuthors) -> TrainingPlan:
-    """Return the plan for the first model. If self-training replaces its members, drafts do."""
+    """Return the plan for the model of the labelled authors alone."""
     if len(authors.unlabelled_rows) and plan.config.calibrate:
-        return replace(plan, precision=Precision.DRAFT, saves_fold_members=False)
+        return before_self_training(plan)
     return plan
 
 

@@ -9,7 +9,7 @@ from microtc_cli.arrays import Indices, Mask
 from microtc_cli.errors import DataError, Option
 from microtc_cli.model.combiners import decide
 from microtc_cli.model.config import Config
-from microtc_cli.model.crossfit import Fit, MemberFitter, fold_fits, out_of_fold
+from microtc_cli.model.crossfit import FitRequest, MemberFitter, fold_requests, out_of_fold
 from microtc_cli.model.fit import fit_combiner, fit_model
 from microtc_cli.model.folds import trainable
 from microtc_cli.model.plan import (
@@ -36,12 +36,12 @@ class CalibrationSplit(NamedTuple):
     Attributes:
         test: The authors to answer.
         calibration: The authors who fit the calibrator.
-        without: A fold that the members behind the calibration scores must not have seen.
+        outer_fold: A fold that the members behind the calibration scores must not have seen.
     """
 
     test: Mask
     calibration: Mask
-    without: int | None = None
+    outer_fold: int | None = None
 
 
 class CrossValidated(NamedTuple):
@@ -75,22 +75,22 @@ def held_out_answers(plan: TrainingPlan, fitter: MemberFitter) -> ClassScores:
     parts = []
     tested = []
     for split in _SPLITTERS[plan.validation](folds):
-        combiner = fit_combiner(plan, fitter, split.calibration, without=split.without)
+        combiner = fit_combiner(plan, fitter, split.calibration, outer_fold=split.outer_fold)
         member_scores = out_of_fold(plan, fitter, split.test)
         parts.append(decide(member_scores, combiner, plan.config.prior))
         tested.append(np.flatnonzero(split.test))
     return ClassScores.gather(parts, tested)
 
 
-def fits_for_validation(plan: TrainingPlan, folds: Folds) -> list[Fit]:
-    """Return the fits that `held_out_answers` will ask this plan's fitter for."""
+def requests_for_validation(plan: TrainingPlan, folds: Folds) -> list[FitRequest]:
+    """Return the requests that `held_out_answers` will ask this plan's fitter for."""
     if plan.validation == Validation.RETRAIN:
         return []
-    fits = fold_fits(plan, folds)
+    requests = fold_requests(plan, folds)
     if plan.validation == Validation.NESTED and plan.fits_combiner:
         for fold in folds.scored_folds:
-            fits += fold_fits(plan, folds, without=fold)
-    return fits
+            requests += fold_requests(plan, folds, outer_fold=fold)
+    return requests
 
 
 def nested_splits(folds: Folds) -> Iterator[CalibrationSplit]:
@@ -100,7 +100,7 @@ def nested_splits(folds: Folds) -> Iterator[CalibrationSplit]:
     """
     for fold in folds.scored_folds:
         test = folds.fold == fold
-        yield CalibrationSplit(test, ~test, without=fold)
+        yield CalibrationSplit(test, ~test, outer_fold=fold)
 
 
 def within_fold_splits(folds: Folds) -> Iterator[CalibrationSplit]:

@@ -12,12 +12,19 @@ from microtc_cli.errors import DataError, Message, Option
 from microtc_cli.features import encoder
 from microtc_cli.model.config import Config
 from microtc_cli.model.crossfit import MemberFitter, out_of_fold
-from microtc_cli.model.plan import NO_TERMS, TrainingPlan, Validation, given_folds, plan_training
+from microtc_cli.model.plan import (
+    NO_TERMS,
+    TrainingPlan,
+    for_finals,
+    for_whole_authors,
+    given_folds,
+    plan_training,
+)
 from microtc_cli.model.store import FeatureStore
 from microtc_cli.model.training import TrainingAuthors, train_traits
 from microtc_cli.model.validation import held_out_answers
 from microtc_cli.tuning.committee import choose_committee
-from microtc_cli.tuning.jobs import MANY_AUTHORS, Job, Outcome, Stage
+from microtc_cli.tuning.jobs import Job, Outcome, Stage
 from microtc_cli.tuning.sample import Sample
 from microtc_cli.tuning.store import CachingStore
 
@@ -95,7 +102,7 @@ class Scorer:
     def plan(self, config: Config, fitter: MemberFitter) -> TrainingPlan:
         """Plan a config that is only to be scored on whole authors."""
         plan = plan_training(config, self._store, fitter.target, fitter.folds, draft=True)
-        return replace(plan, excerpt_sizes=())
+        return for_whole_authors(plan)
 
     def _trial(self, job: Job) -> Outcome:
         """Score one main SVM on the search's folds, and stop after the first if it is hopeless."""
@@ -134,10 +141,7 @@ class Scorer:
             if (job.trait, repeat) not in self._final_fitters:
                 self._final_fitters[job.trait, repeat] = self.fitter(job.trait, repeat)
             fitter = self._final_fitters[job.trait, repeat]
-            plan = self.plan(job.config, fitter)
-            if len(truth) >= MANY_AUTHORS:
-                plan = replace(plan, validation=Validation.SHARED)
-
+            plan = for_finals(self.plan(job.config, fitter), len(truth))
             scores, probabilities = held_out_answers(plan, fitter)
             answers.append(scores.argmax(axis=1))
             if probabilities is not None:
