@@ -159,4 +159,4 @@ def test_a_validation_never_uses_authors_who_chose_the_settings():
 
     # A smaller fraction would hold out authors on whom the earlier searches chose.
     result = run(*command, "--fraction", 0.5)
-    assert "an earlier search chose" in result.stdout
+    assert "an earlier search may have chosen" in result.stdout
