@@ -181,7 +181,7 @@ def interval(metric: str, truth: Ints, answers: Ints, seed: int) -> tuple[float,
     return percentile_interval(draws)
 
 
-def wilson_interval(right: float, total: int) -> tuple[float, float]:
+def wilson_interval(right: float, total: float) -> tuple[float, float]:
     """Compute Wilson's 95% interval of the proportion `right / total`.
 
     Unlike the normal approximation, it holds near 0 and 1, and for few authors.
