@@ -23,6 +23,7 @@ FILE = ".file"  # the author's file
 GENRE = ".genre"  # the `type` attribute of their XML file
 WRITTEN_ID = ".id"  # their id as the table spells it
 PLACE = ".place"  # their position in the table, before the authors were sorted
+SAME_PERSON = ".person"  # in a pool, their id in their own corpus, or None for a row's number
 CORPUS = "corpus"  # the name of their corpus, which users may group by
 
 # A trait with more different numbers than this is probably not meant to have a class for each.
@@ -55,6 +56,11 @@ class Layout:
     folders: str | None = None
     split: str | None = None
     not_ids: tuple[str, ...] = ()
+
+    @property
+    def numbers_rows(self) -> bool:
+        """Whether the corpus is a table without ids, whose authors are named by their rows."""
+        return bool(self.text) and not self.id
 
     def __str__(self) -> str:
         """Tell the user which columns were taken. For a folder, the text is empty."""

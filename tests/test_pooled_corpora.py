@@ -7,6 +7,9 @@ import pytest
 from support.commands import read_scores, run, run_json
 from support.corpora import as_csv, invent, post_rows, write_corpus
 
+from microtc_cli import read
+from microtc_cli.data import SAME_PERSON
+
 INPUTS = ["-i", "a", "-i", "b", "-i", "c.csv"]
 
 
@@ -51,3 +54,13 @@ def test_only_a_repeated_id_gets_its_corpus_as_a_prefix_and_evaluate_follows():
     assert {"a/en00", "b/en00", "c/en00", "en19"} < ids
     evaluation = run_json("evaluate", "-i", "run.csv", "-t", "a", "-t", "b", "-t", "c.csv")
     assert evaluation["authors"] == {"en": 48}
+
+
+def test_a_pool_keeps_the_plain_ids_but_not_the_numbers_of_rows():
+    Path("jan.csv").write_text("user,text,label\nann,hi,x\nbo,ho,y\n")
+    Path("feb.csv").write_text("user,text,label\nann,hey,x\n")
+    Path("rows.csv").write_text("text,label\nyo,x\n")
+
+    data = read(["jan.csv", "feb.csv", "rows.csv"])
+
+    assert data.columns[SAME_PERSON] == ["ann", "bo", "ann", None]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from microtc_cli.data import CORPUS, NO_LANGUAGE, PLACE, Dataset, Label, concatenate
+from microtc_cli.data import CORPUS, NO_LANGUAGE, PLACE, SAME_PERSON, Dataset, Label, concatenate
 from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, plain_label
 from microtc_cli.errors import Option, UsageError
 
@@ -35,7 +35,8 @@ def short_names(paths: Sequence[Path]) -> list[str]:
 def pool(corpora: Sequence[Dataset], names: Sequence[str]) -> Dataset:
     """Join corpora, and give each author their corpus's name in the column `corpus`.
 
-    An id that several corpora have becomes `NAME/ID`. Classes get one spelling in all corpora.
+    An id that several corpora have becomes `NAME/ID`. It may be one person's, so the column
+    `SAME_PERSON` keeps the plain id. Classes get one spelling in all corpora.
 
     Args:
         corpora: One dataset or more.
@@ -57,6 +58,7 @@ def pool(corpora: Sequence[Dataset], names: Sequence[str]) -> Dataset:
             columns[name] = _unify_classes(columns[name])
     columns.pop(PLACE, None)  # the rows of several tables have no common order
     columns[CORPUS] = corpus_of_author
+    columns[SAME_PERSON] = _plain_ids(corpora)
     return replace(
         data,
         ids=_distinct_ids(corpora, names),
@@ -83,6 +85,14 @@ def _distinct_ids(corpora: Sequence[Dataset], names: Sequence[str]) -> list[str]
         for author_id in corpus.ids:
             is_shared = n_corpora_with_id[author_id] > 1
             ids.append(f"{name}/{author_id}" if is_shared else author_id)
+    return ids
+
+
+def _plain_ids(corpora: Sequence[Dataset]) -> list[str | None]:
+    """List each author's id in their own corpus, or None where it is only a row's number."""
+    ids: list[str | None] = []
+    for corpus in corpora:
+        ids += [None] * len(corpus) if corpus.layout.numbers_rows else corpus.ids
     return ids
 
 
