@@ -50,9 +50,18 @@ class Scoring(NamedTuple):
             truth.column(name, "by")
         return cls(score, columns, seed)
 
-    def evaluate(self, runs: Mapping[str, Sequence[RunTable]], truth: Dataset) -> Evaluation:
-        """Score runs, each of which has a table of answers for every repeat."""
-        return Evaluation.from_result(score_runs(runs, truth, self.score, self.by, self.seed))
+    def evaluate(
+        self,
+        runs: Mapping[str, Sequence[RunTable]],
+        truth: Dataset,
+        groups: Sequence[object] | None = None,
+    ) -> Evaluation:
+        """Score runs, each of which has a table of answers for every repeat.
+
+        With `groups`, which has a value for each row of the truth, intervals and tests count those.
+        """
+        result = score_runs(runs, truth, self.score, self.by, self.seed, groups)
+        return Evaluation.from_result(result)
 
 
 def evaluate(

@@ -9,6 +9,8 @@
 4. `ranking` makes one figure of a run's scores, and `baselines` does the same for guessing.
 5. `significance` tests the differences between runs.
 
+Where authors come in groups, steps 3 and 5 take their intervals from `grouped` and `clusters`.
+
 A new kind of trait needs a column type in `truth`, a result type in `results`, and a branch in
 `matching`, `measures`, `baselines`, `significance` and `mistakes`. Its tables go in `reports/`.
 """

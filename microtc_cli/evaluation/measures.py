@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from microtc_cli.data import rows_by
-from microtc_cli.evaluation import metrics
+from microtc_cli.evaluation import grouped, metrics
 from microtc_cli.evaluation.confidence import calibration
 from microtc_cli.evaluation.estimates import number_scores
 from microtc_cli.evaluation.matching import MatchedAnswers, MatchedRun
@@ -26,37 +26,44 @@ from microtc_cli.evaluation.truth import ClassColumn, JointColumn, NumberColumn
 _AGE_TRAITS = ("age", "age_group")
 
 
-def score_measure(matched: MatchedAnswers, metric: str, seed: int) -> MeasureScores:
-    """Score a run's answers for one column of the truth. `metric` is what ranks the runs."""
+def score_measure(
+    matched: MatchedAnswers, metric: str, seed: int, groups: Ints | None
+) -> MeasureScores:
+    """Score a run's answers for one column of the truth. `metric` is what ranks the runs.
+
+    `groups` has a code for each row of the truth, or is None for independent authors.
+    """
     column = matched.column
+    groups = grouped.select(groups, column.rows)
     if isinstance(column, NumberColumn):
         return number_scores(column.truth, matched.answers)
     if isinstance(column, JointColumn):
-        accuracy, interval = _score_with_interval(ACCURACY, column.truth, matched.answers, seed)
+        accuracy, interval = _score_with_interval(
+            ACCURACY, column.truth, matched.answers, seed, groups
+        )
         return Accuracy(accuracy, interval, authors=len(column.rows))
-    return _trait_scores(column, matched, metric, seed)
+    return _trait_scores(column, matched, metric, seed, groups)
 
 
 def _score_with_interval(
-    metric: str, truth: Ints, answers: Ints, seed: int
+    metric: str, truth: Ints, answers: Ints, seed: int, groups: Ints | None
 ) -> tuple[float, Interval]:
     """Compute a metric and its 95% interval."""
-    if metric == ACCURACY:  # needs no confusion matrix, which is large for a joint measure
-        score = float((answers == truth).mean())
-    else:
-        score = metrics.score(metric, truth, answers)
-    return score, metrics.interval(metric, truth, answers, seed)
+    score = metrics.score(metric, truth, answers)
+    return score, grouped.interval(metric, truth, answers, seed, groups)
 
 
 def _trait_scores(
-    column: ClassColumn, matched: MatchedAnswers, metric: str, seed: int
+    column: ClassColumn, matched: MatchedAnswers, metric: str, seed: int, groups: Ints | None
 ) -> TraitScores:
     """Compute every score of a trait with classes."""
-    accuracy, interval = _score_with_interval(ACCURACY, column.truth, matched.answers, seed)
+    accuracy, interval = _score_with_interval(ACCURACY, column.truth, matched.answers, seed, groups)
     score = None
     score_interval = None
     if metric != ACCURACY:
-        score, score_interval = _score_with_interval(metric, column.truth, matched.answers, seed)
+        score, score_interval = _score_with_interval(
+            metric, column.truth, matched.answers, seed, groups
+        )
 
     matrix = metrics.confusion(column.truth, matched.answers, len(column.classes))
     tallies = metrics.tallies(matrix)
@@ -114,9 +121,13 @@ def _age_distance(column: ClassColumn, matched: MatchedAnswers) -> AgeDistance |
 
 
 def score_groups(
-    run: MatchedRun, groupings: Mapping[str, Sequence[Any]], metric: str, seed: int
+    run: MatchedRun,
+    groupings: Mapping[str, Sequence[Any]],
+    metric: str,
+    seed: int,
+    groups: Ints | None,
 ) -> Iterator[GroupScore]:
-    """Score each trait on each group of authors.
+    """Score each trait on the authors who have each value of some columns.
 
     Args:
         run: The run's answers.
@@ -124,6 +135,7 @@ def score_groups(
             or None for an author who is in no group.
         metric: The score of a trait with classes. A numeric trait gets its RMSE.
         seed: The seed of the bootstrap.
+        groups: A code for each row of the truth, if the authors are not independent.
     """
     for lang, trait, matched in run.each_measure():
         if isinstance(matched.column, JointColumn):
@@ -131,11 +143,11 @@ def score_groups(
         for name, values in groupings.items():
             if name == trait:
                 continue
-            groups = rows_by(values[row] for row in matched.column.rows.tolist())
-            groups.pop(None, None)
-            for value in _sort_group_values(list(groups)):
-                authors = np.array(groups[value])
-                score, interval = _score_group(matched, authors, metric, seed)
+            authors_by_value = rows_by(values[row] for row in matched.column.rows.tolist())
+            authors_by_value.pop(None, None)
+            for value in _sort_group_values(list(authors_by_value)):
+                authors = np.array(authors_by_value[value])
+                score, interval = _score_group(matched, authors, metric, seed, groups)
                 yield GroupScore(lang, trait, name, str(value), len(authors), score, interval)
 
 
@@ -148,11 +160,14 @@ def _sort_group_values(values: list[Any]) -> list[Any]:
 
 
 def _score_group(
-    matched: MatchedAnswers, authors: Ints, metric: str, seed: int
+    matched: MatchedAnswers, authors: Ints, metric: str, seed: int, groups: Ints | None
 ) -> tuple[float, Interval | None]:
     """Score the authors at some positions of a column."""
     truth = matched.column.truth[authors]
     answers = matched.answers[:, authors]
     if isinstance(matched.column, NumberColumn):
         return number_scores(truth, answers).rmse, None
-    return _score_with_interval(metric, truth, answers, seed)
+    groups = grouped.select(groups, matched.column.rows[authors])
+    if groups is not None and np.ptp(groups) == 0:
+        groups = None  # the score describes this very group, so its authors are the sample
+    return _score_with_interval(metric, truth, answers, seed, groups)

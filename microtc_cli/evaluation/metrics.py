@@ -8,16 +8,19 @@ Answers have shape (authors,), or (repeats, authors) after repeated cross-valida
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from microtc_cli.processes import late_import
+
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Tallies = NDArray[Any]
+SparseTallies = Any  # a CSR array with flattened tallies in each row: (patterns, 3 * classes)
 
 NO_ANSWER = -1  # the code of a missing or invalid answer
 
@@ -30,9 +33,11 @@ TITLES = {ACCURACY: "accuracy", MACRO_F1: "macro-F1", MACRO_RECALL: "macro-recal
 _RIGHT = 0
 _ANSWERED = 1
 _AUTHORS = 2
+_N_TALLIES = 3
 
 _BOOTSTRAP_DRAWS = 1000  # leaves 25 draws beyond each end of a 95% interval
-_Z_95 = 1.959963984540054  # the normal distribution's quantile at 0.975
+_CELLS_PER_BATCH = 2_000_000  # keeps each array of a batch of draws within 16 MB
+Z_95 = 1.959963984540054  # the normal distribution's quantile at 0.975
 
 
 def confusion(truth: Ints, answers: Ints, n_classes: int) -> Ints:
@@ -100,26 +105,41 @@ def scores(metric: str, counts: Tallies) -> Floats:
 def score(metric: str, truth: Ints, answers: Ints) -> float:
     """Compute a metric from the true classes and the answers."""
     n_classes = 1 + max(truth.max(), answers.max())
-    matrix = confusion(truth, answers, n_classes)
-    return float(scores(metric, tallies(matrix)))
+    repeats = np.atleast_2d(answers)
+    right = np.bincount(repeats[repeats == truth], minlength=n_classes)
+    answered = np.bincount(repeats[repeats != NO_ANSWER], minlength=n_classes)
+    authors = len(repeats) * np.bincount(truth, minlength=n_classes)
+    return float(scores(metric, np.stack([right, answered, authors])))
 
 
-class AuthorPatterns(NamedTuple):
-    """Authors, grouped by their true class and their answers in every run.
+class Patterns(NamedTuple):
+    """The units that are resampled, which are authors or whole groups, with like ones merged.
 
-    Authors of one pattern add the same to every score. So resampling needs only a count for each
-    pattern, and a million authors cost no more than a thousand.
+    Units of one pattern add the same to every score. So resampling needs only a count for each
+    pattern, and with few classes a million authors cost no more than a thousand. With many
+    classes nearly every author has a pattern to themselves, which is why the tallies are sparse.
 
     Attributes:
-        sizes: The number of authors with each pattern, of shape (patterns,).
-        tallies: For each run, the tallies of a single author, of shape (patterns, 3, classes).
+        sizes: The number of units with each pattern, of shape (patterns,).
+        tallies: For each run, the tallies of a single unit of each pattern.
     """
 
     sizes: Ints
-    tallies: list[Tallies]
+    tallies: list[SparseTallies]
+
+    def batches(self, n_draws: int) -> Iterator[range]:
+        """Cut so many draws of the units into batches that fit in memory."""
+        return batches(n_draws, row_length=max(self.tallies[0].shape))
 
 
-def author_patterns(truth: Ints, runs: Sequence[Ints]) -> AuthorPatterns:
+def batches(n_rows: int, row_length: int) -> Iterator[range]:
+    """Cut the rows of an array that is too large to hold into batches."""
+    rows_per_batch = max(_CELLS_PER_BATCH // row_length, 1)
+    for start in range(0, n_rows, rows_per_batch):
+        yield range(start, min(start + rows_per_batch, n_rows))
+
+
+def author_patterns(truth: Ints, runs: Sequence[Ints]) -> Patterns:
     """Group the authors who have the same true class, and the same answers in every run."""
     rows = np.vstack([truth, *runs])
     n_classes = 1 + rows.max()
@@ -130,27 +150,53 @@ def author_patterns(truth: Ints, runs: Sequence[Ints]) -> AuthorPatterns:
         codes = pattern_of_author * (n_classes + 1) + (row - NO_ANSWER)
         _, examples, pattern_of_author = np.unique(codes, return_index=True, return_inverse=True)
 
+    patterns = np.arange(len(examples))
     tallies_by_run = []
     for answers in runs:
         example_answers = np.atleast_2d(answers)[:, examples]
-        tallies_by_run.append(_tallies_by_author(truth[examples], example_answers, n_classes))
-    return AuthorPatterns(np.bincount(pattern_of_author), tallies_by_run)
+        tallies_by_run.append(
+            _sparse_tallies(truth[examples], example_answers, patterns, n_classes)
+        )
+    return Patterns(np.bincount(pattern_of_author), tallies_by_run)
 
 
-def _tallies_by_author(truth: Ints, repeats: Ints, n_classes: int) -> Tallies:
-    """Count each author's tallies over the repeats, giving shape (authors, 3, classes)."""
-    authors = np.arange(len(truth))
-    counts = np.zeros((len(truth), 3, n_classes + 1))  # NO_ANSWER indexes the spare last column
+def group_patterns(truth: Ints, runs: Sequence[Ints], groups: Ints) -> Patterns:
+    """Make each group of authors one unit, with a pattern to itself."""
+    n_classes = 1 + np.vstack([truth, *runs]).max()
+    codes, group_of_author = np.unique(groups, return_inverse=True)
+    tallies_by_run = [
+        _sparse_tallies(truth, np.atleast_2d(answers), group_of_author, n_classes)
+        for answers in runs
+    ]
+    return Patterns(np.ones(len(codes), np.intp), tallies_by_run)
+
+
+def _sparse_tallies(truth: Ints, repeats: Ints, rows: Ints, n_classes: int) -> SparseTallies:
+    """Add up each author's tallies over the repeats, in the row that `rows` gives them."""
+    cell_rows = []
+    cell_columns = []
     for answers in repeats:
-        counts[authors, _RIGHT, truth] += answers == truth
-        counts[authors, _ANSWERED, answers] += 1
-        counts[authors, _AUTHORS, truth] += 1
-    return counts[..., :-1]
+        is_right = answers == truth
+        is_answered = answers != NO_ANSWER
+        cell_rows += [rows[is_right], rows[is_answered], rows]
+        cell_columns += [
+            _RIGHT * n_classes + truth[is_right],
+            _ANSWERED * n_classes + answers[is_answered],
+            _AUTHORS * n_classes + truth,
+        ]
+    cells = (np.concatenate(cell_rows), np.concatenate(cell_columns))
+    ones = np.ones(len(cells[0]))
+    shape = (rows.max() + 1, _N_TALLIES * n_classes)
+    return late_import("scipy.sparse").csr_array((ones, cells), shape=shape)
 
 
-def sum_tallies(sizes: Ints, pattern_tallies: Tallies) -> Tallies:
-    """Add up the tallies of so many authors of each pattern. `sizes` has shape (..., patterns)."""
-    return np.tensordot(sizes, pattern_tallies, axes=1)
+def sum_tallies(sizes: Ints, pattern_tallies: SparseTallies) -> Tallies:
+    """Add up the tallies of so many units of each pattern.
+
+    `sizes` has shape (patterns,) or (draws, patterns), and the result (..., 3, classes).
+    """
+    sums = np.ascontiguousarray(sizes @ pattern_tallies)
+    return sums.reshape(*sizes.shape[:-1], _N_TALLIES, -1)
 
 
 def bootstrap(metric: str, truth: Ints, runs: Sequence[Ints], seed: int) -> list[Floats]:
@@ -158,8 +204,12 @@ def bootstrap(metric: str, truth: Ints, runs: Sequence[Ints], seed: int) -> list
     patterns = author_patterns(truth, runs)
     n_authors = len(truth)
     generator = np.random.default_rng(seed)
-    draws = generator.multinomial(n_authors, patterns.sizes / n_authors, _BOOTSTRAP_DRAWS)
-    return [scores(metric, sum_tallies(draws, counts)) for counts in patterns.tallies]
+    scores_by_run = np.empty((len(runs), _BOOTSTRAP_DRAWS))
+    for batch in patterns.batches(_BOOTSTRAP_DRAWS):
+        draws = generator.multinomial(n_authors, patterns.sizes / n_authors, len(batch))
+        for run, counts in enumerate(patterns.tallies):
+            scores_by_run[run, batch] = scores(metric, sum_tallies(draws, counts))
+    return list(scores_by_run)
 
 
 def percentile_interval(draws: Floats) -> tuple[float, float]:
@@ -186,10 +236,10 @@ def wilson_interval(right: float, total: float) -> tuple[float, float]:
 
     Unlike the normal approximation, it holds near 0 and 1, and for few authors.
     """
-    z_squared = _Z_95 * _Z_95
+    z_squared = Z_95 * Z_95
     centre = (right + z_squared / 2) / (total + z_squared)
     variance = right * (total - right) / total + z_squared / 4
-    half_width = _Z_95 * math.sqrt(variance) / (total + z_squared)
+    half_width = Z_95 * math.sqrt(variance) / (total + z_squared)
     # Rounding would leave the ends just short of 0 and 1.
     low = 0.0 if right == 0 else centre - half_width
     high = 1.0 if right == total else centre + half_width

@@ -9,9 +9,10 @@ from microtc_cli.data import Dataset
 from microtc_cli.editions import RankingFormula
 from microtc_cli.errors import abridged, warn
 from microtc_cli.evaluation.baselines import score_baselines
+from microtc_cli.evaluation.grouped import code_groups
 from microtc_cli.evaluation.matching import FAULT_DESCRIPTIONS, MatchedRun, match_run
 from microtc_cli.evaluation.measures import score_groups, score_measure
-from microtc_cli.evaluation.metrics import ACCURACY, TITLES
+from microtc_cli.evaluation.metrics import ACCURACY, TITLES, Ints
 from microtc_cli.evaluation.mistakes import list_mistakes
 from microtc_cli.evaluation.ranking import (
     LanguageScores,
@@ -29,6 +30,7 @@ from microtc_cli.evaluation.results import (
     RunScores,
 )
 from microtc_cli.evaluation.significance import compare_runs, n_shuffles
+from microtc_cli.evaluation.spelling import in_commonest_spelling
 from microtc_cli.evaluation.truth import labelled_rows, truth_columns, with_languages
 from microtc_cli.run_table import RunTable
 
@@ -39,6 +41,7 @@ def score_runs(
     score: str | None,
     by: Sequence[str],
     seed: int,
+    groups: Sequence[object] | None = None,
 ) -> EvaluationResult:
     """Score runs against the truth, rank them, and test their differences.
 
@@ -48,6 +51,8 @@ def score_runs(
         score: The metric whose mean ranks the runs. None ranks as the truth's edition did.
         by: The names of columns. Each of their values is also scored as a group.
         seed: The seed of the bootstrap and the shuffles.
+        groups: For each row of the truth, the group that was held out whole, or None for an author
+            in no group. Intervals and tests then count groups in place of authors.
 
     Raises:
         DataError: If the truth has nothing to score, or a run answers for none of its authors.
@@ -56,7 +61,8 @@ def score_runs(
     formula = RankingFormula(f"mean {TITLES[metric]}") if score else truth.edition.ranking
     truth = with_languages(truth, [repeats[0] for repeats in runs.values()])
     columns = truth_columns(truth)
-    groupings = {name: truth.column(name, "by") for name in by}
+    groupings = {name: in_commonest_spelling(truth.column(name, "by")) for name in by}
+    group_codes = None if groups is None else code_groups(groups)
 
     matched_runs = {}
     scored_runs = []
@@ -65,7 +71,9 @@ def score_runs(
         _warn_of_faults(name, matched)
         matched_runs[name] = matched
         scored_runs.append(
-            _score_run(name, repeats[0].source, matched, groupings, formula, metric, seed)
+            _score_run(
+                name, repeats[0].source, matched, groupings, formula, metric, seed, group_codes
+            )
         )
 
     ranks = rank_runs(scored_runs)
@@ -83,7 +91,7 @@ def score_runs(
         leaderboard=sorted(ranks, key=lambda name: (ranks[name], name)),
         ranks=ranks,
         statistics=statistics_over_runs(scored_runs),
-        significance=compare_runs(matched_runs, metric, seed),
+        significance=compare_runs(matched_runs, metric, seed, group_codes),
         list_mistakes=partial(list_mistakes, matched_runs, truth.ids),
         answers=runs,
     )
@@ -104,15 +112,16 @@ def _score_run(
     formula: RankingFormula,
     metric: str,
     seed: int,
+    group_codes: Ints | None,
 ) -> RunScores:
     """Score one run on every measure and group, and compute the figure that ranks it."""
     languages: dict[str, dict[str, MeasureScores]] = {lang: {} for lang in run.languages}
     for lang, measure, matched in run.each_measure():
-        languages[lang][measure] = score_measure(matched, metric, seed)
+        languages[lang][measure] = score_measure(matched, metric, seed, group_codes)
 
     groups = None
     if groupings:
-        groups = list(score_groups(run, groupings, metric, seed))
+        groups = list(score_groups(run, groupings, metric, seed, group_codes))
 
     to_rank = [_for_ranking(measures) for measures in languages.values()]
     return RunScores(

@@ -1,7 +1,8 @@
 """Paired tests between runs, by approximate randomisation.
 
 A *shuffle* swaps each author's two answers with probability 1/2. The p-value is the share of
-shuffles that leave the runs at least as far apart as they are.
+shuffles that leave the runs at least as far apart as they are. Where authors come in groups, a
+shuffle swaps the answers of whole groups.
 """
 
 import math
@@ -12,16 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microtc_cli.evaluation import metrics
+from microtc_cli.evaluation import grouped, metrics
 from microtc_cli.evaluation.matching import MatchedAnswers, MatchedRun
-from microtc_cli.evaluation.metrics import ACCURACY, Ints, Mask
+from microtc_cli.evaluation.metrics import ACCURACY, Z_95, Ints, Mask
 from microtc_cli.evaluation.ranking import ROUNDING_ERROR
 from microtc_cli.evaluation.results import Comparison, Interval
 from microtc_cli.evaluation.truth import JointColumn, NumberColumn
 
 _ACCURACY_SHUFFLES = 100_000  # leaves 100 shuffles beyond the strictest level
 _MACRO_SHUFFLES = 10_000  # fewer, because each needs the tallies of every class
-_SHUFFLES_PER_BATCH = 100  # bounds the memory of those tallies
 _STAR_LEVELS = (0.05, 0.01, 0.001)  # a p-value earns a star for each level that it is below
 
 
@@ -33,15 +33,21 @@ class _TestResult(NamedTuple):
     p: float
 
 
-def compare_runs(runs: Mapping[str, MatchedRun], metric: str, seed: int) -> list[Comparison]:
-    """Test every pair of the named runs on every measure, except for numeric traits."""
+def compare_runs(
+    runs: Mapping[str, MatchedRun], metric: str, seed: int, groups: Ints | None = None
+) -> list[Comparison]:
+    """Test every pair of the named runs on every measure, except for numeric traits.
+
+    `groups` has a code for each row of the truth, or is None for independent authors.
+    """
     comparisons = []
     for first_name, second_name in combinations(runs, 2):
         for lang, measure, first in runs[first_name].each_measure():
             if isinstance(first.column, NumberColumn):
                 continue
             second = runs[second_name].languages[lang][measure]
-            test = _test_pair(first, second, metric, seed)
+            column_groups = grouped.select(groups, first.column.rows)
+            test = _test_pair(first, second, metric, seed, column_groups)
             p = test.p if first.attempted and second.attempted else None
             comparisons.append(
                 Comparison(
@@ -71,13 +77,32 @@ def symbol(p: float | None) -> str:
 
 
 def _test_pair(
-    first: MatchedAnswers, second: MatchedAnswers, metric: str, seed: int
+    first: MatchedAnswers, second: MatchedAnswers, metric: str, seed: int, groups: Ints | None
 ) -> _TestResult:
     """Test two runs on one measure. The joint measure is always an accuracy."""
     if metric == ACCURACY or isinstance(first.column, JointColumn):
-        difference, interval = _accuracy_difference(first.right, second.right)
-        return _TestResult(difference, interval, p_value(first.right, second.right, seed))
-    return _test_macro_score(metric, first.column.truth, first.answers, second.answers, seed)
+        return _test_accuracy(first.right, second.right, seed, groups)
+    truth = first.column.truth
+    return _test_macro_score(metric, truth, first.answers, second.answers, seed, groups)
+
+
+def _test_accuracy(
+    first_right: Mask, second_right: Mask, seed: int, groups: Ints | None
+) -> _TestResult:
+    """Test a difference in accuracy."""
+    difference, interval = _accuracy_difference(first_right, second_right)
+    if groups is not None:
+        mean_leads = _leads(first_right, second_right) / len(first_right)
+        interval = _widened(interval, difference, grouped.error_of_mean(mean_leads, groups))
+    return _TestResult(difference, interval, p_value(first_right, second_right, seed, groups))
+
+
+def _widened(by_authors: Interval, difference: float, error_by_groups: float) -> Interval:
+    """Widen a difference's interval to hold for new groups. A few may agree by mere chance."""
+    low, high = by_authors
+    low = min(low, difference - Z_95 * error_by_groups)
+    high = max(high, difference + Z_95 * error_by_groups)
+    return max(low, -1.0), min(high, 1.0)
 
 
 def _leads(first_right: Mask, second_right: Mask) -> Ints:
@@ -105,12 +130,15 @@ def _accuracy_difference(first_right: Mask, second_right: Mask) -> tuple[float, 
     return float(leads.mean()), (low, high)
 
 
-def p_value(first_right: Mask, second_right: Mask, seed: int) -> float:
+def p_value(first_right: Mask, second_right: Mask, seed: int, groups: Ints | None = None) -> float:
     """Compute the two-sided p-value of a difference in accuracy.
 
-    The masks say which answers are right, in shape (authors,) or (repeats, authors).
+    The masks say which answers are right, in shape (authors,) or (repeats, authors). With
+    `groups`, which has a code for each author, a group counts as one author with all their leads.
     """
     leads = _leads(first_right, second_right)
+    if groups is not None:
+        leads = np.bincount(groups, leads).astype(np.intp)
     authors_by_lead = np.bincount(abs(leads), minlength=2)
     disagreements = tuple(authors_by_lead[1:].tolist())
     n_reaching = _shuffles_reaching(disagreements, seed)[abs(leads.sum())]
@@ -130,6 +158,8 @@ def _shuffles_reaching(disagreements: tuple[int, ...], seed: int) -> Ints:
     total_leads = np.zeros(_ACCURACY_SHUFFLES, np.intp)
     largest_total = 0
     for lead, n_authors in enumerate(disagreements, start=1):
+        if n_authors == 0:
+            continue
         n_for_first = generator.binomial(n_authors, 0.5, _ACCURACY_SHUFFLES)
         n_for_second = n_authors - n_for_first
         total_leads += lead * (n_for_first - n_for_second)
@@ -139,10 +169,23 @@ def _shuffles_reaching(disagreements: tuple[int, ...], seed: int) -> Ints:
 
 
 def _test_macro_score(
-    metric: str, truth: Ints, first: Ints, second: Ints, seed: int
+    metric: str, truth: Ints, first: Ints, second: Ints, seed: int, groups: Ints | None
 ) -> _TestResult:
     """Test a difference in a macro score. Its interval comes from a paired bootstrap."""
-    patterns = metrics.author_patterns(truth, [first, second])
+    difference = metrics.score(metric, truth, first) - metrics.score(metric, truth, second)
+    first_draws, second_draws = metrics.bootstrap(metric, truth, [first, second], seed)
+    interval = metrics.percentile_interval(first_draws - second_draws)
+    if groups is None:
+        patterns = metrics.author_patterns(truth, [first, second])
+    else:
+        patterns = metrics.group_patterns(truth, [first, second], groups)
+        error = grouped.error_of_difference(metric, truth, first, second, groups)
+        interval = _widened(interval, difference, error)
+    return _TestResult(difference, interval, _macro_p_value(metric, patterns, seed))
+
+
+def _macro_p_value(metric: str, patterns: metrics.Patterns, seed: int) -> float:
+    """Compute the two-sided p-value of the difference between two runs in a macro score."""
     first_by_pattern, second_by_pattern = patterns.tallies
     first_tallies = metrics.sum_tallies(patterns.sizes, first_by_pattern)
     second_tallies = metrics.sum_tallies(patterns.sizes, second_by_pattern)
@@ -150,17 +193,12 @@ def _test_macro_score(
 
     generator = np.random.default_rng(seed)
     change_by_swap = second_by_pattern - first_by_pattern
-    batch_shape = (_SHUFFLES_PER_BATCH, len(patterns.sizes))
     n_reaching = 0
-    for _ in range(_MACRO_SHUFFLES // _SHUFFLES_PER_BATCH):
-        n_swapped = generator.binomial(patterns.sizes, 0.5, batch_shape)
+    for batch in patterns.batches(_MACRO_SHUFFLES):
+        n_swapped = generator.binomial(patterns.sizes, 0.5, (len(batch), len(patterns.sizes)))
         change = metrics.sum_tallies(n_swapped, change_by_swap)
         first_scores = metrics.scores(metric, first_tallies + change)
         second_scores = metrics.scores(metric, second_tallies - change)
         reaches = abs(first_scores - second_scores) >= abs(difference) - ROUNDING_ERROR
         n_reaching += int(reaches.sum())
-    p = (n_reaching + 1) / (_MACRO_SHUFFLES + 1)
-
-    first_draws, second_draws = metrics.bootstrap(metric, truth, [first, second], seed)
-    interval = metrics.percentile_interval(first_draws - second_draws)
-    return _TestResult(float(difference), interval, p)
+    return (n_reaching + 1) / (_MACRO_SHUFFLES + 1)

@@ -20,6 +20,7 @@ from microtc_cli.tabular import Table, span
 SYMBOL_LEGEND = "= p ≥ .05, * below .05, ** below .01, *** below .001, - not evaluated"
 
 _MOST_RUNS_FOR_ALL_PAIRS = 4  # five runs would already take ten rows for each measure
+_MOST_CLASSES_FOR_MATRIX = 100  # a larger matrix cannot be read, and takes gigabytes to lay out
 _SMALLEST_P = 0.0001  # a smaller p-value would be printed as 0.0000
 
 Row = list[object]
@@ -115,8 +116,15 @@ def group_table(result: EvaluationResult, run: RunScores) -> Table:
     return Table(header, rows)
 
 
+def shows_matrix(scores: TraitScores) -> bool:
+    """Tell whether a trait has few enough classes to show its whole confusion matrix."""
+    return len(scores.classes) <= _MOST_CLASSES_FOR_MATRIX
+
+
 def class_table(title: str, scores: TraitScores) -> Table:
     """Make a row for each class of a trait, with its scores and its row of the confusion matrix."""
+    if not shows_matrix(scores):
+        return _brief_class_table(title, scores)
     answer_headings = [f"as {label}" for label in scores.classes]
     header = [title, "precision", "recall", "F1", "authors", *answer_headings, "no answer"]
     rows = []
@@ -124,6 +132,21 @@ def class_table(title: str, scores: TraitScores) -> Table:
         of_class = scores.classes[label]
         figures = [of_class.precision, of_class.recall, of_class.f1, of_class.authors]
         rows.append([label, *figures, *counts])
+    return Table(header, rows)
+
+
+def _brief_class_table(title: str, scores: TraitScores) -> Table:
+    """Make a row for each class of a trait, with its scores and its commonest wrong answer."""
+    header = [title, "precision", "recall", "F1", "authors", "most taken for", "times", "no answer"]
+    labels = list(scores.classes)
+    rows = []
+    for code, (label, of_class) in enumerate(scores.classes.items()):
+        *mistakes, n_unanswered = scores.confusion[code]
+        mistakes[code] = 0
+        times = max(mistakes)
+        taken_for = labels[mistakes.index(times)] if times else None
+        figures = [of_class.precision, of_class.recall, of_class.f1, of_class.authors]
+        rows.append([label, *figures, taken_for, times, n_unanswered])
     return Table(header, rows)
 
 

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from microtc_cli.arrays import Indices
-from microtc_cli.evaluation import metrics
+from microtc_cli.evaluation import grouped, metrics
 from microtc_cli.model.config import Config
 from microtc_cli.tuning.jobs import MANY_AUTHORS, Outcome
 
@@ -44,6 +44,7 @@ class Finals:
         truth: Each author's class number, of shape (authors,).
         metric: The name of the score.
         seed: The seed of the bootstrap.
+        groups: A code for each author's group, or None if the authors are independent.
     """
 
     outcomes: Mapping[Config, Outcome]
@@ -52,6 +53,7 @@ class Finals:
     truth: Indices
     metric: str
     seed: int
+    groups: Indices | None = None
 
     @property
     def has_macro_metric(self) -> bool:
@@ -163,7 +165,10 @@ def _refines_default(finals: Finals, challenger: Config, holder: Config) -> bool
 
 
 def _score_gain(finals: Finals, challenger: Config, holder: Config) -> tuple[float, float]:
-    """Return the challenger's gain in score, and its standard error by a paired bootstrap."""
+    """Return the challenger's gain in score, and its standard error by a paired bootstrap.
+
+    Where the authors come in groups, the error over groups counts if it is larger.
+    """
     challenger_outcome = finals.outcomes[challenger]
     holder_outcome = finals.outcomes[holder]
     gain = (challenger_outcome.score or 0.0) - (holder_outcome.score or 0.0)
@@ -172,7 +177,13 @@ def _score_gain(finals: Finals, challenger: Config, holder: Config) -> tuple[flo
     challenger_draws, holder_draws = metrics.bootstrap(
         finals.metric, finals.truth, predictions, finals.seed
     )
-    return gain, float(np.std(challenger_draws - holder_draws))
+    standard_error = float(np.std(challenger_draws - holder_draws))
+    if finals.groups is not None:
+        error_by_groups = grouped.error_of_difference(
+            finals.metric, finals.truth, predictions[0], predictions[1], finals.groups
+        )
+        standard_error = max(standard_error, error_by_groups)
+    return gain, standard_error
 
 
 def _has_clearly_lower_loss(finals: Finals, challenger: Config, holder: Config) -> bool:
@@ -188,6 +199,8 @@ def _has_clearly_lower_loss(finals: Finals, challenger: Config, holder: Config) 
     needed_gain = _LEAST_LOSS_GAIN
     if not _refines_default(finals, challenger, holder):
         standard_error = gains.std() / math.sqrt(len(gains))
+        if finals.groups is not None:
+            standard_error = max(standard_error, grouped.error_of_mean(gains, finals.groups))
         needed_gain = max(needed_gain, _LOSS_MARGIN * standard_error)
     return bool(gains.mean() > needed_gain)
 
