@@ -58,6 +58,40 @@ def test_an_interval_holds_the_score_on_new_groups(metric, n_groups):
     assert 0.9 <= n_holding / 300 < 0.995
 
 
+def invent_features(generator, groups):
+    """Return features and classes, where each class has a dialect of its own in each group."""
+    truth = generator.integers(2, size=len(groups))
+    dialects = generator.normal(scale=0.5, size=(groups.max() + 1, 2, 20))
+    features = generator.normal(size=(len(groups), 20)) + dialects[groups, truth]
+    features[:, :4] += 0.5 * truth[:, None]
+    return features, truth
+
+
+def nearest_centroid(features, truth, new_features):
+    first = features[truth == 0].mean(axis=0)
+    second = features[truth == 1].mean(axis=0)
+    return ((new_features - (first + second) / 2) @ (second - first) > 0).astype(int)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("n_groups", [8, 30])
+def test_a_cross_validated_interval_holds_the_models_score_on_new_groups(metric, n_groups):
+    generator = np.random.default_rng(0)
+    new_features, new_truth = invent_features(generator, np.arange(4000))
+    n_holding = 0
+    for _ in range(200):
+        groups = np.repeat(np.arange(n_groups), generator.integers(10, 80, n_groups))
+        features, truth = invent_features(generator, groups)
+        answers = np.empty_like(truth)
+        for fold in range(5):
+            test = groups % 5 == fold
+            answers[test] = nearest_centroid(features[~test], truth[~test], features[test])
+        low, high = grouped.out_of_fold_interval(metric, truth, answers, 0, groups)
+        new_answers = nearest_centroid(features, truth, new_features)
+        n_holding += low <= metrics.score(metric, new_truth, new_answers) <= high
+    assert n_holding / 200 >= 0.92
+
+
 @pytest.mark.parametrize("metric", METRICS)
 def test_one_group_tells_nothing_about_new_groups(metric):
     one_group = np.zeros_like(FORUMS)

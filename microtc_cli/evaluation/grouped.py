@@ -13,6 +13,11 @@ from microtc_cli.evaluation import clusters, metrics
 from microtc_cli.evaluation.metrics import ACCURACY, Z_95, Floats, Ints
 from microtc_cli.evaluation.results import Interval
 
+# In cross-validation two groups each train the model that tests the other, so their errors are
+# correlated, which no jackknife over the answers can see. For a weak model that about doubles the
+# variance. Without this factor, simulated 95% intervals hold in only 82% to 94% of draws.
+_OUT_OF_FOLD_VARIANCE_FACTOR = 2
+
 
 def code_groups(values: Sequence[object]) -> Ints:
     """Give each author's group a code. An author without a value is a group of one."""
@@ -30,16 +35,40 @@ def select(groups: Ints | None, authors: Ints) -> Ints | None:
 
 
 def interval(metric: str, truth: Ints, answers: Ints, seed: int, groups: Ints | None) -> Interval:
-    """Compute a metric's 95% interval on new groups. A single group gives that from 0 to 1."""
+    """Compute a metric's 95% interval on new groups, from groups that were never trained on."""
     if groups is None:
         return metrics.interval(metric, truth, answers, seed)
+    score = metrics.score(metric, truth, answers)
+    return _wilson_interval(score, _effective_authors(metric, truth, answers, groups))
+
+
+def out_of_fold_interval(
+    metric: str, truth: Ints, answers: Ints, seed: int, groups: Ints | None
+) -> Interval:
+    """Compute a metric's 95% interval on new groups, from a cross-validation's answers."""
+    if groups is None:
+        return metrics.interval(metric, truth, answers, seed)
+    score = metrics.score(metric, truth, answers)
+    n_effective = _effective_authors(metric, truth, answers, groups)
+    return _wilson_interval(score, n_effective / _OUT_OF_FOLD_VARIANCE_FACTOR)
+
+
+def _wilson_interval(score: float, n_effective: float) -> Interval:
+    """Compute the 95% interval of a score that rests on so many independent authors, or none."""
+    if n_effective == 0:
+        return 0.0, 1.0
+    return metrics.wilson_interval(score * n_effective, n_effective)
+
+
+def _effective_authors(metric: str, truth: Ints, answers: Ints, groups: Ints) -> float:
+    """Return how many independent authors would tell as much as these. One group gives 0."""
     if metric == ACCURACY:
         share_right = np.atleast_2d(answers == truth).mean(axis=0)
-        return clusters.grouped_interval(share_right, groups)
+        return clusters.effective_authors(share_right, groups)
 
     sizes = _group_sizes(groups)
     if len(sizes) < 2:
-        return 0.0, 1.0
+        return 0.0
     score = metrics.score(metric, truth, answers)
     variance = _jackknife_variance(_scores_without_each_group(metric, truth, answers, groups))
     n_effective = float(len(truth))
@@ -47,8 +76,7 @@ def interval(metric: str, truth: Ints, answers: Ints, seed: int, groups: Ints | 
         n_effective = len(sizes)  # nothing shows how alike a group's authors are
     elif variance > 0:
         n_effective = min(score * (1 - score) / variance, n_effective)
-    n_effective /= _widening(sizes) ** 2
-    return metrics.wilson_interval(score * n_effective, n_effective)
+    return n_effective / _widening(sizes) ** 2
 
 
 def error_of_difference(metric: str, truth: Ints, first: Ints, second: Ints, groups: Ints) -> float:

@@ -50,7 +50,7 @@ def _score_with_interval(
 ) -> tuple[float, Interval]:
     """Compute a metric and its 95% interval."""
     score = metrics.score(metric, truth, answers)
-    return score, grouped.interval(metric, truth, answers, seed, groups)
+    return score, grouped.out_of_fold_interval(metric, truth, answers, seed, groups)
 
 
 def _trait_scores(

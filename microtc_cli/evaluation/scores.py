@@ -51,8 +51,8 @@ def score_runs(
         score: The metric whose mean ranks the runs. None ranks as the truth's edition did.
         by: The names of columns. Each of their values is also scored as a group.
         seed: The seed of the bootstrap and the shuffles.
-        groups: For each row of the truth, the group that was held out whole, or None for an author
-            in no group. Intervals and tests then count groups in place of authors.
+        groups: For each row of the truth, the group that a cross-validation kept in one fold, or
+            None for an author in no group. Intervals and tests then count groups.
 
     Raises:
         DataError: If the truth has nothing to score, or a run answers for none of its authors.
