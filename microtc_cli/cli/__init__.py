@@ -18,7 +18,7 @@ from microtc_cli.cli.cv import cv
 from microtc_cli.cli.evaluate import evaluate
 from microtc_cli.cli.explain import explain
 from microtc_cli.cli.info import info
-from microtc_cli.cli.messages import for_terminal, print_log_messages
+from microtc_cli.cli.messages import escape_unencodable_output, for_terminal, print_log_messages
 from microtc_cli.cli.predict import predict
 from microtc_cli.cli.search import search
 from microtc_cli.cli.train import train
@@ -36,6 +36,11 @@ class _Group(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         """List the commands in the order in which they are used, and not by name."""
         return list(self.commands)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Prepare the output, before `--help` or any command prints, and read the arguments."""
+        escape_unencodable_output()
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run a command."""

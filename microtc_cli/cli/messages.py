@@ -1,6 +1,8 @@
 """Showing the library's warnings and errors on a terminal."""
 
+import io
 import logging
+import sys
 from collections import defaultdict
 
 import click
@@ -14,6 +16,13 @@ def for_terminal(message: str) -> str:
     """Spell a message's options for the command line, and escape whatever steers a terminal."""
     lines = Message(message).for_command_line().split("\n")
     return "\n".join(printable(line) for line in lines)
+
+
+def escape_unencodable_output() -> None:
+    """Print a backslash escape for each character that the terminal's encoding lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def print_log_messages(context: click.Context) -> None:
