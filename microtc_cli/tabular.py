@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +24,16 @@ _UNPRINTABLE = [
 _BACKSLASH_ESCAPES = {code: ascii(chr(code)).strip("'") for code in _UNPRINTABLE}
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet may run a cell that starts so
+
+# Cells that start like a formula, and have nothing to compute.
+_NO_FORMULA = re.compile(
+    r"""
+      [-+] (?: \d+ [.,]? \d* | [.,] \d+ ) (?: [eE] [-+]? \d+ )?     # a number
+    | [-+]+                                                         # a label such as `-` or `++`
+    | @ [\w.@-]*                                                    # `@ann` or `@ann@host.example`
+    """,
+    re.VERBOSE,
+)
 
 _LATEX_ESCAPES = {
     **{char: "\\" + char for char in "&%$#_{}"},
@@ -82,6 +93,12 @@ def span(interval: tuple[float, float] | None) -> str | None:
         return None
     low, high = interval
     return f"{low:.4f}-{high:.4f}"
+
+
+def is_formula(cell: str) -> bool:
+    """Tell whether a spreadsheet would compute something from a cell, even after trimming it."""
+    text = cell.strip()
+    return text.startswith(_FORMULA_STARTS) and not _NO_FORMULA.fullmatch(text)
 
 
 def spreadsheet_text(cell: str) -> str:

@@ -203,7 +203,7 @@ def test_files_without_a_language_take_the_models_only_one(model):
 
 
 def test_a_submission_keeps_the_inputs_heading_ids_and_order(model):
-    ids = ["=z", " b ", "@a", "007"]  # not to be escaped, stripped, sorted or read as numbers
+    ids = ["-1", " b ", "@a", "007"]  # not to be escaped, stripped, sorted or read as numbers
     input_rows = [[tweet_id, "tea"] for tweet_id in ids]
     table = as_csv([["Tweet ID", "text"], *input_rows], quoting=csv.QUOTE_ALL)
     Path("in").mkdir()

@@ -13,6 +13,7 @@ from microtc_cli.formats.pan.answers import RunFolder
 from microtc_cli.formats.runs import (
     check_table_name,
     earlier_output_test,
+    earlier_run_test,
     submission_header,
     write_run,
 )
@@ -51,7 +52,8 @@ class Predictions(RunTable):
             submission: Write only the ids and the answers, as shared tasks ask.
 
         Raises:
-            ValueError: If the path holds another kind of file, or the authors' own files. Also if
+            ValueError: If the path holds another kind of file, or the authors' own files, or if
+                a submission in CSV or TSV would have a cell that a spreadsheet runs. Also if
                 an id cannot be a file's name, and then all other answers have been written.
         """
         path = Path(path)
@@ -69,6 +71,7 @@ def check_run_outputs(
     manifest: Manifest,
     edition: Edition,
     *,
+    submission: bool = False,
     other_inputs: Collection[Path] = (),
     scores_path: Path | None = None,
     shares_path: Path | None = None,
@@ -80,6 +83,7 @@ def check_run_outputs(
         sources: The corpora to be answered, whose files must not be overwritten.
         manifest: The model's manifest.
         edition: The edition that the answers will follow.
+        submission: Whether only the ids and the answers will be written.
         other_inputs: Other files that must not be overwritten, such as the model's.
         scores_path: The table for each class's score, if one is wanted.
         shares_path: The table for the share estimates, if one is wanted.
@@ -89,7 +93,8 @@ def check_run_outputs(
 
     learned = {trait for _, trait in manifest.entries}
     traits = [trait for trait in edition.names if trait in learned]
-    is_run = earlier_output_test([], submission_header(sources[0].layout, traits))
+    header = submission_header(sources[0].layout, traits, is_pooled=len(sources) > 1)
+    is_run = earlier_run_test(header if submission else None)
     outputs = [
         (run_path if is_table(run_path) else None, is_run),
         (scores_path, earlier_output_test(SCORE_COLUMNS)),

@@ -76,6 +76,7 @@ def predict(
         sources,
         profiler.manifest,
         EDITIONS.get(read_options.edition or "", profiler.manifest.edition),
+        submission=submission,
         other_inputs=[model_file(model)],
         scores_path=scores,
         shares_path=shares,

@@ -6,7 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from microtc_cli.data import CORPUS, NO_LANGUAGE, PLACE, SAME_PERSON, Dataset, Label, concatenate
+from microtc_cli.data import (
+    CORPUS,
+    NO_LANGUAGE,
+    PLACE,
+    POOLED_FROM,
+    SAME_PERSON,
+    WRITTEN_ID,
+    Dataset,
+    Label,
+    concatenate,
+)
 from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, plain_label
 from microtc_cli.errors import Option, UsageError
 
@@ -58,10 +68,13 @@ def pool(corpora: Sequence[Dataset], names: Sequence[str]) -> Dataset:
             columns[name] = _unify_classes(columns[name])
     columns.pop(PLACE, None)  # the rows of several tables have no common order
     columns[CORPUS] = corpus_of_author
+    columns[POOLED_FROM] = corpus_of_author
     columns[SAME_PERSON] = _plain_ids(corpora)
+    ids = _distinct_ids(corpora, names)
+    columns[WRITTEN_ID] = _written_ids(data, ids)
     return replace(
         data,
-        ids=_distinct_ids(corpora, names),
+        ids=ids,
         langs=_fill_in_language(data.langs),
         labels=labels,
         columns=columns,
@@ -86,6 +99,17 @@ def _distinct_ids(corpora: Sequence[Dataset], names: Sequence[str]) -> list[str]
             is_shared = n_corpora_with_id[author_id] > 1
             ids.append(f"{name}/{author_id}" if is_shared else author_id)
     return ids
+
+
+def _written_ids(data: Dataset, distinct_ids: Sequence[str]) -> list[str]:
+    """Spell each id as its table did, unless it needs its corpus's name or came from no table."""
+    written_ids = data.columns.get(WRITTEN_ID, data.ids)
+    return [
+        written_id if written_id and distinct_id == plain_id else distinct_id
+        for plain_id, written_id, distinct_id in zip(
+            data.ids, written_ids, distinct_ids, strict=True
+        )
+    ]
 
 
 def _plain_ids(corpora: Sequence[Dataset]) -> list[str | None]:

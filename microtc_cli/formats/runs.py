@@ -4,13 +4,14 @@ import csv
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import PLACE, WRITTEN_ID, Layout, clean_label, number
+from microtc_cli.data import PLACE, POOLED_FROM, WRITTEN_ID, Layout, clean_label, number
 from microtc_cli.editions import TRAITS
 from microtc_cli.errors import DataError, Option, Problem, UsageError, warn
 from microtc_cli.files import check_outputs, first_bytes, is_utf8, replacing_text
@@ -23,7 +24,7 @@ from microtc_cli.formats.pan.answers import RunFolder, read_answers
 from microtc_cli.formats.places import follow_links
 from microtc_cli.formats.tables import DELIMITED, JSON, RawTable, is_table, open_table, suffix
 from microtc_cli.run_table import PROBABILITY, RunTable
-from microtc_cli.tabular import from_spreadsheet_text, number_text, spreadsheet_text
+from microtc_cli.tabular import from_spreadsheet_text, is_formula, number_text, spreadsheet_text
 
 # The first headings of every run table that microtc writes.
 _RUN_HEADINGS = ["id", "lang", "posts"]
@@ -58,6 +59,19 @@ def earlier_output_test(*headers: Sequence[str]) -> Callable[[Path], bool]:
     return is_earlier_output
 
 
+def earlier_run_test(submission_headings: Sequence[str] | None) -> Callable[[Path], bool]:
+    """Make the test of whether a run may overwrite a file.
+
+    A file of true labels looks just like a submission, so only a submission may replace one.
+
+    Args:
+        submission_headings: The header of the submission to be written. None for a whole run.
+    """
+    if submission_headings is None:
+        return earlier_output_test([])
+    return earlier_output_test([], submission_headings)
+
+
 def run_path(output: Path, table: Path | None, submission: bool) -> Path:
     """Decide where a run goes: to `output` itself, or to a table in that folder.
 
@@ -77,10 +91,12 @@ def run_path(output: Path, table: Path | None, submission: bool) -> Path:
     return output / f"predictions{extension}"
 
 
-def submission_header(layout: Layout, traits: Iterable[str]) -> list[str]:
-    """List a submission's headings: the input's heading for ids, if it had ids, and the traits."""
-    is_table_without_ids = layout.text and not layout.id
-    if is_table_without_ids:
+def submission_header(layout: Layout, traits: Iterable[str], *, is_pooled: bool) -> list[str]:
+    """List a submission's headings: the input's heading for ids, if it had ids, and the traits.
+
+    The answers for pooled corpora always have ids, since a row's place does not tell its corpus.
+    """
+    if layout.numbers_rows and not is_pooled:
         return list(traits)
     return [layout.id or "id", *traits]
 
@@ -106,8 +122,8 @@ def write_run(path: Path, run: RunTable, submission: bool = False) -> list[Probl
         langs = {str(lang) for lang in run.langs}
         return RunFolder(path, run.edition, langs).write(run)
 
-    header = submission_header(run.layout, run.labels)
-    check_outputs([(path, earlier_output_test([], header))])
+    header = submission_header(run.layout, run.labels, is_pooled=POOLED_FROM in run.columns)
+    check_outputs([(path, earlier_run_test(header if submission else None))])
     if submission:
         _write_submission(path, run, header)
     elif len(run):
@@ -183,9 +199,21 @@ def _write_submission(path: Path, run: RunTable, header: Sequence[str]) -> None:
     has_ids = len(header) > len(columns)
     if has_ids:
         columns.insert(0, run.columns.get(WRITTEN_ID, run.ids))
+    if suffix(path) not in JSON:
+        _refuse_formulas(path, chain(header, *columns))
     order = np.argsort(run.columns[PLACE]) if PLACE in run.columns else range(len(run))
     rows = ([column[row] for column in columns] for row in order)
     write_table(path, header, rows, as_given=True)
+
+
+def _refuse_formulas(path: Path, cells: Iterable[Any]) -> None:
+    """Fail if a spreadsheet would run a cell of a submission, which must not be escaped."""
+    for cell in cells:
+        if isinstance(cell, str) and is_formula(cell):
+            raise DataError(
+                f"{path} was not written: a spreadsheet would run {cell[:100]!r} as a formula, "
+                "and a submission keeps ids and labels unchanged. Name a .jsonl file instead."
+            )
 
 
 def _write_json_lines(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
