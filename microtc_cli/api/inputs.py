@@ -76,7 +76,8 @@ def read(
     Raises:
         FileNotFoundError: If a path does not exist.
         TypeError: If `path` is neither a path nor a data frame.
-        ValueError: If the corpus has faults, or does not fit the options.
+        ValueError: If the corpus has faults, or does not fit the options. Also if each row would
+            be an author, while another column seems to say who wrote it.
     """
     options = ReadOptions(
         id=id,

@@ -10,6 +10,7 @@ to one of the three functions in `corpus`. They are built from these parts:
     tables, delimited, nested   the rows of any kind of table
     columns, column_choice      which column holds the ids, the posts and the labels
     rows                        from a table's rows to its authors
+    hidden_authors              whether those rows are only the posts of fewer people
     folders, author_files, pan  from a folder's files to its authors
     places                      where a truth file lies, however a path is spelled
     truth                       from a truth file or a table to a label table

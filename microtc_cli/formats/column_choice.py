@@ -1,6 +1,5 @@
 """Which of a table's remaining columns are traits, and which are read beside them."""
 
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,18 +8,9 @@ from microtc_cli.data import clean_label
 from microtc_cli.editions import TRAIT_NAMES, is_trait_name
 from microtc_cli.errors import DataError, Option, abridged
 from microtc_cli.formats.columns import ColumnSample, TableColumns
-from microtc_cli.formats.headings import ANY_TEXT, BOOKKEEPING, MISSING, heading_key
+from microtc_cli.formats.headings import BOOKKEEPING, MISSING, heading_key
+from microtc_cli.formats.hidden_authors import WatchedColumn, columns_to_watch
 from microtc_cli.formats.options import ReadOptions
-
-# Ids that are nearly all different number the rows. The margin allows for a few repeated posts.
-_UNIQUE_ID_SHARE = 0.98
-
-# A column may name the authors if it has more values than a trait would...
-_LEAST_AUTHORS = 10
-_LEAST_AUTHORS_PER_CLASS = 2
-# ...and if they repeat too often for that to be chance.
-_LEAST_REPEATS = 20
-_ROWS_PER_REPEAT = 20
 
 
 @dataclass(frozen=True)
@@ -53,11 +43,13 @@ class ColumnChoice(NamedTuple):
         traits: The columns of labels.
         others: The columns that are read beside them.
         traits_are_unchosen: Whether all columns became traits because nobody chose among them.
+        watched: The columns that may turn out to say who wrote each row.
     """
 
     traits: list[str]
     others: list[str]
     traits_are_unchosen: bool = False
+    watched: Sequence[WatchedColumn] = ()
 
 
 def choose_columns(
@@ -72,7 +64,7 @@ def choose_columns(
         is_for_pan: Whether the table is the truth of authors or answers in PAN's XML.
 
     Raises:
-        DataError: If it is unclear which column has the labels, or who the authors are.
+        DataError: If it is unclear which column has the labels.
     """
     sample = columns.sample(columns.others)
     candidates = _candidates(columns, sample, request)
@@ -80,22 +72,31 @@ def choose_columns(
         columns, candidates, options, request, is_for_pan=is_for_pan
     )
 
-    user_named_the_authors = options.id or options.no_id
+    watched = []
     is_corpus = columns.text_position is not None and not request.is_for_scoring
-    if is_corpus and not user_named_the_authors:
-        _check_rows_are_authors(columns, sample, traits, request.other_columns)
+    if is_corpus and not options.names_the_authors:
+        known_traits = options.named_traits if traits_are_unchosen else traits
+        watched = columns_to_watch(columns, sample, known_traits, request.other_columns)
 
     wanted = candidates if request.every_column else request.other_columns
     others = [name for name in wanted if name in columns.others and name not in traits]
-    return ColumnChoice(traits, others, traits_are_unchosen)
+    return ColumnChoice(traits, others, traits_are_unchosen, watched)
 
 
-def choose_columns_without_labels(columns: TableColumns, request: LabelRequest) -> ColumnChoice:
+def choose_columns_without_labels(
+    columns: TableColumns, options: ReadOptions, request: LabelRequest
+) -> ColumnChoice:
     """Choose the columns to read from a table whose labels are in another file."""
+    if not columns.others:
+        return ColumnChoice([], [])
+    sample = columns.sample(columns.others)
+    others = [name for name in request.other_columns if name in columns.others]
     if request.every_column:
-        sample = columns.sample(columns.others)
-        return ColumnChoice([], _candidates(columns, sample, request))
-    return ColumnChoice([], [name for name in request.other_columns if name in columns.others])
+        others = _candidates(columns, sample, request)
+    if options.names_the_authors:
+        return ColumnChoice([], others)
+    watched = columns_to_watch(columns, sample, options.named_traits, request.other_columns)
+    return ColumnChoice([], others, watched=watched)
 
 
 def only_trait(table_name: str, candidates: Iterable[str], other_columns: Collection[str]) -> str:
@@ -181,55 +182,3 @@ def _choose_traits(
     if has_only_pan_traits:
         return _unclaimed(candidates, request.other_columns), False
     return [only_trait(columns.table.name, candidates, request.other_columns)], False
-
-
-def _check_rows_are_authors(
-    columns: TableColumns,
-    sample: ColumnSample,
-    traits: Sequence[str],
-    other_columns: Collection[str],
-) -> None:
-    """Ask who the author is, if each row would be one while another column looks like people.
-
-    Otherwise the posts of one person would lie in several cross-validation folds, and the
-    expected accuracy would be far too high.
-    """
-    label_columns = [sample.cells[name] for name in traits if name in sample.cells]
-    each_row_is_an_author = len(set(sample.ids)) >= _UNIQUE_ID_SHARE * len(sample.ids)
-    if not label_columns or not each_row_is_an_author:
-        return
-
-    suspects = []
-    for name, cells in sample.cells.items():
-        has_a_purpose = name in traits or name in other_columns or heading_key(name) in ANY_TEXT
-        if not has_a_purpose and _looks_like_authors(cells, label_columns):
-            position = columns.others[name][0]
-            suspects.append(columns.table.headings[position])
-    if not suspects:
-        return
-
-    parts: list[str | Option] = [
-        f"{columns.table.name}: each row would be an author, but {abridged(suspects)} repeats, "
-        "and never with another label. If that is the author, use ",
-        Option("id", suspects[0]),
-        ". If each row is one, use ",
-        Option("no_id", value=True),
-    ]
-    if columns.layout.id:
-        parts += [", or ", Option("id", columns.layout.id), " to keep those ids"]
-    raise DataError(*parts, ".")
-
-
-def _looks_like_authors(cells: Sequence[str], label_columns: Sequence[Sequence[str]]) -> bool:
-    """Tell whether a column has many values that repeat, each always with the same labels."""
-    labels_by_row = list(zip(*label_columns, strict=True))
-    n_classes = len(set(labels_by_row))
-    rows = zip(cells, labels_by_row, strict=True)
-    uses = Counter(cell for cell, labels in rows if cell and any(labels))
-    n_repeats = uses.total() - len(uses)
-
-    has_many_values = len(uses) >= max(_LEAST_AUTHORS, _LEAST_AUTHORS_PER_CLASS * n_classes)
-    repeats_often = n_repeats >= max(_LEAST_REPEATS, len(cells) / _ROWS_PER_REPEAT)
-    if n_classes < 2 or not has_many_values or not repeats_often:
-        return False
-    return all(is_constant(cells, labels) for labels in label_columns)

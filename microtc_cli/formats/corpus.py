@@ -27,6 +27,7 @@ from microtc_cli.formats.column_choice import (
     choose_columns_without_labels,
 )
 from microtc_cli.formats.headings import trait_name
+from microtc_cli.formats.hidden_authors import check_rows_are_authors
 from microtc_cli.formats.labels import LabelTable, parse_other_columns
 from microtc_cli.formats.pan.authors import Author
 from microtc_cli.formats.places import find_truth_files, real_path, truth_file_language
@@ -143,7 +144,7 @@ def _read_table_corpus(source: TableSource, request: LabelRequest) -> Dataset:
     """Read a table of posts, whose labels are in its own columns or in a truth file."""
     options = source.options
     if source.truth_file:
-        choice = choose_columns_without_labels(source.columns, request)
+        choice = choose_columns_without_labels(source.columns, options, request)
     else:
         choice = choose_columns(source.columns, options, request, is_for_pan=False)
     authors, label_table = read_authors_and_labels(
@@ -167,7 +168,9 @@ def _read_table_corpus(source: TableSource, request: LabelRequest) -> Dataset:
         layout=source.layout,
         name=source.name,
     )
-    return add_labels(data, source, [truth], is_for_pan=False)
+    data = add_labels(data, source, [truth], is_for_pan=False)
+    check_rows_are_authors(data, authors.watcher, has_truth_file=bool(source.truth_file))
+    return data
 
 
 def _read_folder_corpus(source: FolderSource, request: LabelRequest) -> Dataset:

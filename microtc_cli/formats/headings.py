@@ -36,6 +36,17 @@ TEXTS = [_POST_KEYS, _NESTED_POST_KEYS, {"status"}]
 ANY_ID = {key for group in IDS for key in group}
 ANY_TEXT = {key for group in TEXTS for key in group}
 
+# Words in the heading of a column that may name people, and of one that does not. They are too
+# vague to choose the ids by, and only decide whether the user is asked who the author is.
+PERSON_WORDS = AUTHOR_KEYS | _keys(
+    "writer poster sender creator owner person member blogger reviewer commenter contributor "
+    "respondent student patient customer nick nickname login who by from autor auteur usuario"
+)
+SUBJECT_WORDS = _keys(
+    "topic subtopic theme category subcategory class subclass label genre source lang language "
+    "date time timestamp day week month year"
+)
+
 # What R, pandas, Excel and databases write in place of a missing label, in lower case.
 MISSING = ("na", "n/a", "#n/a", "nan", "<na>", "null")
 

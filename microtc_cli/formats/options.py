@@ -84,6 +84,11 @@ class ReadOptions:
             raise _contradiction("edition", "columns", "name the truth's columns")
 
     @property
+    def names_the_authors(self) -> bool:
+        """Whether the user has said which column has the ids, or that each row is an author."""
+        return bool(self.id) or self.no_id
+
+    @property
     def only_lang(self) -> str | None:
         """The language of posts that do not say theirs, if exactly one was chosen."""
         return self.lang[0] if len(self.lang) == 1 else None

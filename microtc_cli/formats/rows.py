@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from microtc_cli.errors import DataError, Option, abridged, warn
 from microtc_cli.formats.columns import TableColumns, no_rows
 from microtc_cli.formats.headings import clean_id
+from microtc_cli.formats.hidden_authors import ColumnWatcher, WatchedColumn
 from microtc_cli.formats.markup import visible_text
 
 # In characters. An author with more is most likely a wrong column of ids.
@@ -48,18 +49,21 @@ class TableAuthors(NamedTuple):
         written_ids: Those ids as the table spells them.
         texts: Each author's posts. It can be run through once, and frees the posts as it goes.
         first_lines: Each distinct row of the wanted columns, with the line that first has it.
+        watcher: What the watched columns hold.
     """
 
     ids: list[str]
     written_ids: list[str]
     texts: Iterator[list[str]]
     first_lines: dict[DistinctRow, int]
+    watcher: ColumnWatcher
 
 
 def group_rows(
     columns: TableColumns,
     wanted_columns: Sequence[str] = (),
     *,
+    watched: Sequence[WatchedColumn] = (),
     with_posts: bool = True,
     spill_to_disk: bool = False,
 ) -> TableAuthors:
@@ -68,11 +72,15 @@ def group_rows(
     Args:
         columns: The table.
         wanted_columns: The names of the columns to read beside the ids and the posts.
+        watched: Columns that may say who wrote each row. They are noted along with the posts.
         with_posts: Whether to read the posts.
         spill_to_disk: Whether to keep memory bounded, by moving posts to temporary files.
     """
     text_position = columns.text_position if with_posts else None
     positions = [columns.id_position, text_position, *map(columns.position, wanted_columns)]
+    end_of_wanted = len(positions)
+    positions += [columns.others[column.name][0] for column in watched]
+    watcher = ColumnWatcher(watched)
     register = _AuthorRegister(columns)
     buffer = _PostBuffer()
     first_lines: dict[DistinctRow, int] = {}
@@ -96,7 +104,7 @@ def group_rows(
 
         if wanted_columns:
             try:
-                first_lines.setdefault((register.ids[author], tuple(cells[2:])), line)
+                first_lines.setdefault((register.ids[author], tuple(cells[2:end_of_wanted])), line)
             except TypeError:  # a list or a dict cannot be hashed
                 raise _nested_label(columns, line) from None
         if not with_posts:
@@ -107,6 +115,10 @@ def group_rows(
             posts = held_posts[author] = []
             if author == len(author_sizes):
                 author_sizes.append(0)
+                if watched:
+                    watcher.add(cells)
+        elif watched:
+            watcher.n_further_rows += 1
         text = cells[1]
         if type(text) is str and not separator:
             posts.append(visible_text(text))
@@ -127,7 +139,7 @@ def group_rows(
     register.warn_of_rows_left_out()
     if not register.ids:
         raise no_rows(columns.table)
-    return TableAuthors(register.ids, register.written_ids, buffer.drain(), first_lines)
+    return TableAuthors(register.ids, register.written_ids, buffer.drain(), first_lines, watcher)
 
 
 class _AuthorRegister:

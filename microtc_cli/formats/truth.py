@@ -46,7 +46,8 @@ def read_authors_and_labels(
 ) -> tuple[TableAuthors, LabelTable]:
     """Read a table's authors, and their cells in the chosen columns."""
     names = [*choice.traits, *choice.others]
-    authors = group_rows(columns, names, with_posts=with_posts)
+    watched = choice.watched if with_posts else ()
+    authors = group_rows(columns, names, watched=watched, with_posts=with_posts)
     ids = [author_id for author_id, _ in authors.first_lines]
     lines = list(authors.first_lines.values())
     cells = {
