@@ -39,7 +39,7 @@ _UNIQUE_ID_SHARE_AT_START = 0.5
 
 # Each watched column takes 8 bytes a row and a little time, and an export may have hundreds.
 _MOST_WATCHED_COLUMNS = 10
-_ROWS_PER_BATCH = 1024
+ROWS_PER_BATCH = 256  # few enough that their cells are still in the processor's cache
 
 # A finer class, such as a review's stars, also never has two labels. So a column needs more values
 # than a trait would have, unless its heading or its values speak of people.
@@ -107,7 +107,7 @@ def columns_to_watch(
         values = set(cells).difference(_NOBODY, [""])
         if _describes_posts(heading, values):
             continue
-        codes = _cell_codes(cells)
+        codes = _without_nobody(_hashes(cells))
         if all(_never_has_two_labels(codes, label_codes) for label_codes in labels):
             has_handles = bool(values) and all(map(_HANDLE.fullmatch, values))
             watched.append(WatchedColumn(name, heading, has_handles))
@@ -120,6 +120,8 @@ class ColumnWatcher:
 
     Attributes:
         columns: The watched columns.
+        pending_rows: The first rows of the latest authors, which end with the watched cells. The
+            reader adds to them, and calls `encode_pending_rows` after each `ROWS_PER_BATCH`.
         n_further_rows: The number of rows that were not the first of their author.
     """
 
@@ -127,26 +129,23 @@ class ColumnWatcher:
         """Start without any row."""
         self.columns = columns
         self.n_further_rows = 0
-        self._pending_rows: list[Sequence[Any]] = []
+        self.pending_rows: list[Sequence[Any]] = []
         self._batches: dict[WatchedColumn, list[Codes]] = {column: [] for column in columns}
-
-    def add(self, row: Sequence[Any]) -> None:
-        """Note the first row of the next author. It ends with the cells of the watched columns."""
-        self._pending_rows.append(row)
-        if len(self._pending_rows) == _ROWS_PER_BATCH:
-            self._encode_pending_rows()
 
     def codes(self) -> dict[WatchedColumn, Codes]:
         """Return each column's codes, as an array of shape (authors,)."""
-        self._encode_pending_rows()
-        return {column: np.concatenate(batches) for column, batches in self._batches.items()}
+        self.encode_pending_rows()
+        return {
+            column: _without_nobody(np.concatenate(batches))
+            for column, batches in self._batches.items()
+        }
 
-    def _encode_pending_rows(self) -> None:
+    def encode_pending_rows(self) -> None:
         """Replace the rows that are held by the codes of their watched cells."""
         for position, batches in enumerate(self._batches.values(), start=-len(self.columns)):
-            cells = list(map(itemgetter(position), self._pending_rows))
-            batches.append(_cell_codes(cells))
-        self._pending_rows.clear()
+            cells = list(map(itemgetter(position), self.pending_rows))
+            batches.append(_hashes(cells))
+        self.pending_rows.clear()
 
 
 def check_rows_are_authors(data: Dataset, watcher: ColumnWatcher, *, has_truth_file: bool) -> None:
@@ -161,7 +160,9 @@ def check_rows_are_authors(data: Dataset, watcher: ColumnWatcher, *, has_truth_f
     if not watcher.columns or len(data) < _UNIQUE_ID_SHARE * n_rows:
         return
     codes_by_column = {
-        column: codes for column, codes in watcher.codes().items() if _repeats_often(codes)
+        column: codes
+        for column, codes in watcher.codes().items()
+        if _passes_quick_look(column, codes, data) and _repeats_often(codes)
     }
     if not codes_by_column:
         return
@@ -195,14 +196,17 @@ def _describes_posts(heading: str, values: Collection[str]) -> bool:
     return _has_word(heading, SUBJECT_WORDS) and not _has_word(heading, PERSON_WORDS)
 
 
-def _cell_codes(cells: Sequence[Any]) -> Codes:
-    """Hash the cells of a column. An empty text has the hash 0, and so has one for nobody."""
+def _hashes(cells: Sequence[Any]) -> Codes:
+    """Hash the cells of a column. An empty text has the hash 0."""
     try:
-        codes = np.fromiter(map(hash, cells), np.int64, len(cells))
+        return np.fromiter(map(hash, cells), np.int64, len(cells))
     except TypeError:  # a list or a dict cannot be hashed
-        return _cell_codes([str(cell) for cell in cells])
-    codes[np.isin(codes, [hash(cell) for cell in _NOBODY])] = 0
-    return codes
+        return _hashes([str(cell) for cell in cells])
+
+
+def _without_nobody(hashes: Codes) -> Codes:
+    """Give the cells that name nobody the code of a blank."""
+    return np.where(np.isin(hashes, _hashes(_NOBODY)), 0, hashes)
 
 
 def _label_codes(labels: Sequence[Hashable]) -> Codes:
@@ -226,7 +230,18 @@ def _count_distinct(codes: Codes) -> int:
     """Count the different codes. Sorting them is quicker than `np.unique`."""
     if not len(codes):
         return 0
-    return 1 + int(np.count_nonzero(np.diff(np.sort(codes))))
+    in_order = np.sort(codes)
+    return 1 + int(np.count_nonzero(in_order[1:] != in_order[:-1]))
+
+
+def _passes_quick_look(column: WatchedColumn, codes: Codes, data: Dataset) -> bool:
+    """Tell whether some rows, spread over the table, give each value one label of some trait."""
+    step = 1 + len(codes) // _ROWS_OF_QUICK_LOOK
+    return any(
+        _never_has_two_labels(codes[::step], _label_codes(labels[::step]))
+        for trait, labels in data.labels.items()
+        if trait != column.name
+    )
 
 
 def _repeats_often(codes: Codes) -> bool:
@@ -259,10 +274,8 @@ def _is_suspect(
     has_author_ids = heading_key(data.layout.id or "") in AUTHOR_KEYS | NESTED_AUTHOR_KEYS
     if has_author_ids and not column.is_headed_as_people:
         return False
-    step = 1 + len(codes) // _ROWS_OF_QUICK_LOOK
     return any(
-        _never_has_two_labels(codes[::step], label_codes[::step])
-        and _never_has_two_labels(codes, label_codes)
+        _never_has_two_labels(codes, label_codes)
         and _looks_like_authors(column, codes, label_codes)
         for trait, label_codes in labels.items()
         if trait not in (column.name, "lang")
