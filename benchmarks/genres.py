@@ -4,24 +4,29 @@ Each check trains the default config on one corpus, predicts another, and prints
 
 adapting: three tasks with a shift between training and test, and four without.
     The scores are without adapting, with it in `predict`, in `train`, and in both. Adapting should
-    gain with a shift, and cost little without. "time to train" is that of `train --adapt` as a
+    gain with a shift, and cost little without. "too sure" is the mean probability less the
+    accuracy, before and after `train --adapt`, and "time to train" is that of `train --adapt` as a
     multiple of the ordinary time.
 
+drift: the drift correction, on the runs of drift_runs.py, each with three mixes of the classes.
+    The first table has the mean log-loss and the mean gap between probability and accuracy, without
+    and with the correction. It should add little on innocent runs, and save much in another genre.
+    It also says how often a share estimate was given, and how far off the given ones were.
+    The second table has single runs with their own mix, where the gap has its sign.
+
 pairs: English gender, on the suite's pairs of tweets, blogs and reviews.
-    noticed           1 if the drift detector fired, as it should
+    noticed           1 if the run counts as shifted, as it should
     mean probability  that of the answers, which should be close to the accuracy
-    prior estimate    the accuracy with prior="estimate"
     adapted           the accuracy with adapt=True
-    interval misses   1 if the first class's true share is outside its 95% interval
 
 noticing: a model of English tweets meets 100 random samples of each kind of run.
     "noticed" counts the samples in which the drift detector fired. It should be near 100 for other
-    genres and languages, and near 0 for parts of the model's own corpus. The last column is the
-    share of the authors who were taken to write another language.
+    genres and languages, and near 0 for parts of the model's own corpus. "lowered by" is the mean
+    size of the drift correction, and the last column is the share of authors taken for foreign.
 """
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
@@ -38,6 +43,7 @@ from authors import (
     load_texts,
 )
 from checks import run_checks
+from drift_runs import families, mixes
 from metrics import METRICS
 from tasks import TARGETS_BY_SOURCE_GENRE, load_source_genre
 
@@ -56,6 +62,86 @@ def train_default(authors: Authors) -> Profiler:
 def score_run(run: Predictions, test: Authors, metric: str = "accuracy") -> float:
     """Score a run's answers against the labels of its authors."""
     return METRICS[metric](test.labels, run.labels[TRAIT].tolist())
+
+
+def overconfidence(run: Predictions, test: Authors) -> float:
+    """Return the answers' mean probability less their accuracy."""
+    return float(run.probabilities[TRAIT].mean()) - score_run(run, test)
+
+
+def log_loss(run: Predictions, test: Authors) -> float:
+    """Return the mean log-loss of the authors whose class the model knows."""
+    [scores] = run.scores
+    column_of = {label: column for column, label in enumerate(scores.classes)}
+    rows = [row for row, label in enumerate(test.labels) if label in column_of]
+    columns = [column_of[test.labels[row]] for row in rows]
+    return float(-np.log(np.asarray(scores.probabilities)[rows, columns]).mean())
+
+
+def share_error(run: Predictions, test: Authors) -> float | None:
+    """Return the largest error of any class's share estimate, or None if they are left blank."""
+    errors = [
+        abs(estimate.share - test.labels.count(estimate.label) / test.size)
+        for estimate in run.shares
+        if estimate.share is not None
+    ]
+    return max(errors, default=None)
+
+
+class DriftFigures(NamedTuple):
+    """How the correction fares on one run."""
+
+    loss_without: float
+    loss_with: float
+    gap_without: float
+    gap_with: float
+    share_error: float | None
+
+
+def drift_figures(model: Profiler, test: Authors) -> DriftFigures:
+    """Predict a run without and with the correction."""
+    plain = model.predict(test.to_dataset(), no_drift_check=True)
+    corrected = model.predict(test.to_dataset(), shares=True)
+    return DriftFigures(
+        loss_without=log_loss(plain, test),
+        loss_with=log_loss(corrected, test),
+        gap_without=overconfidence(plain, test),
+        gap_with=overconfidence(corrected, test),
+        share_error=share_error(corrected, test),
+    )
+
+
+def drift_summary(kind: str, runs: list[DriftFigures]) -> list[object]:
+    """Average the figures of one kind of run."""
+    errors = [run.share_error for run in runs if run.share_error is not None]
+    return [
+        kind,
+        len(runs),
+        fmean(run.loss_without for run in runs),
+        fmean(run.loss_with for run in runs),
+        fmean(abs(run.gap_without) for run in runs),
+        fmean(abs(run.gap_with) for run in runs),
+        len(errors),
+        max(errors, default=None),
+    ]
+
+
+def check_drift(corpora: Path) -> str:
+    """Tabulate the correction by the kind of run, and for single runs."""
+    by_kind: dict[str, list[DriftFigures]] = defaultdict(list)
+    single_runs = []
+    for family in families(corpora):
+        model = train_default(family.train)
+        for run in family.runs:
+            figures = [drift_figures(model, authors) for _, authors in mixes(run.authors)]
+            by_kind[run.kind] += figures
+            single_runs.append([family.name, run.name, *figures[0]])
+
+    figure_names = ["log-loss without", "with", "gap without", "with"]
+    summary_header = ["kind", "runs", *figure_names, "shares given", "their worst error"]
+    summary = [drift_summary(kind, runs) for kind, runs in by_kind.items()]
+    single_header = ["model", "run", *figure_names, "error of the shares"]
+    return format_table(summary_header, summary) + "\n\n" + format_table(single_header, single_runs)
 
 
 class AdaptingTask(NamedTuple):
@@ -107,22 +193,15 @@ def adapting_row(task: AdaptingTask) -> list[object]:
         runs.append(model.predict(test_data))
         runs.append(model.predict(test_data, adapt=True, prior=task.prior))
     scores = [score_run(run, task.split.test, task.metric) for run in runs]
-    return [task.name, *scores, adapted_seconds / ordinary_seconds]
+    gaps = [overconfidence(run, task.split.test) for run in (runs[0], runs[2])]
+    return [task.name, *scores, *gaps, adapted_seconds / ordinary_seconds]
 
 
 def check_adapting(corpora: Path) -> str:
     """Tabulate what adapting gains with a shift, and what it costs without one."""
-    header = ["task", "as it is", "predict --adapt", "train --adapt", "both", "time to train"]
+    header = ["task", "as it is", "predict --adapt", "train --adapt", "both"]
+    header += ["too sure before", "after", "time to train"]
     return format_table(header, [adapting_row(task) for task in adapting_tasks(corpora)])
-
-
-def interval_misses(run: Predictions, test: Authors) -> bool:
-    """Tell whether the run gives an interval for the first class's share, and it is wrong."""
-    estimate = run.shares[0]
-    if estimate.low is None or estimate.high is None:
-        return False
-    true_share = test.labels.count(estimate.label) / test.size
-    return not estimate.low <= true_share <= estimate.high
 
 
 class PairFigures(NamedTuple):
@@ -131,25 +210,19 @@ class PairFigures(NamedTuple):
     noticed: int
     accuracy: float
     mean_probability: float
-    prior_estimate: float
     adapted: float
-    interval_misses: int
 
 
 def pair_figures(model: Profiler, test: Authors) -> PairFigures:
     """Predict the authors of another genre in each way, and score the runs."""
     test_data = test.to_dataset()
     ordinary_run = model.predict(test_data)
-    run_with_shares = model.predict(test_data, shares=True)
-    run_with_estimated_prior = model.predict(test_data, prior="estimate")
     adapted_run = model.predict(test_data, adapt=True)
     return PairFigures(
-        noticed=len(run_with_shares.shifted),
+        noticed=len(ordinary_run.shifted),
         accuracy=score_run(ordinary_run, test),
-        mean_probability=run_with_shares.probabilities[TRAIT].mean(),
-        prior_estimate=score_run(run_with_estimated_prior, test),
+        mean_probability=ordinary_run.probabilities[TRAIT].mean(),
         adapted=score_run(adapted_run, test),
-        interval_misses=int(interval_misses(run_with_shares, test)),
     )
 
 
@@ -188,7 +261,15 @@ def run_kinds(corpora: Path) -> Iterator[RunKind]:
     yield RunKind("Spanish, ten posts", spanish, n_authors=50, n_posts=10)
 
     english = load_english_gender(corpora, "pan17-70")
-    for n_authors, n_posts in [(20, 100), (50, 100), (100, 3), (50, 1), (1000, 1)]:
+    for n_authors, n_posts in [
+        (2, 100),
+        (5, 100),
+        (20, 100),
+        (50, 100),
+        (100, 3),
+        (50, 1),
+        (1000, 1),
+    ]:
         name = f"its own corpus, {n_authors} of {n_posts} post(s)"
         yield RunKind(name, english, n_authors, n_posts)
     yield RunKind("its women", english.take(english.rows_with("female")), n_authors=200)
@@ -201,23 +282,32 @@ def noticing_row(model: Profiler, kind: RunKind) -> list[object]:
     """Predict many random runs of one kind, and count what the model noticed."""
     n_noticed = 0
     foreign_counts = []
+    corrections = []
     for seed in range(N_DRAWS):
         rows = kind.population.random_rows(kind.n_authors, seed)
         sample = kind.population.take(rows).sample_posts(kind.n_posts, seed=rows[0])
         run = model.predict(sample.to_dataset())
+        plain = model.predict(sample.to_dataset(), no_drift_check=True)
+        corrections.append(plain.probabilities[TRAIT].mean() - run.probabilities[TRAIT].mean())
         n_noticed += len(run.shifted)
         foreign_counts.append(len(run.foreign))
-    return [kind.name, kind.n_authors, n_noticed, fmean(foreign_counts) / kind.n_authors]
+    foreign_share = fmean(foreign_counts) / kind.n_authors
+    return [kind.name, kind.n_authors, n_noticed, fmean(corrections), foreign_share]
 
 
 def check_noticing(corpora: Path) -> str:
     """Tabulate how often a model of English tweets notices each kind of run."""
     model = train_default(load_english_gender(corpora, "pan17-30"))
     rows = [noticing_row(model, kind) for kind in run_kinds(corpora)]
-    return format_table(["run", "authors", "noticed", "share in another language"], rows)
+    return format_table(["run", "authors", "noticed", "lowered by", "foreign"], rows)
 
 
-CHECKS = {"adapting": check_adapting, "pairs": check_pairs, "noticing": check_noticing}
+CHECKS = {
+    "drift": check_drift,
+    "adapting": check_adapting,
+    "pairs": check_pairs,
+    "noticing": check_noticing,
+}
 
 if __name__ == "__main__":
     run_checks(__doc__, CHECKS)

@@ -44,10 +44,6 @@ POPULATION_SIZE = 300
 N_HALVINGS = 100
 N_COPIED_AUTHORS = 150
 
-# The words by which the two warnings of `predict` are recognised.
-SHARES_WARNING = "answers assume"
-GENRE_WARNING = "differ clearly"
-
 
 def sample_genders(authors: Authors, n_women: int, n_men: int, seed: int) -> Authors:
     """Draw so many women and so many men."""
@@ -68,11 +64,12 @@ def measure_share(model: Profiler, population: Authors) -> ShareOutcome:
     true_share = population.labels.count("female") / population.size
     run = model.predict(population.to_dataset(), shares=True)
     women = run.shares[0]  # the classes are sorted
+    share = math.nan if women.share is None else women.share
     low = math.nan if women.low is None else women.low
     high = math.nan if women.high is None else women.high
     return ShareOutcome(
         counting_error=abs(women.answered - true_share),
-        estimate_error=abs(women.share - true_share),
+        estimate_error=abs(share - true_share),
         interval_holds=low <= true_share <= high,
         interval_width=high - low,
     )
@@ -182,11 +179,8 @@ def check_false_warnings(corpora: Path) -> str:
     }
     rows = []
     for name, authors in authors_by_name.items():
-        messages = warnings_on_halves(authors)
-        n_about_shares = sum(SHARES_WARNING in message for message in messages)
-        n_about_genre = sum(GENRE_WARNING in message for message in messages)
-        rows.append([name, n_about_shares, n_about_genre])
-    return format_table(["corpus", "warnings about shares", "about the genre"], rows)
+        rows.append([name, len(warnings_on_halves(authors))])
+    return format_table(["corpus", "warnings"], rows)
 
 
 def check_unequal_classes(corpora: Path) -> str:

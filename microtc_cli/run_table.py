@@ -72,7 +72,7 @@ class Share(NamedTuple):
     trait: str
     label: str
     answered: float
-    share: float
+    share: float | None
     low: float | None
     high: float | None
 

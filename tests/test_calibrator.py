@@ -143,11 +143,8 @@ class TestTrainingOnUnequalClasses:
         assert model.score(*test_set) == accuracy_with("--prior", "equal")
 
     @pytest.mark.usefixtures("training_output")
-    def test_predict_suggests_a_prior_unless_one_is_given(self):
-        command = ["predict", "-i", "test.csv", "-o", "run.csv"]
-        assert "--prior estimate" in run(*command).stderr
-        for prior in ("training", "equal", "estimate"):
-            assert "--prior estimate" not in run(*command, "--prior", prior).stderr
+    def test_predict_never_advises_estimating_the_prior(self):
+        assert run("predict", "-i", "test.csv", "-o", "run.csv").stderr == ""
 
     @pytest.mark.usefixtures("training_output")
     def test_predict_is_silent_on_a_run_with_the_training_shares(self):

@@ -23,17 +23,18 @@ def training_authors():
 
 
 def in_another_genre(texts):
-    """Add to every post the word w0, and two of the odd words that class b favours.
+    """Add to every post the word w0, and four words from the first third of the vocabulary.
 
-    So one word becomes far more frequent than in training, and everyone looks more like class b.
+    So many words become more frequent than in training. Three of the four are odd, as those that
+    class b favours are, so everyone also looks more like class b.
     """
     generator = random.Random(0)
 
     def extend(post):
-        """Return the post with its three new words."""
-        first = generator.randrange(1, VOCABULARY_SIZE, 2)
-        second = generator.randrange(1, VOCABULARY_SIZE, 2)
-        return f"{post} w0 w{first} w{second}"
+        """Return the post with its five new words."""
+        odd = generator.choices(range(1, VOCABULARY_SIZE // 3, 2), k=3)
+        even = generator.randrange(0, VOCABULARY_SIZE // 3, 2)
+        return " ".join([post, "w0", *(f"w{number}" for number in [*odd, even])])
 
     return [[extend(post) for post in posts] for posts in texts]
 
@@ -77,13 +78,60 @@ def accuracy(predictions, data):
 # Noticing another genre
 
 
-def test_a_shift_is_reported_once_and_leaves_the_shares_without_intervals(blogs):
+def test_the_correction_is_explained_once_with_its_words_its_size_and_the_remedies(blogs):
+    result = run(*PREDICT_BLOGS)
+
+    assert result.stderr.count("Warning") == 1
+    assert "commoner here: 'w0'" in result.stderr
+    assert re.search(r"lowered from 0\.\d\d to 0\.\d\d", result.stderr)
+    for remedy in ("--adapt", "microtc sample", "--no-drift-check"):
+        assert remedy in result.stderr
+    assert "--prior estimate" not in result.stderr
+
+
+def test_a_shift_leaves_the_shares_blank_and_says_how_to_get_them(blogs):
     result = run(*PREDICT_BLOGS, "--shares", "s.csv")
 
-    assert result.stderr.count("use --adapt") == 1
-    assert "--prior estimate" not in result.stderr
-    lower_bounds = {row["low"] for row in read_scores(Path("s.csv"))}
-    assert lower_bounds == {""}
+    for row in read_scores(Path("s.csv")):
+        assert [row["share"], row["low"], row["high"]] == ["", "", ""]
+    assert "microtc shares" in result.stderr
+
+
+def test_a_sound_run_has_its_shares_and_no_word_of_unsound_ones(blogs):
+    write_table("new.csv", *talkers({"a": 30, "b": 90}, signal=0.15, seed=3))
+
+    result = run("predict", "-i", "new.csv", "-o", "run.csv", "--shares", "s.csv")
+
+    assert float(read_scores(Path("s.csv"))[0]["share"]) == pytest.approx(0.25, abs=0.1)
+    assert result.stderr == ""
+    assert "genre" not in result.stdout
+
+
+def test_without_the_drift_check_every_author_is_answered_alone(blogs, profiler):
+    alone = MicroTC().fit(*training_authors()).predict_proba(blogs.texts).max(axis=1)
+
+    predictions = profiler.predict(blogs, no_drift_check=True)
+
+    assert predictions.probabilities["gender"] == pytest.approx(alone, abs=1e-9)
+    assert run(*PREDICT_BLOGS, "--no-drift-check").stderr == ""
+
+
+@pytest.mark.parametrize("options", [["--adapt"], ["--prior", "estimate"]])
+def test_answering_alone_cannot_go_with_an_option_that_needs_the_whole_run(blogs, options):
+    result = run(*PREDICT_BLOGS, "--no-drift-check", *options, code=2)
+    assert "needs the whole run" in result.stderr
+
+
+@pytest.mark.parametrize("n_authors", [1, 2, 19, 20, 200])
+def test_one_new_sign_off_word_changes_no_probability_at_any_size_of_run(profiler, n_authors):
+    texts, labels = talkers({"a": 150, "b": 50}, signal=0.15, seed=4)
+    signed_off = [[f"{post} w0" for post in posts] for posts in texts]
+    table = write_table("new.csv", signed_off[:n_authors], labels[:n_authors])
+
+    checked = profiler.predict(table).probabilities["gender"]
+    alone = profiler.predict(table, no_drift_check=True).probabilities["gender"]
+
+    assert checked == pytest.approx(alone, abs=0.01)
 
 
 def test_a_shift_lowers_probabilities_but_changes_no_answer(blogs, profiler):
@@ -173,6 +221,17 @@ def test_adapting_in_training_keeps_the_expected_accuracy(blogs, profiler):
     assert printed_accuracy == pytest.approx(plain_estimate["accuracy"], abs=0.011)
 
 
+def test_adapting_in_training_leaves_a_model_no_surer_than_it_was():
+    # The signal is weak, so self-training learns mostly its own mistakes.
+    labelled = write_table("t.csv", *talkers({"a": 300, "b": 300}, posts=3, signal=0.1))
+    new = read(write_table("new.csv", *talkers({"a": 150, "b": 150}, 3, signal=0.03, seed=1)))
+
+    plain = train(read(labelled), estimate=False).predict(new)
+    adapted = train(read(labelled), adapt=new, estimate=False).predict(new)
+
+    assert adapted.probabilities["gender"].mean() <= plain.probabilities["gender"].mean() + 0.001
+
+
 def test_an_older_model_has_no_drift_check_but_adapts():
     profiler = Profiler.load(ROOT / "tests/formats/2/model.microtc")
 
@@ -203,21 +262,38 @@ def test_the_style_config_ignores_words_that_few_authors_use():
 # Another language
 
 
-def test_an_author_in_another_language_gets_the_training_shares_and_a_warning():
+def test_a_foreign_author_keeps_the_answer_and_gets_a_low_probability_and_a_warning():
     estimator = MicroTC().fit(*talkers({"a": 90, "b": 30}, signal=0.3))
-    [native_posts], _ = talkers({"a": 0, "b": 1}, signal=0.9, seed=1)
-    [other_posts], _ = talkers({"a": 0, "b": 1}, signal=0.9, seed=2)
-    texts = [native_posts, in_another_language(other_posts, prefix="ww")]
+    [native_posts], _ = talkers({"a": 0, "b": 1}, signal=0.5, seed=1)
+    foreign_posts = [*native_posts[:2], *in_another_language(native_posts * 3, prefix="ww")]
+    texts = [native_posts, foreign_posts]
 
     native_probabilities, foreign_probabilities = estimator.predict_proba(texts)
 
     assert native_probabilities == pytest.approx([0, 1], abs=0.06)
-    assert foreign_probabilities == pytest.approx([0.75, 0.25], abs=0.06)
+    assert 0.5 < foreign_probabilities[1] < 0.7  # the small class, which the familiar posts give
 
     estimator.save("model.microtc")
     write_table("t.csv", texts, ["b", "b"])
     result = run("predict", "-i", "t.csv", "-o", "r.csv")
-    assert "1 author(s) seem to write in another language" in result.stderr
+    assert "1 author(s) use few of the words" in result.stderr
+    assert "spam" in result.stderr
+
+
+def test_a_small_class_in_another_language_is_learned_and_is_not_foreign():
+    def corpus(seed):
+        texts, labels = talkers({"north": 350, "south": 350}, posts=8, seed=seed)
+        abroad, _ = talkers({"abroad": 11}, posts=8, seed=seed + 10)
+        texts += [in_another_language(posts, prefix="es") for posts in abroad]
+        return read(write_table(f"{seed}.csv", texts, labels + ["abroad"] * 11))
+
+    new = corpus(seed=1)
+    predictions = train(corpus(seed=0), estimate=False).predict(new)
+
+    is_abroad = np.array(new.labels["gender"]) == "abroad"
+    assert set(predictions.labels["gender"][is_abroad]) == {"abroad"}
+    assert predictions.probabilities["gender"][is_abroad].min() > 0.8
+    assert predictions.foreign == []
 
 
 def test_a_model_with_training_authors_in_other_languages_is_saved_whole():

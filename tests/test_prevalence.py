@@ -65,11 +65,6 @@ def test_predict_writes_each_classes_share_with_its_interval():
     assert float(class_a["share"]) + float(class_b["share"]) == pytest.approx(1)
 
 
-def test_predict_says_that_shares_do_not_hold_in_another_genre():
-    result = predict_with_shares({"a": 20, "b": 180}, seed=1)
-    assert "another genre" in result.stdout
-
-
 def test_predict_says_when_a_run_is_too_small_for_shares():
     result = predict_with_shares({"a": 2, "b": 3}, seed=0)
     assert "5 author(s) are too few" in result.stderr

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,7 +101,8 @@ def _score_stream(
     n_authors = 0
     rows_by_language: dict[str, list[Indices]] = defaultdict(list)
     runs: dict[str, LanguageRun] = {}
-    for batch, scored in in_threads(_score, _batches(stream, languages), jobs, ahead=2 * jobs):
+    score = partial(_score, count_words=options.counts_words)
+    for batch, scored in in_threads(score, _batches(stream, languages), jobs, ahead=2 * jobs):
         for lang, rows in batch.rows.items():
             if lang not in runs:
                 runs[lang] = LanguageRun(lang, batch.models[lang], options)
@@ -123,12 +125,12 @@ def _batches(stream: Iterable[Dataset], languages: ModelsByLanguage) -> Iterator
         yield _Batch(data, rows, models)
 
 
-def _score(batch: _Batch) -> tuple[_Batch, dict[str, ScoredAuthors]]:
+def _score(batch: _Batch, *, count_words: bool) -> tuple[_Batch, dict[str, ScoredAuthors]]:
     """Do the long work on one batch, which depends on no other."""
     scored = {}
     for lang, rows in batch.rows.items():
         texts = [batch.data.texts[row] for row in rows]
-        scored[lang] = score_authors(texts, batch.models[lang], count_words=True)
+        scored[lang] = score_authors(texts, batch.models[lang], count_words=count_words)
     return batch, scored
 
 

@@ -33,7 +33,7 @@ class Predictions(RunTable):
         probabilities: For each trait with classes, the probability of each answer, or NaN.
         shares: Each class's estimated share of the authors, if `shares=True` was given.
         shifted: The languages whose posts are unlike those of the training.
-        foreign: The ids of authors who seem to write in another language than the model's.
+        foreign: The ids of authors who use hardly any of the training's common words.
         problems: The authors who have no answer, and why.
     """
 

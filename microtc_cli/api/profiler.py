@@ -37,7 +37,7 @@ from microtc_cli.model.modelfile import (
     model_file,
     write_model,
 )
-from microtc_cli.model.priors import AskedPrior, parse_prior
+from microtc_cli.model.priors import ESTIMATE, AskedPrior, parse_prior
 from microtc_cli.model.run import RunOptions
 from microtc_cli.reports.explanation import Explanation
 from microtc_cli.reports.model_info import describe_expectations, describe_model, model_info
@@ -109,6 +109,7 @@ class Profiler:
         prior: AskedPrior = None,
         adapt: bool = False,
         shares: bool = False,
+        no_drift_check: bool = False,
         edition: str | int | None = None,
         jobs: int = 1,
         id: str | None = None,
@@ -132,6 +133,8 @@ class Profiler:
                 model's own.
             adapt: For another genre, move the answers until they fit the shares of `prior`.
             shares: Also estimate each class's share of these authors.
+            no_drift_check: Answer for every author alone. By default the probabilities are lowered
+                if the posts as a whole are of another genre than the training's.
             edition: The year of the PAN edition whose labels the answers should have.
             jobs: The number of cores to use.
             id: The heading of the authors' ids.
@@ -151,7 +154,9 @@ class Profiler:
         """
         check_whole("jobs", jobs, 1)
         classes = {name for entry in self.manifest.entries.values() for name in entry.classes}
-        options = RunOptions(parse_prior(prior, classes, adapt=adapt), adapt, shares)
+        prior = parse_prior(prior, classes, adapt=adapt)
+        options = RunOptions(prior, adapt, shares, drift_check=not no_drift_check)
+        _check_independent_answers(options)
         self._check_has_probabilities(options)
         reading = ReadOptions(
             id=id,
@@ -346,6 +351,19 @@ class Profiler:
             explained_class = label if label in model.classes else None
             reasons_by_trait[trait] = reasons(posts, model, top, explained_class)
         return reasons_by_trait
+
+
+def _check_independent_answers(options: RunOptions) -> None:
+    """Refuse to answer each author alone, and also from the whole run."""
+    if options.drift_check or not (options.adapt or options.prior == ESTIMATE):
+        return
+    other = Option("adapt", True) if options.adapt else Option("prior", ESTIMATE)
+    raise UsageError(
+        Option("no_drift_check", True),
+        " answers for every author alone, but ",
+        other,
+        " needs the whole run. Give one of them.",
+    )
 
 
 def _check_explainable(authors: Dataset, wanted_ids: set[str]) -> None:

@@ -45,6 +45,11 @@ from microtc_cli.tabular import format_table, printable
 @click.option(
     "--adapt", is_flag=True, help="For another genre: fit the answers to the shares of --prior."
 )
+@click.option(
+    "--no-drift-check",
+    is_flag=True,
+    help="Answer for every author alone, and never lower the probabilities for another genre.",
+)
 @options.count("--jobs", 1, "Cores to use.")
 @options.reading(without=("trait", "numeric", "categorical", "keep_na", "truth"))
 def predict(
@@ -56,6 +61,7 @@ def predict(
     shares: Path | None,
     prior: str | None,
     adapt: bool,
+    no_drift_check: bool,
     jobs: int,
     read_options: ReadOptions,
 ) -> None:
@@ -86,6 +92,7 @@ def predict(
         sources,
         prior=prior,
         adapt=adapt,
+        no_drift_check=no_drift_check,
         shares=bool(shares),
         edition=read_options.edition,
         jobs=jobs,
@@ -102,10 +109,8 @@ def predict(
     if shares and run.shares:
         write_table(shares, SHARE_COLUMNS, run.shares)
         click.echo(f"\n{format_table(SHARE_COLUMNS, run.shares)}")
-        click.echo(
-            "The share is an estimate, with its 95% interval. "
-            "In another genre it is unsound, and has none."
-        )
+        if any(estimate.share is not None for estimate in run.shares):
+            click.echo("The share is an estimate, and low and high are its 95% interval.")
 
     problems = [*run.problems, *unwritten]
     if problems:

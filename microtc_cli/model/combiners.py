@@ -7,12 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from microtc_cli.arrays import Floats
+from microtc_cli.arrays import Floats, Mask
 from microtc_cli.model.config import Prior
-from microtc_cli.model.scores import ClassScores, MemberScores, log_softmax
+from microtc_cli.model.scores import ClassScores, MemberScores, from_logits, log_softmax
 
-# How far the parameters for a foreign author are moved towards those for an author without text.
-_FOREIGN_DOUBT = 0.99
+# What the scores of an author with hardly any familiar words are divided by.
+_FOREIGN_TEMPERATURE = 10.0
 
 
 @dataclass(frozen=True)
@@ -81,14 +81,12 @@ class Calibrator:
         parameters: Floats = self.parameters[lower_knots]
         upper_parameters = self.parameters.take(lower_knots + 1, axis=0, mode="clip")
         parameters += (positions - lower_knots)[:, None] * (upper_parameters - parameters)
-
-        foreign = members.foreign
-        parameters[foreign] += _FOREIGN_DOUBT * (self.parameters[0] - parameters[foreign])
         return parameters
 
     def member_weights(self, members: MemberScores) -> Floats:
         """Return each member's weight for each author, shape (n_authors, n_members)."""
-        return self._parameters_for(members)[:, : -len(self.shares)]
+        weights = self._parameters_for(members)[:, : -len(self.shares)]
+        return weights / temperatures_for(members.foreign)
 
     def combine(self, members: MemberScores) -> Floats:
         """Return log-probabilities under the training shares, shape (n_authors, n_classes)."""
@@ -106,9 +104,13 @@ class Calibrator:
     def conclude(self, combined: Floats, prior: Prior | Floats) -> ClassScores:
         """Move log-probabilities from the training shares to a prior's, by Bayes's rule."""
         shares = self.assumed_shares(prior) if isinstance(prior, Prior) else prior
-        log_probabilities = log_softmax(combined + np.log(shares / self.shares))
-        scores = log_probabilities - log_probabilities.mean(axis=1, keepdims=True)
-        return ClassScores(scores, np.exp(log_probabilities))
+        return from_logits(combined + np.log(shares / self.shares))
+
+    def softened(self, temperature: float) -> Self:
+        """Return a calibrator whose logits are these divided by a temperature."""
+        parameters = self.parameters / temperature
+        parameters[0] = self.parameters[0]  # without text, the training shares still hold
+        return replace(self, parameters=parameters, spreads=self.spreads / temperature)
 
     def redrawn(self, generator: np.random.Generator) -> Self:
         """Draw a calibrator that other training authors might as well have given."""
@@ -120,5 +122,18 @@ Combiner = Calibrator | WeightedMean
 
 
 def decide(members: MemberScores, combiner: Combiner, prior: Prior | Floats) -> ClassScores:
-    """Turn the members' scores into a model's answers."""
-    return combiner.conclude(combiner.combine(members), prior)
+    """Turn the members' scores into a model's answers, for each author alone."""
+    answers = combiner.conclude(combiner.combine(members), prior)
+    return doubt_foreign(answers, members.foreign)
+
+
+def temperatures_for(foreign: Mask) -> Floats:
+    """Return what each author's scores are divided by, shape (n_authors, 1)."""
+    return np.where(foreign, _FOREIGN_TEMPERATURE, 1.0)[:, None]
+
+
+def doubt_foreign(answers: ClassScores, foreign: Mask) -> ClassScores:
+    """Flatten the probabilities of foreign authors. The order of their classes stays the same."""
+    if not foreign.any():
+        return answers
+    return from_logits(answers.scores / temperatures_for(foreign))

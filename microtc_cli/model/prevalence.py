@@ -10,7 +10,6 @@ _MAX_EM_STEPS = 2000
 _MAX_MATCHING_STEPS = 1000
 _BOOTSTRAP_DRAWS = 300
 _MAX_BOOTSTRAP_AUTHORS = 4000
-_CLEAR_DIFFERENCE = 0.1
 
 
 def min_authors_for_shares(n_classes: int) -> int:
@@ -54,10 +53,8 @@ def estimate_prevalence(calibrator: Calibrator, members: MemberScores) -> Floats
     return fit_mixture(likelihoods, weights, one_imagined_author, calibrator.shares, 1e-6)
 
 
-def prevalence_intervals(
-    calibrator: Calibrator, members: MemberScores, shares: Floats, level: float = 0.95
-) -> Floats:
-    """Return each class's low and high end, shape (n_classes, 2), by the Bayesian bootstrap.
+def prevalence_intervals(calibrator: Calibrator, members: MemberScores, shares: Floats) -> Floats:
+    """Return each class's 95% interval, shape (n_classes, 2), by the Bayesian bootstrap.
 
     Every draw weighs the authors anew, and also draws another calibrator. Of very many authors, a
     sample stands for all. Each of its weights then varies as little as the sum of those that it
@@ -77,25 +74,8 @@ def prevalence_intervals(
         draws.append(fit_mixture(likelihoods, weights, pseudo_counts, shares, 2e-5))
 
     sample_offset = shares - estimate_prevalence(calibrator, sample)
-    quantiles = [(1 - level) / 2, (1 + level) / 2]
-    low, high = np.quantile(draws + sample_offset, quantiles, axis=0).clip(0, 1)
+    low, high = np.quantile(draws + sample_offset, [0.025, 0.975], axis=0).clip(0, 1)
     return np.stack([np.minimum(low, shares), np.maximum(high, shares)], axis=1)
-
-
-def differ_clearly(
-    calibrator: Calibrator, members: MemberScores, assumed: Floats, shares: Floats
-) -> bool:
-    """Tell whether some share is ten points from the assumed one, and not by luck."""
-    is_far = abs(shares - assumed) >= _CLEAR_DIFFERENCE
-    likelihoods = _likelihoods(calibrator, members)
-    likelihood_ratio = 2 * np.log(likelihoods @ shares / (likelihoods @ assumed)).sum()
-    freedom = len(assumed) - 1
-    far_tail_of_chi_squared = freedom + 6 + 4 * np.sqrt(2 * freedom)
-    if not is_far.any() or likelihood_ratio <= far_tail_of_chi_squared:
-        return False
-    low, high = prevalence_intervals(calibrator, members, shares, level=0.995).T
-    is_outside = (assumed < low) | (assumed > high)
-    return bool((is_far & is_outside).any())
 
 
 def match_marginals(log_probabilities: Floats, shares: Floats) -> Floats:

@@ -3,21 +3,26 @@
 A run is read a few authors at a time, and only their scores are kept.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from microtc_cli.arrays import Floats
+from microtc_cli.arrays import Floats, Mask
 from microtc_cli.data import Posts
-from microtc_cli.errors import Option, abridged, inform, warn
+from microtc_cli.errors import abridged, inform, warn
 from microtc_cli.features.specs import FeatureSpec
-from microtc_cli.model.combiners import Calibrator
-from microtc_cli.model.drift import WordMoments
+from microtc_cli.model.adapt import halfway_to_equal_weights
+from microtc_cli.model.combiners import Calibrator, doubt_foreign
+from microtc_cli.model.drift import Drift, WordMoments
+from microtc_cli.model.drift_messages import (
+    CommonWords,
+    probabilities_are_lowered,
+    shares_are_unsound,
+)
 from microtc_cli.model.inference import ScoredAuthors, TraitModel, score_authors
 from microtc_cli.model.prevalence import (
-    differ_clearly,
     estimate_prevalence,
     match_marginals,
     min_authors_for_shares,
@@ -25,13 +30,13 @@ from microtc_cli.model.prevalence import (
 )
 from microtc_cli.model.priors import ESTIMATE, AskedPrior, asked_shares, describe_assumption
 from microtc_cli.model.sampling import BottomKSample
-from microtc_cli.model.scores import ClassScores, MemberScores, log_softmax
+from microtc_cli.model.scores import ClassScores, MemberScores, from_logits, log_softmax
 from microtc_cli.text.excerpts import excerpt, length, shuffled
 
 MAX_AUTHORS_FOR_SHARES = 20_000
 _LONG_AUTHOR = 1.5  # times the median training author's length
-_SHIFTED_FACTOR = 0.5  # what is left of the scores in another genre
 _MIN_AUTHORS_TO_ADAPT = 20
+_NOTABLE_CORRECTION = 0.03  # in the answers' mean probability. A smaller one is not mentioned
 
 
 class RunOptions(NamedTuple):
@@ -41,17 +46,29 @@ class RunOptions(NamedTuple):
         prior: The class shares to assume.
         adapt: Whether to move the answers until they fit those shares.
         shares: Whether to estimate each class's share.
+        drift_check: Whether to lower the probabilities of a run that is of another genre.
     """
 
     prior: AskedPrior = None
     adapt: bool = False
     shares: bool = False
+    drift_check: bool = True
+
+    @property
+    def estimates_shares(self) -> bool:
+        """Whether the classes' shares are needed, to report or to assume."""
+        return self.shares or self.prior == ESTIMATE
+
+    @property
+    def counts_words(self) -> bool:
+        """Whether the run's words must be compared with those of the training."""
+        return self.drift_check or self.estimates_shares
 
 
 class ShareEstimate(NamedTuple):
-    """One class's estimated share of a run, with its 95% interval where one would hold."""
+    """One class's estimated share of a run, with its 95% interval. In another genre all is None."""
 
-    share: float
+    share: float | None
     low: float | None
     high: float | None
 
@@ -76,7 +93,7 @@ class LanguageAnswers(NamedTuple):
     Attributes:
         by_trait: Each trait's answers.
         is_shifted: Whether the posts differ clearly from those of the training.
-        foreign_ids: The authors who seem to write in another language.
+        foreign_ids: The authors who use hardly any of the training's common words.
     """
 
     by_trait: dict[str, TraitAnswers]
@@ -96,8 +113,8 @@ class LanguageRun:
         }
         self._sample = BottomKSample(MAX_AUTHORS_FOR_SHARES)
         self._word_moments: dict[FeatureSpec, WordMoments] = {}
+        self._common_words = CommonWords(models.values())
         self._foreign_ids: list[str] = []
-        self._n_authors = 0
 
     def add(
         self,
@@ -107,6 +124,25 @@ class LanguageRun:
         scored: ScoredAuthors,
     ) -> None:
         """Add some authors, with the scores that these models gave them."""
+        for trait, run in self._traits.items():
+            run.add(scored.by_trait[trait])
+        if self._options.estimates_shares:
+            self._update_samples(ids, texts, models, scored)
+
+        for spec, moments in scored.word_moments.items():
+            self._word_moments[spec] = self._word_moments.get(spec, WordMoments.zeros()) + moments
+        self._common_words.remember(texts)
+        is_foreign = np.any([scores.foreign for scores in scored.by_trait.values()], axis=0)
+        self._foreign_ids += [ids[index] for index in np.flatnonzero(is_foreign).tolist()]
+
+    def _update_samples(
+        self,
+        ids: Sequence[str],
+        texts: Sequence[Posts],
+        models: Mapping[str, TraitModel],
+        scored: ScoredAuthors,
+    ) -> None:
+        """Offer these authors to the sample that shares are estimated from."""
         update = self._sample.add(ids)
         candidate_texts = [texts[index] for index in update.candidates.tolist()]
         candidate_scores = {
@@ -114,54 +150,42 @@ class LanguageRun:
         }
         _rescore_long_authors(candidate_texts, models, candidate_scores)
         for trait, run in self._traits.items():
-            run.add(scored.by_trait[trait])
             joined = MemberScores.concatenate([run.sample, candidate_scores[trait]])
             run.sample = joined.subset(update.kept)
 
-        for spec, moments in scored.word_moments.items():
-            self._word_moments[spec] = self._word_moments.get(spec, WordMoments.zeros()) + moments
-        is_foreign = np.any([scores.foreign for scores in scored.by_trait.values()], axis=0)
-        self._foreign_ids += [ids[index] for index in np.flatnonzero(is_foreign).tolist()]
-        self._n_authors += len(ids)
-
     def finish(self) -> LanguageAnswers:
         """Check the run against the training text, and answer for every author."""
-        is_shifted = self._is_shifted()
         if self._foreign_ids:
             warn(
-                f"{self._lang}: {len(self._foreign_ids)} author(s) seem to write in another "
-                "language than the model's, so their probabilities are near the training shares: "
-                f"{abridged(self._foreign_ids)}."
+                f"{self._lang}: {len(self._foreign_ids)} author(s) use few of the words that are "
+                "common in the training text, as in spam or in another language. Their answers "
+                f"stand, but their probabilities are lowered: {abridged(self._foreign_ids)}."
             )
-        if is_shifted and not self._options.adapt:
-            self._warn_of_shift()
-        by_trait = {trait: run.finish(is_shifted=is_shifted) for trait, run in self._traits.items()}
-        return LanguageAnswers(by_trait, is_shifted, self._foreign_ids)
+        drift, spec = self._drift()
 
-    def _is_shifted(self) -> bool:
-        """Tell whether every trait finds the run unlike its training text.
+        def name_words() -> str:
+            return self._common_words.describe(spec, drift.differences) if spec else ""
+
+        by_trait = {trait: run.finish(drift, name_words) for trait, run in self._traits.items()}
+        if drift.is_shifted and self._options.estimates_shares:
+            warn(shares_are_unsound(self._lang, name_words(), self._options.prior == ESTIMATE))
+        return LanguageAnswers(by_trait, drift.is_shifted, self._foreign_ids)
+
+    def _drift(self) -> tuple[Drift, FeatureSpec | None]:
+        """Return the least drift that any trait finds, and the features in which it was found.
 
         If one trait's classes can be mixed to give these words, only that trait's shares differ.
         """
-        verdicts = []
+        findings: list[tuple[Drift, FeatureSpec | None]] = []
         for run in self._traits.values():
-            if run.model.drift_detector:
-                moments = self._word_moments[run.model.word_counts]
-                verdicts.append(run.model.drift_detector.is_shifted(moments, self._n_authors))
-        return bool(verdicts) and all(verdicts)
+            spec = run.model.word_counts
+            if run.model.drift_detector and spec in self._word_moments:
+                findings.append((run.model.drift_detector.compare(self._word_moments[spec]), spec))
 
-    def _warn_of_shift(self) -> None:
-        """Tell the user that the run is of another genre."""
-        unused_prior = ""
-        if self._options.prior == ESTIMATE:
-            unused_prior = " Their shares cannot be estimated, so the model's are assumed."
-        warn(
-            f"{self._lang}: these posts differ clearly from those of the training, so the "
-            f"probabilities are lowered, and answers may lean to one class.{unused_prior} "
-            "If you know the classes' shares roughly, use ",
-            Option("adapt", True),
-            ".",
-        )
+        def severity(finding: tuple[Drift, FeatureSpec | None]) -> tuple[bool, float]:
+            return finding[0].is_shifted, finding[0].distance
+
+        return min(findings, key=severity, default=(Drift.none(), None))
 
 
 def _rescore_long_authors(
@@ -187,7 +211,6 @@ def _rescore_long_authors(
         for trait, cut in score_authors(excerpts, alike).by_trait.items():
             scores[trait].scores[long_authors] = cut.scores
             scores[trait].known_terms[long_authors] = cut.known_terms
-            scores[trait].foreign[long_authors] = cut.foreign
 
 
 class _TraitRun:
@@ -206,16 +229,23 @@ class _TraitRun:
         self._title = title
         self._options = options
         self._combined: list[Floats] = []
+        self._foreign: list[Mask] = []
         self._member_scores: list[MemberScores] = []  # only adapting needs all of these
 
     def add(self, member_scores: MemberScores) -> None:
         """Keep the combined scores of some more authors."""
         self._combined.append(self.model.combiner.combine(member_scores))
+        self._foreign.append(member_scores.foreign)
         if self._options.adapt:
             self._member_scores.append(member_scores)
 
-    def finish(self, *, is_shifted: bool) -> TraitAnswers:
-        """Answer for every author, and estimate the shares if they were asked for."""
+    def finish(self, drift: Drift, name_words: Callable[[], str]) -> TraitAnswers:
+        """Answer for every author, and estimate the shares if they were asked for.
+
+        Args:
+            drift: How the run's words differ from those of the training.
+            name_words: Names the words that differ most, for a message.
+        """
         combined = np.concatenate(self._combined)
         self._combined.clear()
         calibrator = self.model.calibrator
@@ -223,39 +253,37 @@ class _TraitRun:
             answers = self.model.combiner.conclude(combined, self.model.config.prior)
             return TraitAnswers(self.model.classes, answers, [])
 
-        shares = self._shares_to_assume(calibrator, is_shifted=is_shifted)
+        shares = self._shares_to_assume(calibrator, drift)
         answers = calibrator.conclude(combined, shares)
-        if is_shifted:
-            answers = calibrator.conclude(_SHIFTED_FACTOR * answers.scores, calibrator.shares)
+        if self._options.drift_check:
+            answers = self._correct_for_drift(answers, shares, drift, name_words)
         if self._options.adapt:
-            adapted = self._adapt(answers.scores, shares, is_shifted=is_shifted)
-            answers = calibrator.conclude(adapted, calibrator.shares)
+            answers = from_logits(self._adapt(answers.scores, shares, is_shifted=drift.is_shifted))
+        answers = doubt_foreign(answers, np.concatenate(self._foreign))
 
-        estimates = []
-        if self._options.shares:
-            estimates = self._share_estimates(calibrator, is_shifted=is_shifted)
+        estimates = self._share_estimates(calibrator, drift) if self._options.shares else []
         return TraitAnswers(self.model.classes, answers, estimates)
 
-    def _shares_to_assume(self, calibrator: Calibrator, *, is_shifted: bool) -> Floats:
-        """Return the shares that the user asked for, and warn if the default seems far off."""
-        prior = self._options.prior
-        if prior == ESTIMATE:
-            return asked_shares(self.model, None) if is_shifted else self._estimate(calibrator)
-        assumed = asked_shares(self.model, prior)
-        if prior is not None or self._options.adapt or is_shifted:
-            return assumed
+    def _shares_to_assume(self, calibrator: Calibrator, drift: Drift) -> Floats:
+        """Return the shares that the user asked for. In another genre none can be estimated."""
+        if self._options.prior != ESTIMATE:
+            return asked_shares(self.model, self._options.prior)
+        if drift.is_shifted:
+            return asked_shares(self.model, None)
+        return self._estimate(calibrator)
 
-        estimated = estimate_prevalence(calibrator, self.sample)
-        if differ_clearly(calibrator, self.sample, assumed, estimated):
-            code = int((estimated - assumed).argmax())
-            warn(
-                f"{self._title}: about {estimated[code]:.0%} of these authors look "
-                f"{self.model.classes[code]!r}, but answers assume {assumed[code]:.0%}. "
-                "Within one genre, ",
-                Option("prior", ESTIMATE),
-                " allows for that.",
-            )
-        return assumed
+    def _correct_for_drift(
+        self, answers: ClassScores, shares: Floats, drift: Drift, name_words: Callable[[], str]
+    ) -> ClassScores:
+        """Lower the probabilities as far as the drift calls for, and say so if that matters."""
+        if not drift.distance or answers.probabilities is None:
+            return answers
+        corrected = from_logits(answers.scores / drift.temperature(answers.probabilities, shares))
+        before = answers.mean_confidence
+        after = corrected.mean_confidence
+        if before - after >= _NOTABLE_CORRECTION and not self._options.adapt:
+            warn(probabilities_are_lowered(self._title, name_words(), before, after))
+        return corrected
 
     def _estimate(self, calibrator: Calibrator) -> Floats:
         """Estimate the classes' shares, with a warning if the authors are too few."""
@@ -267,11 +295,11 @@ class _TraitRun:
             )
         return estimate_prevalence(calibrator, self.sample)
 
-    def _share_estimates(self, calibrator: Calibrator, *, is_shifted: bool) -> list[ShareEstimate]:
-        """Estimate each class's share. In another genre no interval would hold."""
+    def _share_estimates(self, calibrator: Calibrator, drift: Drift) -> list[ShareEstimate]:
+        """Estimate each class's share. In another genre it would be far off, and is left blank."""
+        if drift.is_shifted:
+            return [ShareEstimate(None, None, None) for _ in self.model.classes]
         shares = self._estimate(calibrator)
-        if is_shifted:
-            return [ShareEstimate(share, None, None) for share in shares.tolist()]
         intervals = prevalence_intervals(calibrator, self.sample, shares).tolist()
         return [
             ShareEstimate(share, low, high)
@@ -290,9 +318,7 @@ class _TraitRun:
 
         inform(describe_assumption(self._title, self.model.classes, shares))
         if is_shifted:
-            scores = _halfway_to_equal_weights(
-                scores, MemberScores.concatenate(self._member_scores)
-            )
+            scores = halfway_to_equal_weights(scores, MemberScores.concatenate(self._member_scores))
         elif _fits_like_a_random_sample(scores, shares):
             return scores
         return match_marginals(log_softmax(scores), shares)
@@ -303,19 +329,3 @@ def _fits_like_a_random_sample(scores: Floats, shares: Floats) -> bool:
     mean_probabilities = np.exp(log_softmax(scores)).mean(axis=0)
     standard_errors = np.sqrt(shares * (1 - shares) / len(scores) + 1e-12)
     return bool((abs(mean_probabilities - shares) <= 2 * standard_errors).all())
-
-
-def _halfway_to_equal_weights(scores: Floats, members: MemberScores) -> Floats:
-    """Average the scores with an equal vote of the members.
-
-    The calibrator learned which members to rely on in the training genre, and that carries over
-    only in part.
-    """
-    relative = members.scores - members.scores.mean(axis=1, keepdims=True)
-    has_usable_text = (members.known_terms >= 1) & ~members.foreign
-    centred = (relative - relative.mean(axis=0)) * has_usable_text[:, None, None]
-    standardised = centred / np.maximum(centred.std(axis=(0, 1)), 1e-9)
-    equal_vote = standardised.sum(axis=2)
-    spread = (scores - scores.mean(axis=0)).std()
-    averaged: Floats = (scores + equal_vote * spread / (equal_vote.std() or 1)) / 2
-    return averaged

@@ -18,7 +18,7 @@ class MemberScores(NamedTuple):
             the classes.
         known_terms: How many of each author's terms the main SVM knows. This measures how much
             text the scores rest on.
-        foreign: Which authors seem to write in another language than the training authors.
+        foreign: Which authors use hardly any of the words that are common in the training text.
     """
 
     scores: NDArray[np.floating]
@@ -75,6 +75,11 @@ class ClassScores(NamedTuple):
     scores: Floats
     probabilities: Floats | None
 
+    @property
+    def mean_confidence(self) -> float:
+        """The mean probability of the answers. The model must have probabilities."""
+        return float(np.asarray(self.probabilities).max(axis=1).mean())
+
     @classmethod
     def gather(cls, parts: Sequence["ClassScores"], authors: Sequence[Indices]) -> "ClassScores":
         """Join the scores of disjoint sets of authors, in ascending order of their indices."""
@@ -92,6 +97,13 @@ def by_class(outputs: NDArray[np.floating], n_classes: int) -> Floats:
     if n_classes == 2:
         return np.concatenate([outputs, -outputs], axis=-1)
     return np.asarray(outputs)
+
+
+def from_logits(logits: Floats) -> ClassScores:
+    """Return the scores and probabilities that logits of shape (n_authors, n_classes) give."""
+    log_probabilities = log_softmax(logits)
+    scores = log_probabilities - log_probabilities.mean(axis=1, keepdims=True)
+    return ClassScores(scores, np.exp(log_probabilities))
 
 
 def log_softmax(logits: Floats) -> Floats:

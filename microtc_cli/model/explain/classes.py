@@ -1,7 +1,6 @@
 """The terms that speak most for each class, over a whole corpus."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from microtc_cli.arrays import Floats, Indices
 from microtc_cli.data import Posts
 from microtc_cli.features.specs import transform_in_batches
-from microtc_cli.features.terms import TermSpec, Vocabulary
+from microtc_cli.features.terms import TermSpec
 from microtc_cli.features.weighting import presence
 from microtc_cli.model.explain.parts import (
     listing_order,
@@ -20,14 +19,13 @@ from microtc_cli.model.explain.parts import (
     vocabularies_of,
     weighed_blocks,
 )
+from microtc_cli.model.explain.spelling import find_texts, hash_of_column
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.members import FeaturesBySpec
-from microtc_cli.text.spans import TracedAuthor
 
 # A term's mean contribution includes so many imagined authors to whom it adds nothing. So the
 # whims of two authors cannot lead a list.
 _IMAGINED_AUTHORS = 10
-_POSTS_AT_ONCE = 200  # when looking for a term's text
 
 Totals = dict[TermSpec, Floats]  # what each column added to all authors' scores, by output
 
@@ -62,7 +60,7 @@ def telling_terms(
     """List the `top` terms for each trait and class. A number has `higher` and `lower`."""
     vocabularies = vocabularies_of(models.values())
     totals, frequencies = _sum_over_corpus(authors, models, vocabularies)
-    hashes = {spec: _hash_of_column(vocabulary) for spec, vocabulary in vocabularies.items()}
+    hashes = {spec: hash_of_column(vocabulary) for spec, vocabulary in vocabularies.items()}
     for spec, vocabulary in vocabularies.items():
         # Terms that only one training author used share a column, which so names no single term.
         is_shared = np.bincount(vocabulary.columns, minlength=vocabulary.width) > 1
@@ -74,7 +72,7 @@ def telling_terms(
             lists[trait, name] = terms
 
     wanted = {(term.spec, term.hash) for terms in lists.values() for term in terms}
-    texts = _find_texts(authors, wanted)
+    texts = find_texts(authors, wanted)
     result: dict[str, dict[str, list[Term]]] = {trait: {} for trait in models}
     for (trait, name), terms in lists.items():
         result[trait][name] = [
@@ -110,13 +108,6 @@ def _add_contributions(
         totals[spec][used] += coordinates[:, None] * block.coefficients[used]
 
 
-def _hash_of_column(vocabulary: Vocabulary) -> NDArray[np.uint64]:
-    """Return the hash of each column's term."""
-    hashes = np.zeros(vocabulary.width, np.uint64)
-    hashes[vocabulary.columns] = vocabulary.terms
-    return hashes
-
-
 def _best_terms(
     model: TraitModel,
     totals: Totals,
@@ -143,37 +134,3 @@ def _best_terms(
             n_authors = int(frequencies[spec][column])
             terms.append(_HashedTerm(spec, int(hashes[spec][column]), weight, n_authors))
         yield name, terms
-
-
-def _find_texts(
-    authors: Iterable[Posts], wanted: Collection[tuple[TermSpec, int]]
-) -> dict[tuple[TermSpec, int], str]:
-    """Find the text of each hash, in the first posts that use it."""
-    missing: dict[TermSpec, set[int]] = defaultdict(set)
-    for spec, term_hash in wanted:
-        missing[spec].add(term_hash)
-
-    texts = {}
-    for posts in _in_small_parts(authors):
-        specs = [spec for spec in missing if missing[spec]]
-        if not specs:
-            break
-        traced_by_options = {
-            text: TracedAuthor(posts, text) for text in {spec.text for spec in specs}
-        }
-        for spec in specs:
-            traced = traced_by_options[spec.text]
-            hashes, starts = traced.tokens.windows(spec.tokenizer.window)
-            is_missing = np.isin(hashes, np.array(list(missing[spec]), np.uint64), kind="sort")
-            for term_hash in set(hashes[is_missing].tolist()):
-                first_use = starts[(hashes == term_hash).argmax()]
-                texts[spec, term_hash] = traced.term(spec.tokenizer, first_use)
-                missing[spec].remove(term_hash)
-    return texts
-
-
-def _in_small_parts(authors: Iterable[Posts]) -> Iterator[Posts]:
-    """Yield each author's posts a few at a time, which bounds the memory of tracing them."""
-    for posts in authors:
-        for start in range(0, len(posts), _POSTS_AT_ONCE):
-            yield posts[start : start + _POSTS_AT_ONCE]
