@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,12 +28,20 @@ from microtc_cli.api.tasks import (
     training_authors,
     warn_of_notes,
 )
+from microtc_cli.arrays import Mask
 from microtc_cli.data import CORPUS, Dataset, Task, count_posts
+from microtc_cli.errors import DataError, Option, abridged, warn
 from microtc_cli.model.ablations import ablations
 from microtc_cli.model.config import KEYS, Config
 from microtc_cli.model.configfile import ConfigFile
-from microtc_cli.model.folds import copy_notes
-from microtc_cli.model.training import cross_validate_traits, shared_folds
+from microtc_cli.model.folds import classes_among
+from microtc_cli.model.training import (
+    NOTHING_TO_TEST,
+    TrainingAuthors,
+    answers_of,
+    cross_validate_traits,
+    shared_folds,
+)
 from microtc_cli.run_table import ClassifierScores, choose_labels
 
 _DEFAULT_FOLDS = 5
@@ -83,29 +92,65 @@ def cross_validate(
     check_whole("repeats", repeats, 1)
 
     scores: ScoresByFit = {}
+    truth = data
     langs = np.array(data.langs)
     for lang, in_language in data.by_language().items():
         traits = of_language(next(iter(runs.values())), lang)
         if not traits:
             continue
-        configs_by_trait = {trait: [run[lang, trait] for run in runs.values()] for trait in traits}
         authors = training_authors(in_language, group, seed, jobs)
         data_rows = np.flatnonzero(langs == lang)[authors.order]
         with naming_language(lang):
             fold_sets = shared_folds(authors, traits, n_folds, repeats)
+            testable = {trait: _testable(authors, lang, trait) for trait in traits}
+            configs_by_trait = {
+                trait: [run[lang, trait] for run in runs.values()]
+                for trait in traits
+                if testable[trait].any()
+            }
             results = list(cross_validate_traits(authors, configs_by_trait, fold_sets))
 
-        warn_of_notes(lang, copy_notes(authors.store.copies))
+        warn_of_notes(lang, authors.copy_notes(np.arange(len(authors.order))))
         for trait in traits:
             notes = [note for result in results if result.trait == trait for note in result.notes]
             warn_of_notes(f"{lang} {trait}", [f"in a fold, {note}" for note in notes])
+            untested_rows = data_rows[authors.target(trait).rows[~testable[trait]]]
+            truth = _without_labels(truth, trait, untested_rows.tolist())
         for trait, config, repeat, target, answers, _ in results:
-            rows = data_rows[target.rows]
+            rows = data_rows[target.rows[testable[trait]]]
+            tested_answers = answers_of(answers, testable[trait])
             key = ((lang, trait), config, repeat)
-            scores[key] = classifier_scores(trait, target.classes, rows, answers)
+            scores[key] = classifier_scores(trait, target.classes, rows, tested_answers)
 
-    labelled, answers_by_run = _as_runs(data, runs, scores, repeats)
+    if not scores:
+        raise DataError("No trait can be tested. Check ", Option("group"), ".")
+    labelled, answers_by_run = _as_runs(truth, runs, scores, repeats)
     return scoring.evaluate(answers_by_run, labelled)
+
+
+def _testable(authors: TrainingAuthors, lang: str, trait: str) -> Mask:
+    """Return which of a trait's authors can be tested on other groups, and warn of the rest."""
+    target = authors.target(trait)
+    is_testable = authors.testable(target)
+    if not is_testable.any():
+        warn(f"{lang} {trait}: ", NOTHING_TO_TEST)
+    elif not is_testable.all():
+        names = abridged([repr(name) for name in classes_among(target, ~is_testable)])
+        warn(
+            f"{lang} {trait}: a class with only one group cannot be tested. The scores leave out "
+            f"the {(~is_testable).sum()} author(s) of {names}."
+        )
+    return is_testable
+
+
+def _without_labels(data: Dataset, trait: str, rows: Sequence[int]) -> Dataset:
+    """Return the dataset without one trait's labels in these rows."""
+    if not rows:
+        return data
+    column = list(data.labels[trait])
+    for row in rows:
+        column[row] = None
+    return replace(data, labels={**data.labels, trait: column})
 
 
 def plan_runs(data: Dataset, configs: Configs, *, ablate: bool) -> dict[str, RunConfigs]:
@@ -180,7 +225,8 @@ def _as_runs(
     columns = {"posts": list(map(count_posts, data.texts))}
 
     def predictions(run: RunConfigs, repeat: int) -> Predictions:
-        parts = [scores[task, config, repeat] for task, config in run.items()]
+        keys = [(task, config, repeat) for task, config in run.items()]
+        parts = [scores[key] for key in keys if key in scores]  # a trait may be untestable
         parts = [part._replace(rows=answered_rows.searchsorted(part.rows)) for part in parts]
         labels, probabilities = choose_labels(data.edition, parts, len(data))
         return Predictions(

@@ -140,5 +140,7 @@ def _entry(trained: Trained) -> Entry:
     entry = Entry(config, target.classes, sizes=tuple(target.sizes.tolist()))
     if trained.held_out:
         answers = trained.held_out.scores.argmax(axis=1)
-        entry.estimate = expected_accuracy(target.classes, truth, answers)
+        entry.estimate = expected_accuracy(
+            target.classes, truth, answers, trained.tested_groups, trained.untested
+        )
     return entry

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from microtc_cli.evaluation import metrics
+from microtc_cli.evaluation.clusters import grouped_interval
 from microtc_cli.evaluation.metrics import ACCURACY, Floats, Ints
 from microtc_cli.evaluation.results import Interval, NumberScores
 
@@ -24,6 +25,8 @@ class ExpectedAccuracy:
         interval: The 95% interval of the accuracy.
         majority: The accuracy of always answering with the largest class.
         recalls: Each class's recall if the classes are unequal, and otherwise empty.
+        groups: The number of groups that the interval counts, or None if it counts authors.
+        untested: The classes that lie in one group. The other fields leave out their authors.
     """
 
     authors: int
@@ -31,24 +34,48 @@ class ExpectedAccuracy:
     interval: Interval
     majority: float
     recalls: dict[str, float]
+    groups: int | None = None
+    untested: tuple[str, ...] = ()
 
 
-def expected_accuracy(classes: Sequence[str], truth: Ints, answers: Ints) -> ExpectedAccuracy:
-    """Score out-of-fold answers. `truth` and `answers` hold indices into `classes`."""
+def expected_accuracy(
+    classes: Sequence[str],
+    truth: Ints,
+    answers: Ints,
+    groups: Ints | None = None,
+    untested: tuple[str, ...] = (),
+) -> ExpectedAccuracy:
+    """Score out-of-fold answers.
+
+    Args:
+        classes: The names of all classes.
+        truth: Each tested author's class, as an index into `classes`.
+        answers: The answer for each of them, in the same form.
+        groups: The group of each of them, if the user named groups.
+        untested: The classes whose authors could not be tested.
+    """
     matrix = metrics.confusion(truth, answers, len(classes))
     tallies = metrics.tallies(matrix)
-    class_sizes = matrix.sum(axis=1).tolist()
+    tested = [code for code, name in enumerate(classes) if name not in untested]
+    class_sizes = matrix.sum(axis=1)[tested].tolist()
 
     recalls = {}
     if max(class_sizes) >= UNEQUAL * min(class_sizes):
-        recalls = dict(zip(classes, metrics.recall(tallies).tolist(), strict=True))
+        all_recalls = metrics.recall(tallies).tolist()
+        recalls = {classes[code]: all_recalls[code] for code in tested}
 
+    if groups is None:
+        interval = metrics.interval(ACCURACY, truth, answers, seed=0)
+    else:
+        interval = grouped_interval(answers == truth, groups)
     return ExpectedAccuracy(
         authors=len(truth),
         accuracy=float(metrics.scores(ACCURACY, tallies)),
-        interval=metrics.interval(ACCURACY, truth, answers, seed=0),
+        interval=interval,
         majority=max(class_sizes) / len(truth),
         recalls=recalls,
+        groups=None if groups is None else len(np.unique(groups)),
+        untested=untested,
     )
 
 

@@ -28,6 +28,11 @@ _BIAS_PENALTY = 1.0
 _WHOLE_AUTHORS_QUANTILE = 0.05
 _MIN_KNOT_GAP = 0.5  # in ln(1 + known terms)
 
+# With very few authors, only the sum of the members' weights is fitted. Its logarithm has a normal
+# prior around 0 with this deviation, which gave the lowest log-loss on real corpora.
+_LOG_SUM_DEVIATION = 0.9
+_SUMS_TO_TRY = np.geomspace(1 / 16, 16, 65)
+
 
 class Knot(NamedTuple):
     """A calibrator's parameters for one amount of text.
@@ -59,6 +64,7 @@ def fit_calibrator(
     labels: Indices,
     shares: Floats,
     prior_weights: Sequence[float],
+    groups: Indices | None = None,
 ) -> Calibrator:
     """Fit one knot for each amount of text.
 
@@ -68,6 +74,7 @@ def fit_calibrator(
         labels: Each author's class.
         shares: Each class's share of the training authors.
         prior_weights: One for each member.
+        groups: Each author's group, if the user named groups.
     """
     knots: dict[float, Knot] = {}
     for members in scores_by_amount:
@@ -79,7 +86,13 @@ def fit_calibrator(
         amount = float(np.quantile(np.log1p(members.known_terms[has_terms]), quantile))
         if amount < min(knots, default=math.inf) - _MIN_KNOT_GAP:
             scores = members.scores[has_terms]
-            knots[amount] = fit_knot(scores, labels[has_terms], shares, prior_weights)
+            if groups is None:
+                knot = fit_knot(scores, labels[has_terms], shares, prior_weights)
+            else:
+                knot = _fit_grouped_knot(
+                    scores, labels[has_terms], groups[has_terms], shares, prior_weights
+                )
+            knots[amount] = knot
 
     without_text = np.concatenate([np.zeros(len(prior_weights)), np.log(shares)])
     knots[0] = Knot(without_text, np.zeros((len(without_text), len(without_text))))
@@ -90,18 +103,94 @@ def fit_calibrator(
     return Calibrator(shares, np.array(amounts, float), parameters, spreads)
 
 
-def fit_knot(
-    scores: NDArray[np.floating], labels: Indices, shares: Floats, prior_weights: Sequence[float]
+def modest_weights(
+    scores: NDArray[np.floating], labels: Indices, fixed_weights: Sequence[float]
+) -> list[float]:
+    """Scale fixed weights down, as far as very few authors' out-of-fold scores call for.
+
+    The weights keep their ratio, so the best class stays the best. They never grow.
+
+    Args:
+        scores: Shape (n_authors, n_classes, n_members). There may be no authors at all.
+        labels: Each author's class.
+        fixed_weights: One for each member.
+    """
+    ratio = np.array(fixed_weights) / sum(fixed_weights)
+    sums = _SUMS_TO_TRY[sum(fixed_weights) >= _SUMS_TO_TRY]
+    log_probabilities = log_softmax(sums[:, None, None] * (scores @ ratio))
+    log_likelihoods = log_probabilities[:, np.arange(len(labels)), labels].sum(axis=1)
+    log_priors = -0.5 * (np.log(sums) / _LOG_SUM_DEVIATION) ** 2
+    best_sum = sums[np.argmax(log_likelihoods + log_priors)]
+    return list((best_sum * ratio).tolist())
+
+
+def _fit_grouped_knot(
+    scores: NDArray[np.floating],
+    labels: Indices,
+    groups: Indices,
+    shares: Floats,
+    prior_weights: Sequence[float],
 ) -> Knot:
-    """Fit a penalised softmax on scores of shape (n_authors, n_classes, n_members)."""
+    """Fit a knot on authors who come in groups, and who may lack some of the classes.
+
+    A class that could not be tested may be large, and a softmax that never saw it would learn
+    never to answer it. So it is left out, and then given its share and the others' mean bias.
+    """
+    n_members = len(prior_weights)
+    tested, labels = np.unique(labels, return_inverse=True)
+    scores = scores[:, tested]
+    design_effect = _design_effect(scores @ np.array(prior_weights), labels, groups)
+    knot = fit_knot(scores, labels, shares[tested], prior_weights, design_effect)
+
+    # This linear map copies the weights and the tested classes' biases, and averages the latter.
+    to_all = np.zeros((n_members + len(shares), n_members + len(tested)))
+    to_all[:n_members, :n_members] = np.eye(n_members)
+    to_all[n_members:, n_members:] = 1 / len(tested)
+    to_all[n_members + tested, n_members:] = np.eye(len(tested))
+    base = np.concatenate([np.zeros(n_members), np.log(shares)])
+    tested_base = np.concatenate([np.zeros(n_members), np.log(shares[tested])])
+    parameters = base + to_all @ (knot.parameters - tested_base)
+    spread = np.pad(to_all @ knot.spread, [(0, 0), (0, len(shares) - len(tested))])
+    return Knot(parameters, spread)
+
+
+def _design_effect(scores: Floats, labels: Indices, groups: Indices) -> float:
+    """Return how many of these authors tell as much as one author of a group of their own.
+
+    This is Kish's design effect for the mean score of the true class: its variance between groups,
+    over its variance between authors. `scores` has the shape (n_authors, n_classes).
+    """
+    margins = scores[np.arange(len(labels)), labels] - scores.mean(axis=1)
+    deviations = margins - margins.mean()
+    group_sums = np.bincount(np.unique(groups, return_inverse=True)[1], deviations)
+    by_author = float(deviations @ deviations)
+    if not by_author:
+        return 1.0
+    return max(float(group_sums @ group_sums) / by_author, 1.0)
+
+
+def fit_knot(
+    scores: NDArray[np.floating],
+    labels: Indices,
+    shares: Floats,
+    prior_weights: Sequence[float],
+    design_effect: float = 1.0,
+) -> Knot:
+    """Fit a penalised softmax on scores of shape (n_authors, n_classes, n_members).
+
+    The penalties on the turn and the biases grow with the design effect. Otherwise those would
+    learn the quirks of a few groups, each of which many authors repeat.
+    """
     n_authors, n_classes, n_members = scores.shape
     n_used = min(n_authors, max_calibration_authors(n_classes))
     used = np.linspace(0, n_authors - 1, n_used).round().astype(int)
 
     standardised, means, scales = _standardise(scores[used], prior_weights)
     direction = np.array(prior_weights) / ((standardised @ prior_weights).std() or 1)
+    redundancy = max(design_effect * n_used / n_authors, 1)  # a sample repeats each group less
     penalties = np.repeat(
-        [_LENGTH_PENALTY, _TURN_PENALTY, _BIAS_PENALTY], [1, n_members, n_classes]
+        [_LENGTH_PENALTY, redundancy * _TURN_PENALTY, redundancy * _BIAS_PENALTY],
+        [1, n_members, n_classes],
     )
     log_shares = np.log(shares)
     solution = _minimise_loss(standardised, labels[used], log_shares, direction, penalties)
@@ -120,7 +209,7 @@ def fit_knot(
     probabilities = np.exp(log_softmax(standardised @ weights + biases))
     jacobian = _jacobian(solution, direction)
     hessian = jacobian.T @ _log_loss_hessian(standardised, probabilities) @ jacobian
-    cholesky = np.linalg.cholesky(hessian + 2 * np.diag(penalties))
+    cholesky = np.linalg.cholesky((hessian + 2 * np.diag(penalties)) / redundancy)
     wide_root = np.linalg.solve(cholesky, (to_raw @ jacobian).T)
     square_root = np.asarray(np.linalg.qr(wide_root, "r")).T
     return Knot(to_raw @ np.concatenate([weights, biases]), square_root)

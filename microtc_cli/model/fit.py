@@ -3,7 +3,7 @@
 import numpy as np
 
 from microtc_cli.arrays import Floats, Indices, Mask
-from microtc_cli.model.calibrator import fit_calibrator
+from microtc_cli.model.calibrator import fit_calibrator, modest_weights
 from microtc_cli.model.combiners import Calibrator, Combiner, WeightedMean
 from microtc_cli.model.crossfit import (
     FitRequest,
@@ -14,6 +14,7 @@ from microtc_cli.model.crossfit import (
     out_of_fold,
 )
 from microtc_cli.model.drift import fit_drift_detector
+from microtc_cli.model.folds import learnable_without
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.plan import Folds, TrainingPlan
 from microtc_cli.model.store import WHOLE
@@ -86,18 +87,52 @@ def fit_combiner(
 
     class_sizes = target.subset(authors).sizes
     shares = smoothed_shares(class_sizes)
+    if plan.has_few_authors:
+        return _fit_modest_calibrator(plan, fitter, authors, shares, outer_fold)
     if not plan.has_enough_authors:
-        weights = [spec.uncalibrated_weight or 0 for spec in plan.members]
-        return Calibrator.with_fixed_weights(shares, weights)
+        return Calibrator.with_fixed_weights(shares, _uncalibrated_weights(plan))
 
     # A class's only author was scored by members that had never heard of the class.
     is_learnable = (class_sizes > 1) & (plan.distinct_sizes > 1)
     usable = authors & fitter.folds.is_scored & is_learnable[target.values]
+    groups = None
+    if fitter.folds.is_grouped:
+        usable &= _known_to_their_members(fitter, outer_fold)
+        if len(np.unique(target.values[usable])) < 2:
+            return Calibrator.with_fixed_weights(shares, _uncalibrated_weights(plan))
+        groups = fitter.folds.groups[usable]
+
     scores_by_amount = (
         out_of_fold(plan, fitter, usable, size, outer_fold) for size in (WHOLE, *excerpt_sizes)
     )
     prior_weights = [spec.prior_weight for spec in plan.members]
-    return fit_calibrator(scores_by_amount, target.values[usable], shares, prior_weights)
+    return fit_calibrator(scores_by_amount, target.values[usable], shares, prior_weights, groups)
+
+
+def _uncalibrated_weights(plan: TrainingPlan) -> list[float]:
+    """Return the members' weights where there is nothing to fit them on."""
+    return [spec.uncalibrated_weight or 0 for spec in plan.members]
+
+
+def _fit_modest_calibrator(
+    plan: TrainingPlan, fitter: MemberFitter, authors: Mask, shares: Floats, outer_fold: int | None
+) -> Calibrator:
+    """Keep the ratio of the fixed weights, and fit only their size, for very few authors."""
+    usable = authors & _known_to_their_members(fitter, outer_fold)
+    scores = out_of_fold(plan, fitter, usable, WHOLE, outer_fold).scores
+    weights = modest_weights(scores, fitter.target.values[usable], _uncalibrated_weights(plan))
+    return Calibrator.with_fixed_weights(shares, weights)
+
+
+def _known_to_their_members(fitter: MemberFitter, outer_fold: int | None) -> Mask:
+    """Return the authors whose out-of-fold scores come from members that know their class."""
+    folds = fitter.folds
+    is_known = np.zeros(len(folds.fold), bool)
+    for fold in folds.scored_folds:
+        in_fold = folds.fold == fold
+        held_out = in_fold | (folds.fold == outer_fold)
+        is_known |= in_fold & learnable_without(fitter.target, folds.copies, held_out)
+    return is_known
 
 
 def smoothed_shares(class_sizes: Indices) -> Floats:
@@ -117,7 +152,9 @@ def _fit_weighted_mean(
     """
     if not plan.fits_combiner:
         return WeightedMean.equal(len(plan.members))
-    usable = authors & fitter.folds.is_scored
+    usable = authors & _known_to_their_members(fitter, outer_fold)
+    if not usable.any():
+        return WeightedMean.equal(len(plan.members))
     answers = out_of_fold(plan, fitter, usable, WHOLE, outer_fold).scores[:, 0]
     numbers = fitter.target.subset(usable).regression_targets()[:, 0]
     mean = numbers.mean()

@@ -2,6 +2,7 @@
 
 A *group* is a set of authors who must share a fold: near copies of one another, or authors with
 the same value in the column that the user named. Groups are given as one integer for each author.
+One person who occurs in several pooled corpora counts as a set of near copies.
 """
 
 from collections.abc import Sequence
@@ -10,20 +11,56 @@ import numpy as np
 
 from microtc_cli.arrays import Indices, Mask
 from microtc_cli.model.targets import Target
+from microtc_cli.processes import late_import
 from microtc_cli.text.copies import first_occurrences
 
 _UNEVEN_FOLDS = 1.5  # the largest fold over the smallest
 
 
-def copy_notes(copies: Indices) -> list[str]:
-    """Tell the user how many authors are near copies of another, if any are."""
-    n_copies = len(copies) - len(np.unique(copies))
-    if not n_copies:
-        return []
-    return [
-        f"{n_copies} author(s) have the same text as another, or nearly. They are kept in the "
-        "same cross-validation fold, so that they cannot inflate the accuracy."
-    ]
+def person_codes(ids: Sequence[object] | None) -> Indices | None:
+    """Return a code that the authors with one id share, or None if no two share an id."""
+    if ids is None:
+        return None
+    codes = first_occurrences(group_codes(np.arange(len(ids)), ids))
+    return codes if _count_repeats(codes) else None
+
+
+def join_persons(copies: Indices, persons: Indices | None) -> Indices:
+    """Return each author's first near copy, counting the same person as a near copy too.
+
+    Both arrays give, for each author, the row of an author who must share their fold.
+    """
+    if persons is None:
+        return copies
+    n_authors = len(copies)
+    links = (np.tile(np.arange(n_authors), 2), np.concatenate([copies, persons]))
+    edges = np.ones(2 * n_authors, bool)
+    graph = late_import("scipy.sparse").coo_array((edges, links), shape=(n_authors, n_authors))
+    _, components = late_import("scipy.sparse.csgraph").connected_components(graph, directed=False)
+    return first_occurrences(components)
+
+
+def copy_notes(copies: Indices, persons: Indices | None = None) -> list[str]:
+    """Tell the user how many authors are the same person as another, or a near copy of one."""
+    n_same_persons = 0 if persons is None else _count_repeats(persons)
+    n_copies = _count_repeats(copies) - n_same_persons
+    remedy = (
+        "They are kept in the same cross-validation fold, so that they cannot inflate the accuracy."
+    )
+    notes = []
+    if n_same_persons:
+        notes.append(
+            f"{n_same_persons} author(s) have the same id as one in another corpus, and may be the "
+            f"same person. {remedy}"
+        )
+    if n_copies:
+        notes.append(f"{n_copies} author(s) have the same text as another, or nearly. {remedy}")
+    return notes
+
+
+def _count_repeats(codes: Indices) -> int:
+    """Count the authors whose code an earlier author has too."""
+    return len(codes) - len(np.unique(codes))
 
 
 def group_codes(copies: Indices, values: Sequence[object] | None) -> Indices:
@@ -47,6 +84,39 @@ def group_codes(copies: Indices, values: Sequence[object] | None) -> Indices:
 def trainable(copies: Indices, held_out: Mask) -> Mask:
     """Return who may be trained on: neither the held-out authors, nor their near copies."""
     return ~np.isin(copies, copies[held_out])
+
+
+def learnable_without(target: Target, copies: Indices, held_out: Mask) -> Mask:
+    """Return whose label can still be learned when some authors are held out.
+
+    A class needs an author who may be trained on. For a number, any such author will do.
+    """
+    is_trainable = trainable(copies, held_out)
+    if not target.classes:
+        return np.full(len(target), is_trainable.any())
+    return np.isin(target.values, target.values[is_trainable])
+
+
+def testable_authors(target: Target, groups: Indices) -> Mask:
+    """Return the authors whose class occurs in two groups or more.
+
+    Any other class is unknown to a model that was trained without its group. If fewer than two
+    classes are left, there is nothing to tell apart, and no author can be tested.
+    """
+    if not target.classes:
+        return np.full(len(target), np.ptp(groups) > 0)
+    class_of_pair, _ = np.unique(np.stack([target.values, groups]), axis=1)
+    is_testable = np.bincount(class_of_pair) > 1
+    if is_testable.sum() < 2:
+        return np.zeros(len(target), bool)
+    return np.asarray(is_testable[target.values])
+
+
+def classes_among(target: Target, authors: Mask) -> tuple[str, ...]:
+    """Return the names of these authors' classes. A number has none."""
+    if not target.classes:
+        return ()
+    return tuple(target.classes[code] for code in np.unique(target.values[authors]))
 
 
 def strata_of(target: Target, n_rows: int) -> Indices:

@@ -113,7 +113,7 @@ class MemberSpec(ABC):
 
     @property
     def uncalibrated_weight(self) -> float | None:
-        """The member's weight with too few authors to calibrate, or None to leave it out then."""
+        """The member's greatest weight with too few authors to calibrate. None leaves it out."""
         return None
 
     @abstractmethod

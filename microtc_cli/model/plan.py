@@ -13,7 +13,7 @@ from microtc_cli.arrays import Indices, Mask
 from microtc_cli.errors import DataError, abridged
 from microtc_cli.model.committee import MemberName
 from microtc_cli.model.config import Config
-from microtc_cli.model.folds import assign_folds
+from microtc_cli.model.folds import assign_folds, learnable_without, testable_authors
 from microtc_cli.model.members import FitSettings, MemberSpec
 from microtc_cli.model.store import FeatureStore
 from microtc_cli.model.targets import Target
@@ -46,8 +46,9 @@ MAX_SHARE_LEFT_OUT = 0.05
 # calibrator and the test. Nested folds would take several times as long, for the same winner.
 MIN_AUTHORS_FOR_SHARED_FINALS = 500
 
-# With fewer groups, folds of whole groups are too lopsided to calibrate on.
-MIN_GROUPS_TO_CALIBRATE_BY_GROUP = 10
+# Up to this many groups, every group counts as every author does in a small corpus. A third of
+# them would be too much to hold out, and a fold has too few of them to calibrate within it.
+FEW_GROUPS = 60
 
 # The calibrator also learns from excerpts of so many characters, where nine authors in ten have
 # twice as much. That keeps its probabilities right for new authors with little text.
@@ -99,7 +100,6 @@ class Validation(Enum):
 
     NESTED = auto()  # from members fitted without two folds
     WITHIN_FOLD = auto()  # from other authors of the same fold, which needs no further fits
-    RETRAIN = auto()  # from a whole training without the author's group
     SHARED = auto()  # from authors of all folds. This may flatter, so it only compares configs
 
 
@@ -112,19 +112,18 @@ class Folds:
         fold: Each author's fold.
         is_scored: Whether the author's fold is ever held out.
         copies: A code that near copies share.
-        units: A code for those who were kept in one fold.
-        groups: A code for those who must never be tested against each other. It equals `units`,
-            except with very few groups.
-        groups_in_store: The user's groups for every row of the store, or None without any.
+        groups: A code for those who share a fold: the user's groups, or else `copies`.
+        is_grouped: Whether `groups` are the user's.
+        ignores_groups: Whether the user named groups that are too few to hold any out.
     """
 
     seed: int
     fold: Indices
     is_scored: Mask
     copies: Indices
-    units: Indices
     groups: Indices
-    groups_in_store: Indices | None = None
+    is_grouped: bool = False
+    ignores_groups: bool = False
 
     @property
     def scored_folds(self) -> list[int]:
@@ -132,24 +131,9 @@ class Folds:
         return list(np.unique(self.fold[self.is_scored]).tolist())
 
     @property
-    def follow_groups(self) -> bool:
-        """Whether each group lies in one fold."""
-        return self.units is self.groups
-
-    @property
     def can_validate(self) -> bool:
         """Whether there is anyone to hold out, and anyone left to train on."""
-        return bool(np.ptp(self.groups) and np.ptp(self.fold))
-
-
-def split_authors(target: Target, units: Indices, seed: int) -> Indices:
-    """Return each author's fold, with as many folds as suit the size of the corpus."""
-    n_folds = FOLDS_IN_SMALL_CORPUS
-    if len(target) > SMALL_CORPUS:
-        n_folds = max(FOLDS_IN_LARGE_CORPUS, len(target) // AMPLE_FOLD_SIZE)
-    # Renumbering keeps the folds from depending on what the classes are called.
-    strata = [first_occurrences(target.strata)]
-    return assign_folds(strata, units, n_folds, np.random.default_rng(seed))
+        return bool(np.ptp(self.groups) and np.ptp(self.fold)) and not self.ignores_groups
 
 
 def plan_folds(
@@ -157,25 +141,54 @@ def plan_folds(
 ) -> Folds:
     """Split a trait's authors into the folds that its calibrator is fitted on."""
     copies = store.copies[target.rows]
-    groups = copies
-    units = copies
+    is_scored = np.ones(len(target), bool)
     if groups_in_store is not None:
         groups = groups_in_store[target.rows]
-        if len(np.unique(groups)) >= MIN_GROUPS_TO_CALIBRATE_BY_GROUP:
-            units = groups
+        fold = _split_authors(target, groups, seed, has_few_groups=_are_few(groups))
+        if _can_hold_out_groups(target, copies, groups, fold):
+            return Folds(seed, fold, is_scored, copies, groups, is_grouped=True)
 
-    fold = split_authors(target, units, seed)
-    is_scored = np.ones(len(target), bool)
-    if groups_in_store is None and len(target) >= MIN_AUTHORS_FOR_ONE_FOLD:
+    fold = _split_authors(target, copies, seed, has_few_groups=False)
+    if len(target) >= MIN_AUTHORS_FOR_ONE_FOLD:
         is_scored = fold == 0
-    return Folds(seed, fold, is_scored, copies, units, groups, groups_in_store)
+    return Folds(seed, fold, is_scored, copies, copies, ignores_groups=groups_in_store is not None)
 
 
-def given_folds(store: FeatureStore, target: Target, seed: int, fold: Indices) -> Folds:
+def given_folds(
+    store: FeatureStore,
+    target: Target,
+    seed: int,
+    fold: Indices,
+    groups_in_store: Indices | None = None,
+) -> Folds:
     """Describe folds that the caller has chosen. All of them are held out in turn."""
     copies = store.copies[target.rows]
     is_scored = np.ones(len(target), bool)
-    return Folds(seed, fold, is_scored, copies, units=copies, groups=copies)
+    if groups_in_store is None:
+        return Folds(seed, fold, is_scored, copies, groups=copies)
+    return Folds(seed, fold, is_scored, copies, groups_in_store[target.rows], is_grouped=True)
+
+
+def _are_few(groups: Indices) -> bool:
+    """Tell whether the user's groups are so few that a corpus of any size counts as small."""
+    return len(np.unique(groups)) <= FEW_GROUPS
+
+
+def _split_authors(target: Target, groups: Indices, seed: int, *, has_few_groups: bool) -> Indices:
+    """Return each author's fold, with as many folds as suit the size of the corpus."""
+    n_folds = FOLDS_IN_SMALL_CORPUS
+    if len(target) > SMALL_CORPUS and not has_few_groups:
+        n_folds = max(FOLDS_IN_LARGE_CORPUS, len(target) // AMPLE_FOLD_SIZE)
+    # Renumbering keeps the folds from depending on what the classes are called.
+    strata = [first_occurrences(target.strata)]
+    return assign_folds(strata, groups, n_folds, np.random.default_rng(seed))
+
+
+def _can_hold_out_groups(target: Target, copies: Indices, groups: Indices, fold: Indices) -> bool:
+    """Tell whether anyone can be tested on these folds, and each leaves someone to train on."""
+    if not testable_authors(target, groups).any():
+        return False
+    return all(learnable_without(target, copies, fold == number).any() for number in set(fold))
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,6 +220,11 @@ class TrainingPlan:
     def members(self) -> list[MemberSpec]:
         """The specs of the members, with the main SVM first."""
         return self.config.members
+
+    @property
+    def has_few_authors(self) -> bool:
+        """Whether the authors are too few to calibrate on, however their classes are sized."""
+        return bool(self.distinct_sizes.sum() < MIN_AUTHORS_TO_CALIBRATE)
 
     @property
     def fits_combiner(self) -> bool:
@@ -320,9 +338,8 @@ def _excerpt_sizes(store: FeatureStore, target: Target) -> tuple[int, ...]:
 
 def _choose_validation(folds: Folds) -> Validation:
     """Choose the cheapest way to the expected accuracy that suits these folds."""
-    if not folds.follow_groups:
-        return Validation.RETRAIN
-    if len(folds.fold) <= SMALL_CORPUS:
+    has_few_groups = folds.is_grouped and _are_few(folds.groups)
+    if len(folds.fold) <= SMALL_CORPUS or has_few_groups:
         return Validation.NESTED
     return Validation.WITHIN_FOLD
 
@@ -363,10 +380,15 @@ def plan_notes(plan: TrainingPlan, target: Target, folds: Folds) -> list[str]:
         return [
             f"too few authors: a committee needs {MIN_AUTHORS_TO_CALIBRATE}, and "
             f"{MIN_CLASS_SIZE_TO_CALIBRATE} in each of two classes. One SVM answers {company}, "
-            "and the probabilities are not calibrated."
+            "and the probabilities are rough."
         ]
 
     notes = []
+    if folds.ignores_groups:
+        notes.append(
+            "too few groups to hold any out, so the probabilities are calibrated within the "
+            "groups, and may be too high for new ones."
+        )
     n_folds = min(len(np.unique(folds.fold)), FOLDS_IN_SMALL_CORPUS)
     sizes = zip(target.classes, plan.distinct_sizes, strict=True)
     rare_classes = [repr(name) for name, size in sizes if size < n_folds]

@@ -15,6 +15,7 @@ from microtc_cli.features.specs import (
     batches_for,
     fit_features,
 )
+from microtc_cli.model.folds import join_persons
 from microtc_cli.processes import in_background, in_threads, lazy
 from microtc_cli.progress import progress
 from microtc_cli.text.copies import find_copies
@@ -35,19 +36,23 @@ class FeatureStore:
     Attributes:
         texts: Each author's posts. An author's index here is their *row*.
         jobs: How many threads may work on these authors.
+        persons: For each row, the first row of the same person, or None if no one occurs twice.
     """
 
-    def __init__(self, texts: Sequence[Posts], jobs: int = 1) -> None:
+    def __init__(
+        self, texts: Sequence[Posts], jobs: int = 1, persons: Indices | None = None
+    ) -> None:
         """Make an empty store."""
         self.texts = texts
         self.jobs = jobs
+        self.persons = persons
         self._fitted: dict[StoreKey, FittedFeatures] = {}
         self._lock = threading.RLock()
 
     @lazy
     def copies(self) -> Indices:
-        """For each row, the first row among its near copies."""
-        return find_copies(self.texts)
+        """For each row, the first row among its near copies and the rows of the same person."""
+        return join_persons(find_copies(self.texts), self.persons)
 
     @lazy
     def lengths(self) -> Indices:

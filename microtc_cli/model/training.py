@@ -7,14 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microtc_cli.arrays import Indices
+from microtc_cli.arrays import Indices, Mask
 from microtc_cli.data import Label, Posts
 from microtc_cli.errors import DataError, Option, inform
 from microtc_cli.model.adapt import affordable_sample, self_train
 from microtc_cli.model.config import Config
 from microtc_cli.model.crossfit import MemberFitter, fit_ahead
 from microtc_cli.model.fit import fit_model, requests_for_model
-from microtc_cli.model.folds import assign_folds, copy_notes, group_codes, strata_of
+from microtc_cli.model.folds import (
+    assign_folds,
+    classes_among,
+    copy_notes,
+    group_codes,
+    person_codes,
+    strata_of,
+    testable_authors,
+)
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.plan import (
     TrainingPlan,
@@ -33,6 +41,11 @@ from microtc_cli.text.copies import first_occurrences
 from microtc_cli.text.excerpts import content
 
 LabelsByTrait = Mapping[str, Sequence[Label | None]]
+
+NOTHING_TO_TEST = (
+    "no group can be tested on the others. That needs two groups of different authors, and for "
+    "classes, two that each occur in several groups."
+)
 
 
 class TrainingAuthors:
@@ -56,14 +69,20 @@ class TrainingAuthors:
         seed: int = 0,
         jobs: int = 1,
         group_values: Sequence[object] | None = None,
+        person_ids: Sequence[object] | None = None,
         unlabelled: Sequence[Posts] = (),
     ) -> None:
-        """Order the authors. `group_values` is the column whose values must share a fold."""
+        """Order the authors.
+
+        `group_values` is the column whose values must share a fold. Authors with the same value in
+        `person_ids` are one person, and are treated as near copies.
+        """
         self.order = _canonical_order(texts, labels)
         labelled = [texts[index] for index in self.order]
         others = affordable_sample(unlabelled, labelled)
-        self.store = FeatureStore([*labelled, *others], jobs)
         self.unlabelled_rows = len(labelled) + np.arange(len(others))
+        persons = person_codes(self._by_row(person_ids))
+        self.store = FeatureStore([*labelled, *others], jobs, persons)
         self.seed = seed
         self._labels = labels
         self._group_values = group_values
@@ -78,9 +97,24 @@ class TrainingAuthors:
         """Each row's group, or None if the user named no column."""
         if not self._group_values:
             return None
-        values = [self._group_values[index] for index in self.order]
-        values += [None] * len(self.unlabelled_rows)
-        return group_codes(self.store.copies, values)
+        return group_codes(self.store.copies, self._by_row(self._group_values))
+
+    def testable(self, target: Target) -> Mask:
+        """Return which of a target's authors can be tested without their group."""
+        if self.groups is None:
+            return np.ones(len(target), bool)
+        return testable_authors(target, self.groups[target.rows])
+
+    def copy_notes(self, rows: Indices) -> list[str]:
+        """Tell the user how many of these rows are one person, or near copies of another."""
+        persons = None if self.store.persons is None else self.store.persons[rows]
+        return copy_notes(self.store.copies[rows], persons)
+
+    def _by_row(self, column: Sequence[object] | None) -> list[object] | None:
+        """Put a column of the given authors in the store's order. Unlabelled rows get None."""
+        if column is None:
+            return None
+        return [column[index] for index in self.order] + [None] * len(self.unlabelled_rows)
 
 
 def _canonical_order(texts: Sequence[Posts], labels: LabelsByTrait) -> list[int]:
@@ -108,6 +142,8 @@ class Trained:
         tested: Those of them who were held out in turn.
         held_out: Their answers from models that had not seen them, if these were asked for.
         notes: What the user should know about the training.
+        tested_groups: The group of each tested author, if the user named groups.
+        untested: The classes that lie in one group, and so are not among the tested authors.
     """
 
     model: TraitModel
@@ -115,6 +151,8 @@ class Trained:
     tested: Target
     held_out: ClassScores | None
     notes: list[str]
+    tested_groups: Indices | None = None
+    untested: tuple[str, ...] = ()
 
 
 def train_traits(
@@ -197,7 +235,7 @@ def _finish(
     first_plan = _before_adapting(plan, authors)
     model = fit_model(first_plan, fitter)
 
-    notes = [*copy_notes(folds.copies), *plan_notes(plan, target, folds)]
+    notes = [*authors.copy_notes(target.rows), *plan_notes(plan, target, folds)]
     main_svm = model.members[0]
     if not any(block.weights.any() for block in main_svm.blocks):
         notes.append("every term weighs 0, so all authors will get the same answer.")
@@ -209,10 +247,30 @@ def _finish(
     elif len(authors.unlabelled_rows):
         notes.append("only a trait with probabilities can adapt, so this one is trained as usual.")
 
-    held_out = None
-    if validate and folds.can_validate:
-        held_out = held_out_answers(first_plan, fitter)
-    return Trained(model, target, target.subset(folds.is_scored), held_out, notes)
+    if validate and folds.ignores_groups:
+        notes.append(f"{NOTHING_TO_TEST} So the model does not say what to expect of it.")
+    if not validate or not folds.can_validate:
+        return Trained(model, target, target.subset(folds.is_scored), None, notes)
+
+    held_out = held_out_answers(first_plan, fitter)
+    if not folds.is_grouped:
+        return Trained(model, target, target.subset(folds.is_scored), held_out, notes)
+    is_tested = authors.testable(target)
+    return Trained(
+        model=model,
+        target=target,
+        tested=target.subset(is_tested),
+        held_out=answers_of(held_out, is_tested),
+        notes=notes,
+        tested_groups=folds.groups[is_tested],
+        untested=classes_among(target, ~is_tested),
+    )
+
+
+def answers_of(answers: ClassScores, authors: Mask) -> ClassScores:
+    """Return the answers for some of the authors."""
+    probabilities = None if answers.probabilities is None else answers.probabilities[authors]
+    return ClassScores(answers.scores[authors], probabilities)
 
 
 class FoldAnswers(NamedTuple):

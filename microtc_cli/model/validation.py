@@ -19,7 +19,6 @@ from microtc_cli.model.plan import (
     plan_folds,
     plan_notes,
     plan_training,
-    split_authors,
 )
 from microtc_cli.model.scores import ClassScores
 from microtc_cli.model.store import FeatureStore
@@ -65,12 +64,6 @@ def held_out_answers(plan: TrainingPlan, fitter: MemberFitter) -> ClassScores:
     folds = fitter.folds
     if not folds.can_validate:
         raise DataError("Too few distinct authors have a label to make folds.")
-    if plan.validation == Validation.RETRAIN:
-        by_group = split_authors(fitter.target, folds.groups, folds.seed)
-        result = cross_validate(
-            [plan.config], fitter.store, fitter.target, by_group, folds.seed, folds.groups_in_store
-        )
-        return result.answers[0]
 
     parts = []
     tested = []
@@ -84,13 +77,16 @@ def held_out_answers(plan: TrainingPlan, fitter: MemberFitter) -> ClassScores:
 
 def requests_for_validation(plan: TrainingPlan, folds: Folds) -> list[FitRequest]:
     """Return the requests that `held_out_answers` will ask this plan's fitter for."""
-    if plan.validation == Validation.RETRAIN:
-        return []
     requests = fold_requests(plan, folds)
     if plan.validation == Validation.NESTED and plan.fits_combiner:
         for fold in folds.scored_folds:
             requests += fold_requests(plan, folds, outer_fold=fold)
-    return requests
+    return [request for request in requests if _leaves_authors(folds, request)]
+
+
+def _leaves_authors(folds: Folds, request: FitRequest) -> bool:
+    """Tell whether anyone is left to train on. Two folds out of two leave no one."""
+    return bool(trainable(folds.copies, np.isin(folds.fold, request.held_out)).any())
 
 
 def nested_splits(folds: Folds) -> Iterator[CalibrationSplit]:
@@ -108,7 +104,7 @@ def within_fold_splits(folds: Folds) -> Iterator[CalibrationSplit]:
 
     This needs no further fits of the members, so it suits large corpora.
     """
-    part_of_author = _deal(folds.units, _PARTS_OF_A_FOLD)
+    part_of_author = _deal(folds.groups, _PARTS_OF_A_FOLD)
     for fold in folds.scored_folds:
         in_fold = folds.fold == fold
         for part in np.unique(part_of_author[in_fold]):
@@ -122,16 +118,16 @@ def shared_splits(folds: Folds) -> Iterator[CalibrationSplit]:
     The others' scores come from members that were trained on the part. That may flatter a little,
     but it is steadier than `within_fold_splits`, and so suits a choice between configs.
     """
-    part_of_author = _deal(folds.units, _PARTS_OF_ALL_FOLDS)
+    part_of_author = _deal(folds.groups, _PARTS_OF_ALL_FOLDS)
     for part in np.unique(part_of_author):
         test = part_of_author == part
         yield CalibrationSplit(test, ~test)
 
 
-def _deal(units: Indices, n_parts: int) -> Indices:
-    """Return each author's part, dealing the units out in turn."""
-    unit_numbers = np.unique(units, return_inverse=True)[1]
-    return unit_numbers % n_parts
+def _deal(groups: Indices, n_parts: int) -> Indices:
+    """Return each author's part, dealing the groups out in turn."""
+    group_numbers = np.unique(groups, return_inverse=True)[1]
+    return group_numbers % n_parts
 
 
 _SPLITTERS = {

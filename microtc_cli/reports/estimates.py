@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from microtc_cli.data import Task
+from microtc_cli.errors import abridged
 from microtc_cli.evaluation.estimates import ExpectedAccuracy
 from microtc_cli.evaluation.results import NumberScores
 from microtc_cli.tabular import Table, format_table, printable, span
@@ -26,6 +27,7 @@ def describe(expected: Mapping[Task, ExpectedAccuracy | NumberScores]) -> str:
     for table in (_accuracy_table(accuracies), number_table(numbers)):
         if table.rows:
             lines.append(format_table(table.header, table.rows))
+    lines += _notes_on_groups(accuracies)
     lines += _notes_on_unequal_classes(accuracies)
     return "\n".join(lines)
 
@@ -48,6 +50,24 @@ def number_table(numbers: Mapping[Task, NumberScores]) -> Table:
         for task, scores in numbers.items()
     ]
     return Table(header, rows)
+
+
+def _notes_on_groups(estimates: Mapping[Task, ExpectedAccuracy]) -> list[str]:
+    """Say how many groups each interval rests on, and which classes could not be tested."""
+    notes = []
+    for (lang, trait), estimate in estimates.items():
+        if estimate.groups:
+            notes.append(
+                f"{lang} {trait}: the accuracy is for new groups, and its interval rests on "
+                f"{estimate.groups} groups."
+            )
+        if estimate.untested:
+            names = abridged([repr(name) for name in estimate.untested])
+            notes.append(
+                f"{lang} {trait}: a class with only one group is learned, but cannot be tested. "
+                f"The accuracy leaves out {names}."
+            )
+    return [printable(note) for note in notes]
 
 
 def _notes_on_unequal_classes(estimates: Mapping[Task, ExpectedAccuracy]) -> list[str]:

@@ -14,18 +14,20 @@ from typing import Any, Self
 import numpy as np
 
 from microtc_cli.arrays import Indices
-from microtc_cli.data import Dataset, Posts
+from microtc_cli.data import SAME_PERSON, Dataset, Posts
 from microtc_cli.errors import DataError, Option, warn
 from microtc_cli.evaluation import metrics
 from microtc_cli.model.folds import (
     assign_folds,
     copy_notes,
     group_codes,
+    join_persons,
+    person_codes,
     shuffle_within,
     strata_of,
 )
 from microtc_cli.model.targets import ClassTarget
-from microtc_cli.text.copies import find_copies
+from microtc_cli.text.copies import find_copies, first_occurrences
 
 # The default share of the authors to search on.
 _USUAL_FRACTION = 0.8
@@ -68,6 +70,8 @@ class Sample:
         metric: The name of the score.
         seed: The search's seed.
         setup: All that a score depends on beside its trait and config, as the journal records it.
+        groups: Each searched author's group, if the user named groups.
+        persons: For each searched author, the first who is the same person, if anyone occurs twice.
         vectors: Features that were computed beforehand, so that no worker computes them again.
     """
 
@@ -80,6 +84,8 @@ class Sample:
     metric: str
     seed: int
     setup: Mapping[str, object]
+    groups: Indices | None = None
+    persons: Indices | None = None
     vectors: dict[bytes, Any] = field(default_factory=dict)
 
     @classmethod
@@ -120,8 +126,9 @@ class Sample:
         strata = [strata_of(target, len(dataset.texts)) for target in targets.values()]
         strata.sort(key=np.max)  # the trait with the most classes goes last, and is spread best
 
-        copies = find_copies(dataset.texts)
-        for note in copy_notes(copies):
+        persons = person_codes(dataset.columns.get(SAME_PERSON))
+        copies = join_persons(find_copies(dataset.texts), persons)
+        for note in copy_notes(copies, persons):
             warn(f"{dataset.lang}: ", note)
         groups = group_codes(copies, group)
         _check_enough_groups(dataset.lang, groups, folds, has_group_column=bool(group))
@@ -158,6 +165,8 @@ class Sample:
                 "metric": metric,
                 "sample": _digest([data_digest, searched.tolist()]),
             },
+            groups=groups[searched] if group else None,
+            persons=None if persons is None else first_occurrences(persons[searched]),
         )
 
     @property

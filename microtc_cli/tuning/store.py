@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from cachetools import LRUCache
 
+from microtc_cli.arrays import Indices
 from microtc_cli.data import Posts
 from microtc_cli.features.specs import FeatureSpec, FittedFeatures, fit_features
 from microtc_cli.features.terms import TermSpec
@@ -20,9 +21,11 @@ class CachingStore(FeatureStore):
     itself. The vocabularies are cut down to save memory, so no model can be saved from this store.
     """
 
-    def __init__(self, texts: Sequence[Posts], cache_bytes: int) -> None:
+    def __init__(
+        self, texts: Sequence[Posts], cache_bytes: int, persons: Indices | None = None
+    ) -> None:
         """Make an empty store, which keeps at most `cache_bytes` between jobs."""
-        super().__init__(texts)
+        super().__init__(texts, persons=persons)
         self._cache: LRUCache[StoreKey, FittedFeatures] = LRUCache(
             cache_bytes, getsizeof=lambda fitted: fitted.nbytes
         )

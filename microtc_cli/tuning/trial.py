@@ -50,7 +50,13 @@ def validation_answers(sample: Sample, trait: str, config: Config) -> Indices:
     target = sample.targets[trait]
     texts = [sample.texts[row] for row in target.rows]
     labels = [target.classes[code] for code in target.values]
-    authors = TrainingAuthors(texts, {trait: labels}, seed=sample.seed)
+    authors = TrainingAuthors(
+        texts,
+        {trait: labels},
+        seed=sample.seed,
+        group_values=None if sample.groups is None else sample.groups[target.rows].tolist(),
+        person_ids=None if sample.persons is None else sample.persons[target.rows].tolist(),
+    )
     model = train_traits(authors, {trait: config})[trait].model
 
     held_out_texts = [sample.held_out_texts[row] for row in sample.held_out_targets[trait].rows]
@@ -63,7 +69,7 @@ class Scorer:
     def __init__(self, sample: Sample, cache_bytes: int) -> None:
         """Start with empty caches, of which that for features takes at most `cache_bytes`."""
         self._sample = sample
-        self._store = CachingStore(sample.texts, cache_bytes)
+        self._store = CachingStore(sample.texts, cache_bytes, sample.persons)
         # Finalists have most of their members in common, so their fitters are kept.
         self._final_fitters: LRUCache[tuple[str, int], MemberFitter] = LRUCache(_CACHED_FITTERS)
         encoder.vectors.update(sample.vectors)
@@ -96,7 +102,7 @@ class Scorer:
         """Return a new fitter for one trait, on one of the sample's sets of folds."""
         target = self._sample.targets[trait]
         fold = self._sample.folds[repeat, target.rows]
-        folds = given_folds(self._store, target, self._sample.seed, fold)
+        folds = given_folds(self._store, target, self._sample.seed, fold, self._sample.groups)
         return MemberFitter(self._store, target, folds)
 
     def plan(self, config: Config, fitter: MemberFitter) -> TrainingPlan:
