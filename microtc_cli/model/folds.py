@@ -158,6 +158,30 @@ def assign_folds(
     return fold_of_first[first_of_group]
 
 
+def balanced_folds(
+    strata: Indices, groups: Indices, n_folds: int, generator: np.random.Generator
+) -> Indices:
+    """Return each author's fold, giving all folds about the same number from each stratum.
+
+    With few groups, a fold that is rich in one class leaves the others poor in it. A model of those
+    then leans against that class, and does worse than chance. So the largest group left goes into
+    the fold that has the fewest authors of its strata, or else the fewest of all.
+    """
+    group_of_author = np.unique(first_occurrences(groups), return_inverse=True)[1]
+    stratum_of_author = np.unique(strata, return_inverse=True)[1]
+    counts = np.zeros((group_of_author.max() + 1, stratum_of_author.max() + 1))
+    np.add.at(counts, (group_of_author, stratum_of_author), 1)
+
+    fold_of_group = np.empty(len(counts), np.intp)
+    counts_by_fold = np.zeros((n_folds, counts.shape[1]))
+    for group in shuffle_within([-counts.sum(axis=1).astype(np.intp)], generator):
+        overlaps = counts_by_fold @ counts[group]
+        fold = np.lexsort([counts_by_fold.sum(axis=1), overlaps])[0]
+        fold_of_group[group] = fold
+        counts_by_fold[fold] += counts[group]
+    return fold_of_group[group_of_author]
+
+
 def _pack_by_size(group_sizes: Indices, n_folds: int) -> Indices:
     """Return each group's fold, putting the largest group left into the emptiest fold."""
     folds = np.empty(len(group_sizes), np.intp)

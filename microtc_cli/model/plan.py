@@ -13,7 +13,7 @@ from microtc_cli.arrays import Indices, Mask
 from microtc_cli.errors import DataError, abridged
 from microtc_cli.model.committee import MemberName
 from microtc_cli.model.config import Config
-from microtc_cli.model.folds import assign_folds, learnable_without, testable_authors
+from microtc_cli.model.folds import assign_folds, balanced_folds, learnable_without, testable_authors
 from microtc_cli.model.members import FitSettings, MemberSpec
 from microtc_cli.model.store import FeatureStore
 from microtc_cli.model.targets import Target
@@ -49,6 +49,7 @@ MIN_AUTHORS_FOR_SHARED_FINALS = 500
 # Up to this many groups, every group counts as every author does in a small corpus. A third of
 # them would be too much to hold out, and a fold has too few of them to calibrate within it.
 FEW_GROUPS = 60
+MIN_NESTED_FOLDS = 3  # to test on, to calibrate on and to train on
 
 # The calibrator also learns from excerpts of so many characters, where nine authors in ten have
 # twice as much. That keeps its probabilities right for new authors with little text.
@@ -144,11 +145,12 @@ def plan_folds(
     is_scored = np.ones(len(target), bool)
     if groups_in_store is not None:
         groups = groups_in_store[target.rows]
-        fold = _split_authors(target, groups, seed, has_few_groups=_are_few(groups))
+        split = _split_few_groups if _are_few(groups) else _split_authors
+        fold = split(target, groups, seed)
         if _can_hold_out_groups(target, copies, groups, fold):
             return Folds(seed, fold, is_scored, copies, groups, is_grouped=True)
 
-    fold = _split_authors(target, copies, seed, has_few_groups=False)
+    fold = _split_authors(target, copies, seed)
     if len(target) >= MIN_AUTHORS_FOR_ONE_FOLD:
         is_scored = fold == 0
     return Folds(seed, fold, is_scored, copies, copies, ignores_groups=groups_in_store is not None)
@@ -174,14 +176,22 @@ def _are_few(groups: Indices) -> bool:
     return len(np.unique(groups)) <= FEW_GROUPS
 
 
-def _split_authors(target: Target, groups: Indices, seed: int, *, has_few_groups: bool) -> Indices:
+def _split_authors(target: Target, groups: Indices, seed: int) -> Indices:
     """Return each author's fold, with as many folds as suit the size of the corpus."""
     n_folds = FOLDS_IN_SMALL_CORPUS
-    if len(target) > SMALL_CORPUS and not has_few_groups:
+    if len(target) > SMALL_CORPUS:
         n_folds = max(FOLDS_IN_LARGE_CORPUS, len(target) // AMPLE_FOLD_SIZE)
     # Renumbering keeps the folds from depending on what the classes are called.
     strata = [first_occurrences(target.strata)]
     return assign_folds(strata, groups, n_folds, np.random.default_rng(seed))
+
+
+def _split_few_groups(target: Target, groups: Indices, seed: int) -> Indices:
+    """Return each author's fold, with no more folds than a typical class has groups to fill."""
+    stratum_of_pair, _ = np.unique(np.stack([target.strata, groups]), axis=1)
+    groups_by_stratum = np.unique(stratum_of_pair, return_counts=True)[1]
+    n_folds = int(np.clip(np.median(groups_by_stratum), MIN_NESTED_FOLDS, FOLDS_IN_SMALL_CORPUS))
+    return balanced_folds(target.strata, groups, n_folds, np.random.default_rng(seed))
 
 
 def _can_hold_out_groups(target: Target, copies: Indices, groups: Indices, fold: Indices) -> bool:
