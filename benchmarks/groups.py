@@ -1,6 +1,6 @@
 """Whether intervals and probabilities hold for new groups, and for very few authors.
 
-intervals: models of invented forums, trained with `group`, are tested on 100 new forums.
+intervals: models of invented forums, trained with `group`, are tested on 1,000 new forums.
     Every forum has words of its own, and a leaning towards one class's words. Its authors either
     share one label or have both. A row gives how often the 95% interval of the expected accuracy
     holds the accuracy on the new forums, its mean width, and the mean accuracy and probability.
@@ -24,7 +24,7 @@ from microtc_cli.editions import Edition
 from microtc_cli.tabular import format_table
 
 N_DRAWS = 40
-N_NEW_FORUMS = 100
+N_NEW_FORUMS = 1000
 N_WORDS = 400
 WORDS_IN_POST = 40
 SLANG_IN_POST = 6
@@ -85,7 +85,7 @@ def measure_draw(n_forums: int, seed: int, *, share_labels: bool) -> list[float]
     sizes = generator.integers(10, 50, n_forums).tolist()
     model = train(invent_forums(sizes, generator, share_labels=share_labels), group="forum", jobs=1)
     low, high = model.info["languages"][LANGUAGE][TRAIT]["estimate"]["interval"]
-    test = invent_forums([10] * N_NEW_FORUMS, generator, share_labels=share_labels)
+    test = invent_forums([3] * N_NEW_FORUMS, generator, share_labels=share_labels)
     confidence = measure_confidence(model, test)
     return [low <= confidence.accuracy <= high, high - low, *confidence]
 

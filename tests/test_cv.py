@@ -10,7 +10,7 @@ import pytest
 from support.commands import read_scores, run, run_json
 from support.corpora import as_csv, invent, talkers, write_corpus, write_table
 
-from microtc_cli import MicroTC
+from microtc_cli import read, train
 from microtc_cli.model.config import Config
 from microtc_cli.model.crossfit import MemberFitter
 from microtc_cli.model.plan import given_folds, plan_training
@@ -95,12 +95,12 @@ def test_cv_gives_what_training_on_each_fold_would():
     run_json("cv", "-i", "t.csv", "--group", "fold", "--folds", n_folds, "-o", "runs")
     by_cv = [probability_of_a(row) for row in read_scores(Path("runs/default.csv"))]
 
+    data = read("t.csv", trait="gender")
     for fold in range(n_folds):
-        training = [author for author in range(len(texts)) if author % n_folds != fold]
-        training_texts = [texts[author] for author in training]
-        training_labels = [labels[author] for author in training]
-        model = MicroTC().fit(training_texts, training_labels)
-        expected = model.predict_proba(texts[fold::n_folds])[:, 0]
+        training = data.take([author for author in range(len(texts)) if author % n_folds != fold])
+        held_out = data.take(range(fold, len(texts), n_folds))
+        [scores] = train(training, group="fold").predict(held_out).scores
+        expected = scores.probabilities[:, 0]
         assert by_cv[fold::n_folds] == pytest.approx(expected, abs=0.01)
 
 

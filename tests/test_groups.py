@@ -8,9 +8,9 @@ from support.corpora import as_csv, talkers
 
 from microtc_cli import cross_validate, read, search, train
 from microtc_cli.api.tasks import group_key
-from microtc_cli.evaluation.clusters import grouped_interval
-from microtc_cli.evaluation.metrics import wilson_interval
-from microtc_cli.model.folds import join_persons
+from microtc_cli.evaluation.clusters import effective_authors
+from microtc_cli.evaluation.estimates import expected_accuracy
+from microtc_cli.model.folds import balanced_folds, join_persons
 
 WORDS_ONLY = {"tokenizers": ["word1"]}
 
@@ -43,6 +43,13 @@ def estimate_of(model):
 # Intervals
 
 
+def grouped_interval(right, groups):
+    """Return the expected accuracy's interval for answers that are right or wrong."""
+    truth = np.arange(len(right)) % 2
+    answers = np.where(right, truth, 1 - truth)
+    return expected_accuracy(["a", "b"], truth, answers, groups).interval
+
+
 @pytest.mark.parametrize("n_groups", [8, 12, 30])
 def test_the_interval_holds_the_accuracy_on_new_groups(n_groups):
     generator = np.random.default_rng(0)
@@ -56,10 +63,9 @@ def test_the_interval_holds_the_accuracy_on_new_groups(n_groups):
     assert np.mean(holds) >= 0.92
 
 
-def test_groups_of_one_author_give_the_usual_interval():
+def test_groups_of_one_author_count_as_independent_authors():
     right = np.arange(1000) < 700
-    interval = grouped_interval(right, np.arange(1000))
-    assert interval == pytest.approx(wilson_interval(700, 1000), abs=1e-3)
+    assert effective_authors(right, np.arange(1000)) == pytest.approx(1000, rel=0.01)
 
 
 def test_a_few_groups_without_a_mistake_do_not_promise_perfection():
@@ -72,6 +78,19 @@ def test_the_expected_accuracy_counts_groups():
     low, high = estimate["interval"]
     assert estimate["groups"] == 12
     assert high - low > 0.2  # 360 independent authors would give 0.1
+
+
+def test_cv_counts_groups():
+    evaluation = cross_validate(forums("ab" * 6), WORDS_ONLY, group="forum")
+    low, high = evaluation.runs[0].languages["und"]["label"].interval
+    assert high - low > 0.2
+
+
+def test_every_fold_of_few_groups_gets_each_class():
+    groups = np.repeat(np.arange(8), [90, 10, 70, 20, 50, 30, 80, 15])
+    classes = groups % 2
+    fold = balanced_folds(classes, groups, 4, np.random.default_rng(0))
+    assert len(set(zip(fold, classes, strict=True))) == 8
 
 
 # Probabilities

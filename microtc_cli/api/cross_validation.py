@@ -125,7 +125,8 @@ def cross_validate(
     if not scores:
         raise DataError("No trait can be tested. Check ", Option("group"), ".")
     labelled, answers_by_run = _as_runs(truth, runs, scores, repeats)
-    return scoring.evaluate(answers_by_run, labelled)
+    groups = groups_of(labelled, group)
+    return scoring.evaluate(answers_by_run, labelled, groups)
 
 
 def _testable(authors: TrainingAuthors, lang: str, trait: str) -> Mask:

@@ -1,40 +1,32 @@
-"""Intervals for authors who come in groups, such as forums.
+"""How much authors tell who come in groups, such as forums.
 
 The authors of a group tend to be right or wrong together, so they tell less than as many
 independent authors would. This follows Korn and Graubard (1998): a cluster-robust variance is
-turned into an effective number of authors, for which Wilson's interval is computed.
+turned into an effective number of authors, for which `grouped` computes Wilson's interval.
 """
 
 import numpy as np
 
 from microtc_cli.arrays import Floats, Indices, Mask
-from microtc_cli.evaluation.metrics import wilson_interval
 from microtc_cli.processes import late_import
 
 _UPPER_QUANTILE = 0.975  # of a 95% interval
 
 
-def grouped_interval(right: Mask | Floats, groups: Indices) -> tuple[float, float]:
-    """Compute the 95% interval of the accuracy on new groups.
+def effective_authors(right: Mask | Floats, groups: Indices) -> float:
+    """Return how many independent authors would tell as much about the accuracy as these do.
 
     Args:
         right: Whether each author was answered rightly, or in what share of the repeats. The shape
             is (n_authors,).
-        groups: A code for each author's group. A single group gives the interval from 0 to 1.
+        groups: A code for each author's group. A single group gives 0.
     """
-    n_effective = effective_authors(right, groups)
-    if not n_effective:
-        return 0.0, 1.0
-    return wilson_interval(float(right.mean()) * n_effective, n_effective)
-
-
-def effective_authors(right: Mask | Floats, groups: Indices) -> float:
-    """Return how many independent authors would tell as much about the accuracy as these do."""
     _, group_of_author, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         return 0.0
     accuracy = float(right.mean())
-    variance = jackknife_variance(np.bincount(group_of_author, right), sizes)
+    sums = np.asarray(np.bincount(group_of_author, right), float)
+    variance = jackknife_variance(sums, sizes)
     n_effective = float(len(right))
     if accuracy in (0, 1):
         n_effective = len(sizes)  # nothing shows how alike a group's authors are

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microtc_cli.evaluation import metrics
-from microtc_cli.evaluation.clusters import grouped_interval
+from microtc_cli.evaluation import grouped, metrics
 from microtc_cli.evaluation.metrics import ACCURACY, Floats, Ints
 from microtc_cli.evaluation.results import Interval, NumberScores
 
@@ -64,14 +63,10 @@ def expected_accuracy(
         all_recalls = metrics.recall(tallies).tolist()
         recalls = {classes[code]: all_recalls[code] for code in tested}
 
-    if groups is None:
-        interval = metrics.interval(ACCURACY, truth, answers, seed=0)
-    else:
-        interval = grouped_interval(answers == truth, groups)
     return ExpectedAccuracy(
         authors=len(truth),
         accuracy=float(metrics.scores(ACCURACY, tallies)),
-        interval=interval,
+        interval=grouped.out_of_fold_interval(ACCURACY, truth, answers, seed=0, groups=groups),
         majority=max(class_sizes) / len(truth),
         recalls=recalls,
         groups=None if groups is None else len(np.unique(groups)),

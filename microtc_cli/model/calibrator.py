@@ -31,7 +31,7 @@ _MIN_KNOT_GAP = 0.5  # in ln(1 + known terms)
 # With very few authors, only the sum of the members' weights is fitted. Its logarithm has a normal
 # prior around 0 with this deviation, which gave the lowest log-loss on real corpora.
 _LOG_SUM_DEVIATION = 0.9
-_SUMS_TO_TRY = np.geomspace(1 / 16, 16, 65)
+_SUMS_TO_TRY = np.exp2(np.linspace(-4, 4, 65))
 
 
 class Knot(NamedTuple):

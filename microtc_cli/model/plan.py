@@ -13,7 +13,12 @@ from microtc_cli.arrays import Indices, Mask
 from microtc_cli.errors import DataError, abridged
 from microtc_cli.model.committee import MemberName
 from microtc_cli.model.config import Config
-from microtc_cli.model.folds import assign_folds, balanced_folds, learnable_without, testable_authors
+from microtc_cli.model.folds import (
+    assign_folds,
+    balanced_folds,
+    learnable_without,
+    testable_authors,
+)
 from microtc_cli.model.members import FitSettings, MemberSpec
 from microtc_cli.model.store import FeatureStore
 from microtc_cli.model.targets import Target

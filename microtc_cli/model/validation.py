@@ -137,6 +137,20 @@ _SPLITTERS = {
 }
 
 
+def _nobody_to_train_on(store: FeatureStore) -> DataError:
+    """Make the error for a fold whose authors have copies, or themselves, in all other folds."""
+    problem = "A fold leaves no distinct authors to train on. "
+    if store.persons is None:
+        return DataError(problem, "Check ", Option("group"), ".")
+    return DataError(
+        problem,
+        "Authors with the same id in two corpora are taken for one person. If they are different "
+        "people, give them different ids. Otherwise leave out ",
+        Option("group"),
+        ".",
+    )
+
+
 def cross_validate(
     configs: Sequence[Config],
     store: FeatureStore,
@@ -164,9 +178,7 @@ def cross_validate(
         tested.append(np.flatnonzero(is_held_out))
         training = target.subset(trainable(copies, is_held_out))
         if not len(training):
-            raise DataError(
-                "A fold leaves no distinct authors to train on. Check ", Option("group"), "."
-            )
+            raise _nobody_to_train_on(store)
 
         inner_folds = plan_folds(store, training, seed, groups_in_store)
         fitter = MemberFitter(store, training, inner_folds)

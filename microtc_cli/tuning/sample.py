@@ -71,6 +71,7 @@ class Sample:
         seed: The search's seed.
         setup: All that a score depends on beside its trait and config, as the journal records it.
         groups: Each searched author's group, if the user named groups.
+        held_out_groups: The same for the held-out authors.
         persons: For each searched author, the first who is the same person, if anyone occurs twice.
         vectors: Features that were computed beforehand, so that no worker computes them again.
     """
@@ -85,6 +86,7 @@ class Sample:
     seed: int
     setup: Mapping[str, object]
     groups: Indices | None = None
+    held_out_groups: Indices | None = None
     persons: Indices | None = None
     vectors: dict[bytes, Any] = field(default_factory=dict)
 
@@ -166,6 +168,7 @@ class Sample:
                 "sample": _digest([data_digest, searched.tolist()]),
             },
             groups=groups[searched] if group else None,
+            held_out_groups=groups[held_out] if group else None,
             persons=None if persons is None else first_occurrences(persons[searched]),
         )
 
