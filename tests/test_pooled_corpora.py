@@ -33,7 +33,23 @@ def test_the_spellings_of_a_label_become_one_class():
     assert "25-34 18, 50-XX 18" in result.stdout
 
 
+def give_each_corpus_its_own_ids():
+    """Put the name of each folder before its authors' ids, so that no one occurs twice."""
+    for name in ["a", "b"]:
+        folder = Path(name, "en")
+        for path in list(folder.glob("*.xml")):
+            path.rename(folder / f"{name}{path.name}")
+        lines = (folder / "truth.txt").read_text().splitlines()
+        (folder / "truth.txt").write_text("".join(f"{name}{line}\n" for line in lines))
+
+
+def test_cv_by_corpus_explains_why_shared_ids_leave_no_one_to_train_on():
+    result = run("cv", *INPUTS, "--group", "corpus", "--trait", "gender", code=1)
+    assert "give them different ids" in " ".join(result.stderr.split())
+
+
 def test_cv_leaves_out_each_corpus_in_turn():
+    give_each_corpus_its_own_ids()
     options = ["--group", "corpus", "--by", "corpus", "--trait", "gender"]
 
     evaluation = run_json("cv", *INPUTS, "-o", "runs", *options)
