@@ -9,9 +9,9 @@ cells while the table is read, and `check_rows_are_authors` judges them once the
 """
 
 import re
+from array import array
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +39,6 @@ _UNIQUE_ID_SHARE_AT_START = 0.5
 
 # Each watched column takes 8 bytes a row and a little time, and an export may have hundreds.
 _MOST_WATCHED_COLUMNS = 10
-ROWS_PER_BATCH = 256  # few enough that their cells are still in the processor's cache
 
 # A finer class, such as a review's stars, also never has two labels. So a column needs more values
 # than a trait would have, unless its heading or its values speak of people.
@@ -120,8 +119,7 @@ class ColumnWatcher:
 
     Attributes:
         columns: The watched columns.
-        pending_rows: The first rows of the latest authors, which end with the watched cells. The
-            reader adds to them, and calls `encode_pending_rows` after each `ROWS_PER_BATCH`.
+        hashes: For each of them, an array to which the reader appends the hash of each cell.
         n_further_rows: The number of rows that were not the first of their author.
     """
 
@@ -129,23 +127,14 @@ class ColumnWatcher:
         """Start without any row."""
         self.columns = columns
         self.n_further_rows = 0
-        self.pending_rows: list[Sequence[Any]] = []
-        self._batches: dict[WatchedColumn, list[Codes]] = {column: [] for column in columns}
+        self.hashes = [array("q") for _ in columns]
 
     def codes(self) -> dict[WatchedColumn, Codes]:
         """Return each column's codes, as an array of shape (authors,)."""
-        self.encode_pending_rows()
         return {
-            column: _without_nobody(np.concatenate(batches))
-            for column, batches in self._batches.items()
+            column: _without_nobody(np.frombuffer(hashes, np.int64))
+            for column, hashes in zip(self.columns, self.hashes, strict=True)
         }
-
-    def encode_pending_rows(self) -> None:
-        """Replace the rows that are held by the codes of their watched cells."""
-        for position, batches in enumerate(self._batches.values(), start=-len(self.columns)):
-            cells = list(map(itemgetter(position), self.pending_rows))
-            batches.append(_hashes(cells))
-        self.pending_rows.clear()
 
 
 def check_rows_are_authors(data: Dataset, watcher: ColumnWatcher, *, has_truth_file: bool) -> None:
@@ -196,12 +185,9 @@ def _describes_posts(heading: str, values: Collection[str]) -> bool:
     return _has_word(heading, SUBJECT_WORDS) and not _has_word(heading, PERSON_WORDS)
 
 
-def _hashes(cells: Sequence[Any]) -> Codes:
+def _hashes(cells: Sequence[str]) -> Codes:
     """Hash the cells of a column. An empty text has the hash 0."""
-    try:
-        return np.fromiter(map(hash, cells), np.int64, len(cells))
-    except TypeError:  # a list or a dict cannot be hashed
-        return _hashes([str(cell) for cell in cells])
+    return np.fromiter(map(hash, cells), np.int64, len(cells))
 
 
 def _without_nobody(hashes: Codes) -> Codes:

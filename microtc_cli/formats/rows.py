@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from microtc_cli.errors import DataError, Option, abridged, warn
 from microtc_cli.formats.columns import TableColumns, no_rows
 from microtc_cli.formats.headings import clean_id
-from microtc_cli.formats.hidden_authors import ROWS_PER_BATCH, ColumnWatcher, WatchedColumn
+from microtc_cli.formats.hidden_authors import ColumnWatcher, WatchedColumn
 from microtc_cli.formats.markup import visible_text
 
 # In characters. An author with more is most likely a wrong column of ids.
@@ -91,7 +91,7 @@ def group_rows(
     has_ids = columns.id_position is not None
     author_of_cell = register.author_of_cell
     held_posts = buffer.held
-    watched_rows = watcher.pending_rows
+    watched_hashes = list(enumerate(watcher.hashes, start=end_of_wanted))
     separator = columns.split
     for line, cells in columns.table.rows(positions):
         if has_ids:
@@ -116,10 +116,8 @@ def group_rows(
             posts = held_posts[author] = []
             if author == len(author_sizes):
                 author_sizes.append(0)
-                if watched:
-                    watched_rows.append(cells)
-                    if len(watched_rows) == ROWS_PER_BATCH:
-                        watcher.encode_pending_rows()
+                for position, hashes in watched_hashes:
+                    hashes.append(hash(str(cells[position])))  # a cell may be a list
         elif watched:
             watcher.n_further_rows += 1
         text = cells[1]
