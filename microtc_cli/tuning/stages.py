@@ -11,6 +11,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from microtc_cli.evaluation import grouped
 from microtc_cli.evaluation.estimates import UNEQUAL
 from microtc_cli.model.config import Config, Prior
 from microtc_cli.tuning.budget import Budget, TimeWindow
@@ -205,4 +206,5 @@ def _finals(contest: Contest, incumbent: Config) -> Finals:
         truth=sample.targets[contest.trait].values,
         metric=sample.metric,
         seed=sample.seed,
+        groups=grouped.select(sample.groups, sample.targets[contest.trait].rows),
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microtc_cli.evaluation import metrics
+from microtc_cli.evaluation import grouped
 from microtc_cli.evaluation.results import Interval
 from microtc_cli.model.config import Config
 from microtc_cli.tabular import format_table, span
@@ -98,14 +98,16 @@ def _validation(contest: Contest, winner: Config) -> Validation | None:
         return None
 
     sample = contest.sample
-    truth = sample.held_out_targets[contest.trait].values
+    target = sample.held_out_targets[contest.trait]
+    truth = target.values
+    groups = grouped.select(sample.held_out_groups, target.rows)
     predictions = np.array(outcome.predictions)
     majority_answers = np.full_like(truth, np.bincount(truth).argmax())
     reference = outcomes.get(contest.reference)
     return Validation(
         authors=len(truth),
         score=outcome.score,
-        interval=metrics.interval(sample.metric, truth, predictions, sample.seed),
+        interval=grouped.interval(sample.metric, truth, predictions, sample.seed, groups),
         reference=None if reference is None else reference.score,
         majority=sample.score(truth, majority_answers),
     )
