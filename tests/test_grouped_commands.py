@@ -37,3 +37,8 @@ def test_the_interval_of_cv_counts_groups(forums):
 def test_one_held_out_group_validates_nothing(forums):
     result = search(forums, group="forum", fraction=0.9, max_trials=1, jobs=1)
     assert result.findings[0].validation.interval == (0, 1)
+
+
+def test_a_search_with_one_group_does_not_advise_fewer_folds(forums):
+    with pytest.raises(ValueError, match="a single group"):
+        search(forums.take(range(20)), group="lang", jobs=1)

@@ -7,9 +7,9 @@ import pytest
 from support.corpora import as_csv, talkers
 
 from microtc_cli import cross_validate, read, search, train
-from microtc_cli.api.tasks import group_key
 from microtc_cli.evaluation.clusters import effective_authors
 from microtc_cli.evaluation.estimates import expected_accuracy
+from microtc_cli.evaluation.spelling import group_key
 from microtc_cli.model.folds import balanced_folds, join_persons
 
 WORDS_ONLY = {"tokenizers": ["word1"]}

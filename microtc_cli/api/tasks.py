@@ -1,15 +1,15 @@
 """What there is to learn in a labelled Dataset: a task for each language and trait."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from microtc_cli.api.inputs import as_dataset, check_whole
-from microtc_cli.data import SAME_PERSON, Dataset, Posts, Task, clean_label, looks_numeric, rows_by
+from microtc_cli.data import SAME_PERSON, Dataset, Posts, Task, looks_numeric, rows_by
 from microtc_cli.editions import NO_AGE, TRAIT_NAMES
 from microtc_cli.errors import DataError, Option, abridged, inform, warn
+from microtc_cli.evaluation.spelling import group_key
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.model.config import Config
 from microtc_cli.model.configfile import ConfigFile
@@ -89,13 +89,6 @@ def groups_of(data: Dataset, group: str | None) -> Sequence[Any] | None:
     column = data.column(trait_name(group), "group")
     key_by_value = {value: group_key(value) for value in set(column)}
     return [key_by_value[value] for value in column]
-
-
-def group_key(value: object) -> object:
-    """Return one key for all the spellings of a group: in any case, spacing or Unicode form."""
-    if not isinstance(value, str):
-        return value
-    return unicodedata.normalize("NFKC", clean_label(value)).casefold() or None
 
 
 def training_authors(

@@ -1,6 +1,7 @@
 """The options for scoring and showing an evaluation, which `evaluate` and `cv` share."""
 
 import json
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -67,7 +68,9 @@ class Display:
         if self.report:
             write_text(self.report, _import_page().render(evaluation))
         if self.as_json:
-            click.echo(json.dumps(evaluation.to_dict(), indent=2))
+            # Written piece by piece, as a large confusion matrix has millions of lines.
+            json.dump(evaluation.to_dict(), sys.stdout, indent=2)
+            click.echo()
         else:
             click.echo(summarise(evaluation, per_class=self.per_class, style=self.style or "text"))
 

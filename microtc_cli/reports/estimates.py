@@ -82,5 +82,6 @@ def _notes_on_unequal_classes(estimates: Mapping[Task, ExpectedAccuracy]) -> lis
     if any(recall < _POOR_RECALL for recall in all_recalls):
         notes.append(
             "To find more of the small classes, at a cost in accuracy, use `predict --prior equal`."
+            " It needs a model with calibrate = true, which is the default."
         )
     return notes

@@ -203,10 +203,13 @@ def default_fraction(texts: Sequence[Posts]) -> float:
 def _check_enough_groups(lang: str, groups: Indices, folds: int, *, has_group_column: bool) -> None:
     """Refuse a corpus that cannot fill its folds. The user's own groups may fill fewer."""
     n_groups = len(np.unique(groups))
-    fewest = _FEWEST_GROUP_PARTS if has_group_column else folds
-    if n_groups < fewest:
+    if has_group_column and n_groups < _FEWEST_GROUP_PARTS:
         raise DataError(
-            f"{lang} has {n_groups} distinct authors or groups, too few for {folds} folds. Lower ",
+            f"{lang} has a single group, and a search needs two. Check ", Option("group"), "."
+        )
+    if not has_group_column and n_groups < folds:
+        raise DataError(
+            f"{lang} has {n_groups} distinct authors, too few for {folds} folds. Lower ",
             Option("folds"),
             ".",
         )
