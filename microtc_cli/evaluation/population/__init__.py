@@ -1,0 +1,1 @@
+"""Measuring a population from a small labelled sample, and a classifier's answers for everyone."""
