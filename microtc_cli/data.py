@@ -1,5 +1,6 @@
 """The Dataset, which every corpus is read into, and the rules for its posts and labels."""
 
+import hashlib
 import math
 import re
 import unicodedata
@@ -37,6 +38,18 @@ _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 
 # pandas saves the label 1 as 1.0 if its column has a blank.
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"-?[0-9]+\.0")
+
+
+class VaryingCells(tuple[str, ...]):
+    """The cells of an author whose rows differ in a column, as they do in a column of months.
+
+    It has the cell of every row that is not blank, in the table's order and with repeats.
+    """
+
+    __slots__ = ()
+
+
+AuthorCell = str | VaryingCells  # what an author has in a column. A blank is ""
 
 
 @dataclass(frozen=True)
@@ -332,6 +345,36 @@ def clean_label(cell: str) -> str:
     if _WHOLE_NUMBER_AS_FLOAT.fullmatch(label):
         return label.removesuffix(".0")
     return label
+
+
+def cell_text(cell: AuthorCell) -> str:
+    """Write an author's cell as one text. Cells that vary are listed once each: `March; April`."""
+    if isinstance(cell, str):
+        return cell
+    return "; ".join(dict.fromkeys(cell))
+
+
+def stable_hash(text: str, purpose: str) -> int:
+    """Hash a text to 64 well-mixed bits, which are the same in every process and on every machine.
+
+    Args:
+        text: What to hash, such as an id.
+        purpose: Hashes for different purposes are independent of each other.
+    """
+    content = f"{purpose}\0{text}".encode(errors="surrogatepass")
+    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
+
+
+def stratum_of(cell: AuthorCell, author_id: str) -> str:
+    """Name the one group that an author is sampled in, whatever the case and spacing of the cell.
+
+    An author in several groups gets one of them, by the hash of their id and not by the order of
+    their rows. Authors with a blank cell form the group "".
+    """
+    if isinstance(cell, str):
+        return clean_label(cell).casefold()
+    groups = sorted({clean_label(text).casefold() for text in set(cell)})
+    return groups[stable_hash(author_id, "stratum") % len(groups)]
 
 
 def spellings(uses: Counter[str]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """A run: the table of a classifier's answers for some authors, whether ours or another team's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from microtc_cli.data import Layout
 from microtc_cli.editions import BOT, Edition, Trait
-from microtc_cli.errors import Problem
+from microtc_cli.errors import Option, Problem, UsageError
 from microtc_cli.tabular import format_table
 
 Floats = NDArray[np.float64]
@@ -178,6 +178,17 @@ def _label_probabilities(
     return np.where(has_label, totals.clip(max=1), np.nan)
 
 
+def check_kept_names(names: Iterable[str], traits: Iterable[str]) -> None:
+    """Refuse to keep a column of the corpus under a heading that the run table needs itself."""
+    taken = {"id", "lang", "posts", *traits}
+    for name in names:
+        if name in taken or name.endswith(PROBABILITY):
+            raise UsageError(
+                Option("keep", name),
+                " clashes with a heading of the run table. Leave it out, or rename that column.",
+            )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class RunTable:
     """A run's answers by column, with whatever faults it has, such as an id that occurs twice.
@@ -197,6 +208,7 @@ class RunTable:
         shifted: The languages whose posts are unlike those of the training.
         foreign: The ids of authors who seem to write in another language.
         exact: Whether a label counts only as the truth spells it, as in PAN's XML.
+        kept: Columns of the corpus to copy into the run's table, by name.
     """
 
     ids: Sequence[str]
@@ -213,6 +225,11 @@ class RunTable:
     shifted: Sequence[str] = ()
     foreign: Sequence[str] = ()
     exact: bool = False
+    kept: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        """Check the names of the kept columns."""
+        check_kept_names(self.kept, self.labels)
 
     def __len__(self) -> int:
         """Count the answers."""
@@ -226,8 +243,12 @@ class RunTable:
         return f"{preview}\n({len(self)} authors)"
 
     def table(self) -> dict[str, Sequence[Any]]:
-        """Return the columns of the run's file by heading, with None for an empty cell."""
-        table: dict[str, Any] = {"id": self.ids, "lang": self.langs}
+        """Return the columns of the run's file by heading, with None for an empty cell.
+
+        The kept columns stand before `posts` and the answers after it, so that a reader can tell
+        them apart.
+        """
+        table: dict[str, Any] = {"id": self.ids, "lang": self.langs, **self.kept}
         if "posts" in self.columns:
             table["posts"] = self.columns["posts"]
         for trait, labels in self.labels.items():

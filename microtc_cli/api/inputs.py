@@ -172,17 +172,20 @@ def open_unlabelled(
     return source
 
 
-def pool_unlabelled(sources: Sequence[Source], fallback_lang: str | None = None) -> Dataset:
+def pool_unlabelled(
+    sources: Sequence[Source], fallback_lang: str | None = None, *, columns: Sequence[str] = ()
+) -> Dataset:
     """Read whole corpora without their labels, and pool them.
 
     Args:
         sources: From `open_unlabelled`.
         fallback_lang: The language of posts that do not say theirs.
+        columns: The columns to carry along, as for `stream_authors`. Every corpus must have them.
     """
     names = corpus_names([source.location for source in sources])
     corpora = []
     for source in sources:
-        batches = list(stream_authors(source, fallback_lang))
+        batches = list(stream_authors(source, fallback_lang, columns=columns))
         corpora.append(concatenate(batches))
     return pool(corpora, names)
 

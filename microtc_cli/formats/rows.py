@@ -10,7 +10,9 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from microtc_cli.data import AuthorCell
 from microtc_cli.errors import DataError, Option, abridged, warn
+from microtc_cli.formats.carried import CarriedColumn
 from microtc_cli.formats.columns import TableColumns, no_rows
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.hidden_authors import ColumnWatcher, WatchedColumn
@@ -50,6 +52,7 @@ class TableAuthors(NamedTuple):
         texts: Each author's posts. It can be run through once, and frees the posts as it goes.
         first_lines: Each distinct row of the wanted columns, with the line that first has it.
         watcher: What the watched columns hold.
+        carried: Each author's cell in the carried columns, by their names.
     """
 
     ids: list[str]
@@ -57,6 +60,7 @@ class TableAuthors(NamedTuple):
     texts: Iterator[list[str]]
     first_lines: dict[DistinctRow, int]
     watcher: ColumnWatcher
+    carried: dict[str, list[AuthorCell]]
 
 
 def group_rows(
@@ -64,6 +68,7 @@ def group_rows(
     wanted_columns: Sequence[str] = (),
     *,
     watched: Sequence[WatchedColumn] = (),
+    carried: Sequence[str] = (),
     with_posts: bool = True,
     spill_to_disk: bool = False,
 ) -> TableAuthors:
@@ -73,6 +78,7 @@ def group_rows(
         columns: The table.
         wanted_columns: The names of the columns to read beside the ids and the posts.
         watched: Columns that may say who wrote each row. They are noted along with the posts.
+        carried: The names of columns to collect by author, along with the posts.
         with_posts: Whether to read the posts.
         spill_to_disk: Whether to keep memory bounded, by moving posts to temporary files.
     """
@@ -80,6 +86,9 @@ def group_rows(
     positions = [columns.id_position, text_position, *map(columns.position, wanted_columns)]
     end_of_wanted = len(positions)
     positions += [columns.others[column.name][0] for column in watched]
+    carried_columns = {name: CarriedColumn() for name in carried}
+    carried_at = list(enumerate(carried_columns.values(), start=len(positions)))
+    positions += map(columns.position, carried_columns)
     watcher = ColumnWatcher(watched)
     register = _AuthorRegister(columns)
     buffer = _PostBuffer()
@@ -110,6 +119,9 @@ def group_rows(
                 raise _nested_label(columns, line) from None
         if not with_posts:
             continue
+        if carried_at:
+            for position, carried_column in carried_at:
+                carried_column.add(author, cells[position])
 
         posts = held_posts.get(author)
         if posts is None:
@@ -140,7 +152,10 @@ def group_rows(
     register.warn_of_rows_left_out()
     if not register.ids:
         raise no_rows(columns.table)
-    return TableAuthors(register.ids, register.written_ids, buffer.drain(), first_lines, watcher)
+    carried_cells = {name: column.finish() for name, column in carried_columns.items()}
+    return TableAuthors(
+        register.ids, register.written_ids, buffer.drain(), first_lines, watcher, carried_cells
+    )
 
 
 class _AuthorRegister:

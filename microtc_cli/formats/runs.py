@@ -26,11 +26,18 @@ from microtc_cli.formats.tables import DELIMITED, JSON, RawTable, is_table, open
 from microtc_cli.run_table import PROBABILITY, RunTable
 from microtc_cli.tabular import from_spreadsheet_text, is_formula, number_text, spreadsheet_text
 
-# The first headings of every run table that microtc writes.
-_RUN_HEADINGS = ["id", "lang", "posts"]
+# Every run table that microtc writes has these headings, then any kept columns, and then `posts`.
+_FIRST_HEADINGS = ["id", "lang"]
+_POSTS = "posts"
 
 # How much of a run is searched for UTF-8 characters.
 _ENCODING_SAMPLE_BYTES = 2**24
+
+
+class _SignedNumber(str):
+    """A cell such as `-0.5`. It starts like a formula, and is written without an apostrophe."""
+
+    __slots__ = ()
 
 
 def check_table_name(path: Path | None) -> None:
@@ -119,6 +126,8 @@ def write_run(path: Path, run: RunTable, submission: bool = False) -> list[Probl
                 Option("submission", value=True),
                 f" is a table, and {path} is none. Name a .csv, .tsv or .jsonl file.",
             )
+        if run.kept:
+            warn("XML answers have no place for ", Option("keep"), ". Name a .csv file to get it.")
         langs = {str(lang) for lang in run.langs}
         return RunFolder(path, run.edition, langs).write(run)
 
@@ -128,6 +137,8 @@ def write_run(path: Path, run: RunTable, submission: bool = False) -> list[Probl
         _write_submission(path, run, header)
     elif len(run):
         columns = run.table()
+        for name, cells in run.kept.items():
+            columns[name] = [_with_number_marked(cell) for cell in cells]
         write_table(path, list(columns), zip(*columns.values(), strict=True))
     return []
 
@@ -182,13 +193,52 @@ def read_run(path: Path, options: ReadOptions) -> RunTable:
 
 
 def _has_run_headings(table: RawTable) -> bool:
-    """Tell whether a table's header begins as that of a run by microtc does."""
-    return list(table.headings[: len(_RUN_HEADINGS)]) == _RUN_HEADINGS
+    """Tell whether a table's header is that of a run by microtc."""
+    headings = list(table.headings)
+    if headings[: len(_FIRST_HEADINGS)] != _FIRST_HEADINGS or _POSTS not in headings:
+        return False
+    if not _kept_positions(table):
+        return True
+    # A user's own table may have `id`, `lang`, labels and `posts` too, but no answers after them.
+    answer_positions = range(headings.index(_POSTS) + 1, len(headings))
+    if any(headings[position].endswith(PROBABILITY) for position in answer_positions):
+        return True
+    for _, cells in table.rows([*answer_positions, None, None]):
+        answers = [str(cell) for cell in cells if cell]
+        return bool(answers) and all(map(_is_fraction, answers))
+    return False
+
+
+def _is_fraction(cell: str) -> bool:
+    """Tell whether a cell is written as the answer for a numeric trait is."""
+    return number(cell) is not None and not cell.isdigit()
+
+
+def _kept_positions(table: RawTable) -> range:
+    """Find the columns between `lang` and `posts`, which a run has copied from its corpus."""
+    return range(len(_FIRST_HEADINGS), table.headings.index(_POSTS))
+
+
+def _without_kept_columns(table: RawTable) -> RawTable:
+    """Hide a run's kept columns, which are no answers even if they are named like a trait."""
+    if not _has_run_headings(table):
+        return table
+    headings = list(table.headings)
+    for position in _kept_positions(table):
+        headings[position] = ""
+    return table._replace(headings=headings)
+
+
+def _with_number_marked(cell: str) -> str:
+    """Mark a kept cell that is a number with a sign, so that it stays a number in the file."""
+    if cell.startswith(("-", "+")) and number(cell) is not None:
+        return _SignedNumber(cell)
+    return cell
 
 
 def _counts_posts(table: RawTable) -> bool:
     """Tell whether the column `posts` has numbers, as in a run, and not texts, as in a corpus."""
-    for _, (posts, _) in table.rows([_RUN_HEADINGS.index("posts"), None]):
+    for _, (posts, _) in table.rows([table.headings.index(_POSTS), None]):
         return str(posts).isdigit()
     return True
 
@@ -291,7 +341,7 @@ def _open_run_table(path: Path, truth_options: ReadOptions) -> TableColumns:
     encoding = None if seems_utf8 else truth_options.encoding
     options = ReadOptions(id="id", trait=truth_options.named_traits, encoding=encoding)
     truth_layout = Layout(id=truth_options.id)
-    table = open_table(path, options, truth_layout)
+    table = _without_kept_columns(open_table(path, options, truth_layout))
     return find_columns(table, options, truth_layout, needs_posts=False)
 
 
