@@ -12,14 +12,14 @@ from matplotlib.figure import Figure
 
 from microtc_cli.evaluation.results import MAJORITY, RANDOM, Calibration, EvaluationResult
 
-_BLUE = "#1f5f9e"
-_GREY = "#666666"
+BLUE = "#1f5f9e"
+GREY = "#666666"
 _ORANGE = "#c2571a"
 _PALE_GREY = "#eeeeee"
 _MARKER_SIZE = 3.5
-_BASELINE_LINES = {RANDOM: (":", _GREY), MAJORITY: ("--", _ORANGE)}
+_BASELINE_LINES = {RANDOM: (":", GREY), MAJORITY: ("--", _ORANGE)}
 
-_STYLE: Any = {
+STYLE: Any = {
     "text.parse_math": False,  # a `$` in a name is only a character
     "svg.fonttype": "none",  # the browser draws the text, and has fonts for every script
     "svg.hashsalt": "microtc",  # the same result gives the same file
@@ -38,7 +38,7 @@ def figures(result: EvaluationResult) -> dict[str, Figure]:
     run's probabilities hold.
     """
     charts = {}
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         for lang in result.authors:
             if result.runs[0].accuracies(lang):
                 charts[lang] = _score_chart(result, lang)
@@ -52,7 +52,7 @@ def figures(result: EvaluationResult) -> dict[str, Figure]:
 def data_url(figure: Figure) -> str:
     """Encode a figure as an SVG image that an HTML page can hold in a `src` attribute."""
     image = io.BytesIO()
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         # Matplotlib's own fonts only measure the text.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(image, format="svg", metadata=_NO_METADATA)
@@ -79,20 +79,20 @@ def _plot_scores(axes: Axes, result: EvaluationResult, lang: str, measure: str) 
     lows = [scores.main_interval[0] for scores in run_scores]
     highs = [scores.main_interval[1] for scores in run_scores]
     positions = range(len(run_scores))
-    axes.hlines(positions, lows, highs, color=_BLUE)
-    axes.plot(points, positions, "o", color=_BLUE, markersize=_MARKER_SIZE)
+    axes.hlines(positions, lows, highs, color=BLUE)
+    axes.plot(points, positions, "o", color=BLUE, markersize=_MARKER_SIZE)
 
     for name, (line_style, colour) in _BASELINE_LINES.items():
         baseline = result.baselines[name].languages[lang][measure]
         axes.axvline(baseline, linestyle=line_style, color=colour)
 
     axes.set_title(f"{lang} {measure}")
-    axes.set_yticks(positions, [_shorten(name) for name in result.leaderboard])
+    axes.set_yticks(positions, [shorten(name) for name in result.leaderboard])
     axes.set_ylim(len(run_scores) - 0.4, -0.6)
-    _lighten(axes)
+    lighten(axes)
 
 
-def _shorten(name: str) -> str:
+def shorten(name: str) -> str:
     """Cut a long name, and end it with an ellipsis."""
     if len(name) <= _LONGEST_NAME:
         return name
@@ -113,21 +113,21 @@ def _plot_reliability(axes: Axes, calibration: Calibration) -> None:
     probabilities = [point.probability for point in calibration.bins]
     accuracies = [point.accuracy for point in calibration.bins]
     start = max(min(probabilities + accuracies) - 0.05, 0)
-    axes.plot([start, 1], [start, 1], ":", color=_GREY)
-    axes.plot(probabilities, accuracies, marker="o", markersize=_MARKER_SIZE, color=_BLUE)
+    axes.plot([start, 1], [start, 1], ":", color=GREY)
+    axes.plot(probabilities, accuracies, marker="o", markersize=_MARKER_SIZE, color=BLUE)
     axes.set(
         xlabel="probability",
         ylabel="accuracy",
         title=f"Reliability: calibration error {calibration.error:.3f}",
     )
-    _lighten(axes)
+    lighten(axes)
 
 
 def _plot_thresholds(axes: Axes, calibration: Calibration) -> None:
     """Plot accuracy against the share of authors kept, with the thresholds along the top."""
     kept = [threshold.kept for threshold in calibration.thresholds]
     accuracies = [threshold.accuracy for threshold in calibration.thresholds]
-    axes.plot(kept, accuracies, marker="o", markersize=_MARKER_SIZE, color=_BLUE)
+    axes.plot(kept, accuracies, marker="o", markersize=_MARKER_SIZE, color=BLUE)
 
     ticks = []
     tick_labels = []
@@ -141,10 +141,10 @@ def _plot_thresholds(axes: Axes, calibration: Calibration) -> None:
     top.set_xlabel("least probability kept")
 
     axes.set(xlabel="share of authors kept", ylabel="accuracy", xlim=(0, 1.03))
-    _lighten(axes)
+    lighten(axes)
 
 
-def _lighten(axes: Axes) -> None:
+def lighten(axes: Axes) -> None:
     """Give a panel a pale grid, and no frame on the top and the right."""
     axes.grid(color=_PALE_GREY)
     axes.spines[["top", "right"]].set_visible(False)
