@@ -33,6 +33,18 @@ WORDS_BY_VARIETY = {
 WORDS_BY_GENDER = {"female": "#alfa 🌵 zig", "male": "#beta 🎈 zag"}
 ENDINGS = ["@demo", "https://example.org/p", "2017", ":)", ":(", "&amp;", "!!!"]
 
+# The community, as (months of activity, women, men). Most who left were men, and most who joined
+# were women, so women are 120 of the 400 authors in March, and 200 of the 400 in April.
+COHORTS = [
+    (["2025-03"], 45, 155),
+    (["2025-03", "2025-04"], 75, 125),
+    (["2025-04"], 125, 75),
+]
+MEAN_LIKES = {"female": 12, "male": 9}
+COMMUNITY_WORDS = "seeds soil tomato compost"  # a topic that no training corpus has
+COMMUNITY_SLANG = "zag"  # everyone says it here, so a model from elsewhere sees too many men
+POSTS_OF_A_MEMBER = 4
+
 
 def post(generator: random.Random, lang: str, gender: str, variety: str) -> str:
     """Invent a post of common words, with one word for a variety and one for a gender."""
@@ -75,6 +87,36 @@ def write_table(generator: random.Random, name: str, n_of_each: int) -> None:
         for last_word in generator.choices(["indeed", "lol"], [age - 17, 71 - age], k=6):
             text = html.unescape(post(generator, "en", gender, variety))
             rows.append([f"{name[0]}{number:02}", f"{text} {last_word}", gender, variety, str(age)])
+    write_rows(name, rows)
+
+
+def write_community(generator: random.Random) -> dict[str, str]:
+    """Write an unlabelled export with a row for each post, and return each author's gender."""
+    members = []
+    for months, n_women, n_men in COHORTS:
+        members += [(months, "female") for _ in range(n_women)]
+        members += [(months, "male") for _ in range(n_men)]
+    generator.shuffle(members)
+
+    rows = [["user", "month", "likes", "text"]]
+    gender_by_id = {}
+    for number, (months, gender) in enumerate(members):
+        user = f"u{number:03}"
+        gender_by_id[user] = gender
+        variety = generator.choice(list(WORDS_BY_VARIETY["en"]))
+        usual_likes = generator.gauss(MEAN_LIKES[gender], 3)
+        for position in range(POSTS_OF_A_MEMBER):
+            month = months[position * len(months) // POSTS_OF_A_MEMBER]
+            likes = max(round(generator.gauss(usual_likes, 3)), 0)
+            text = html.unescape(post(generator, "en", gender, variety))
+            last_word = generator.choice([*COMMUNITY_WORDS.split(), COMMUNITY_SLANG])
+            rows.append([user, month, str(likes), f"{text} {last_word}"])
+    write_rows("community.csv", rows)
+    return gender_by_id
+
+
+def write_rows(name: str, rows: list[list[str]]) -> None:
+    """Write a CSV file in this folder."""
     with (FOLDER / name).open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(rows)
 
@@ -87,6 +129,7 @@ def main() -> None:
             write_pan_folder(generator, part, lang, n_of_each)
     write_table(generator, "posts.csv", 10)
     write_table(generator, "new-posts.csv", 3)
+    write_community(generator)
 
 
 if __name__ == "__main__":
