@@ -365,6 +365,11 @@ def stable_hash(text: str, purpose: str) -> int:
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
 
 
+def group_name(cell: str) -> str:
+    """Give all spellings of a group one name, whatever their case, spacing or Unicode form."""
+    return unicodedata.normalize("NFKC", clean_label(cell)).casefold()
+
+
 def stratum_of(cell: AuthorCell, author_id: str) -> str:
     """Name the one group that an author is sampled in, whatever the case and spacing of the cell.
 
@@ -372,8 +377,8 @@ def stratum_of(cell: AuthorCell, author_id: str) -> str:
     their rows. Authors with a blank cell form the group "".
     """
     if isinstance(cell, str):
-        return clean_label(cell).casefold()
-    groups = sorted({clean_label(text).casefold() for text in set(cell)})
+        return group_name(cell)
+    groups = sorted({group_name(text) for text in set(cell)})
     return groups[stable_hash(author_id, "stratum") % len(groups)]
 
 

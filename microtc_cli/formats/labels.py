@@ -14,6 +14,7 @@ from microtc_cli.errors import DataError, Message, Option, abridged, itemise, wa
 from microtc_cli.formats.headings import MISSING
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.xmlfile import NOT_XML
+from microtc_cli.formats.sheet_format import AuthorKey
 from microtc_cli.outliers import winsorised
 
 # One column's values by the authors' ids. An author without a value is absent.
@@ -42,6 +43,7 @@ class LabelTable:
         unchosen_traits: The columns that are traits only because nobody chose among them.
         marks_missing: Whether `NA` and the like stand for no label.
         has_posts: Whether the rows are those of a table of posts.
+        keys: In a sheet from `sample`, each row's key. It overrules an id that has been altered.
     """
 
     source: str
@@ -53,6 +55,7 @@ class LabelTable:
     unchosen_traits: Sequence[str] = ()
     marks_missing: bool = True
     has_posts: bool = False
+    keys: Sequence[AuthorKey | None] = ()
 
     def where(self, row: int) -> str:
         """Name the place that a row came from, for a message."""

@@ -12,6 +12,8 @@ from microtc_cli.formats.column_choice import LabelRequest
 from microtc_cli.formats.labels import LabelTable, ValueById, parse_labels
 from microtc_cli.formats.pan.names import parse_stem
 from microtc_cli.formats.places import real_path, truth_beside
+from microtc_cli.formats.sheet_format import ids_of_keys, open_sample_sheet
+from microtc_cli.formats.sheet_rows import read_sheet_as_truth
 from microtc_cli.formats.sources import FolderSource, Source
 from microtc_cli.formats.tables import FRAME_NAME, is_table
 from microtc_cli.formats.truth import labels_in_file_names, read_truth_file
@@ -80,19 +82,26 @@ def read_label_table(
     source: Source, location: Path | Any, request: LabelRequest, *, is_for_pan: bool
 ) -> LabelTable:
     """Read a truth file with the options of the source that it belongs to."""
+    sheet = open_sample_sheet(location, source.options.encoding)
+    if sheet:
+        return read_sheet_as_truth(sheet, source.options, request)
     return read_truth_file(
         location, source.options, source.remembered_layout, request, is_for_pan=is_for_pan
     )
 
 
 def with_author_ids(table: LabelTable, author_ids: Collection[str]) -> LabelTable:
-    """Replace the names of files, such as `a1.xml`, by the ids of their authors.
+    """Replace the names of files, such as `a1.xml`, and a sheet's keys by the authors' ids.
 
     Args:
         table: A truth, which may call its authors either way.
         author_ids: The ids that are known. A name that leads to none of them stays as it is.
     """
     ids = [name if name in author_ids else _author_id(name, author_ids) for name in table.ids]
+    id_of_hash = ids_of_keys(table.keys, author_ids)
+    for row, key in enumerate(table.keys):
+        if key:
+            ids[row] = id_of_hash.get(key.id_hash, ids[row])
     return replace(table, ids=ids)
 
 
@@ -172,12 +181,17 @@ def _truth_in_folder_names(source: FolderSource, data: Dataset, trait: str) -> l
     return [TruthSource(table, range(len(data)))]
 
 
-def _author_id(name: str, author_ids: Collection[str]) -> str:
-    """Return the known id that a file's name stands for, or else the name itself."""
+def ids_in_file_name(name: str) -> tuple[str, str]:
+    """List the ids that a name such as `a1_en_20s_male.xml` may stand for, the likelier first."""
     stem, extension = os.path.splitext(name)
     if extension.lower() not in (".xml", ".txt"):
         stem = name
-    for candidate in (stem, parse_stem(stem).id):
+    return stem, parse_stem(stem).id
+
+
+def _author_id(name: str, author_ids: Collection[str]) -> str:
+    """Return the known id that a file's name stands for, or else the name itself."""
+    for candidate in ids_in_file_name(name):
         if candidate in author_ids:
             return candidate
     return name
