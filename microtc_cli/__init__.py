@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from microtc_cli.api.inputs import read
     from microtc_cli.api.predictions import Predictions
     from microtc_cli.api.profiler import Profiler
+    from microtc_cli.api.sampling import Sample, sample
     from microtc_cli.api.scoring import evaluate
     from microtc_cli.api.searching import Searched, search
     from microtc_cli.api.training import train
@@ -32,12 +33,14 @@ __all__ = [
     "MicroTCRegressor",
     "Predictions",
     "Profiler",
+    "Sample",
     "Searched",
     "UsageError",
     "cross_validate",
     "evaluate",
     "load",
     "read",
+    "sample",
     "search",
     "train",
 ]
@@ -51,12 +54,14 @@ _MODULE_OF_NAME = {
     "MicroTCRegressor": "api.estimators",
     "Predictions": "api.predictions",
     "Profiler": "api.profiler",
+    "Sample": "api.sampling",
     "Searched": "api.searching",
     "UsageError": "errors",
     "cross_validate": "api.cross_validation",
     "evaluate": "api.scoring",
     "load": "api.estimators",
     "read": "api.inputs",
+    "sample": "api.sampling",
     "search": "api.searching",
     "train": "api.training",
 }

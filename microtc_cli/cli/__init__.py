@@ -20,6 +20,7 @@ from microtc_cli.cli.explain import explain
 from microtc_cli.cli.info import info
 from microtc_cli.cli.messages import escape_unencodable_output, for_terminal, print_log_messages
 from microtc_cli.cli.predict import predict
+from microtc_cli.cli.sample import sample
 from microtc_cli.cli.search import search
 from microtc_cli.cli.train import train
 from microtc_cli.errors import DataError, UsageError
@@ -64,7 +65,7 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[train, predict, evaluate, cv, search, explain, info],
+    commands=[train, predict, evaluate, cv, search, sample, explain, info],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="""\b
 Examples:
@@ -73,6 +74,7 @@ Examples:
   microtc predict -i test/ -o run/ -m model.microtc
   microtc evaluate -i run/ -t test/
   microtc cv -i posts.csv --trait gender
+  microtc sample -i posts.csv -o sheet.csv --size 150 --trait gender
   microtc explain -i posts.csv -m model.microtc
   microtc info -m model.microtc""",
 )
