@@ -79,6 +79,12 @@ def test_a_pool_carries_the_name_of_each_corpus(tmp_path):
     assert data.columns["city"] == ["Oslo", "", "Oslo", ""]
 
 
+def test_a_carried_language_is_the_one_that_the_pool_gives_its_authors(tmp_path):
+    english = source_of(tmp_path / "x.csv", POSTS, lang="en")
+    unnamed = source_of(tmp_path / "y.csv", POSTS)
+    assert pool_unlabelled([english, unnamed], columns=["lang"]).columns["lang"] == ["en"] * 4
+
+
 def test_a_stratum_ignores_case_spacing_and_the_order_of_rows():
     assert stratum_of("New  York", "a") == stratum_of("new york", "b")
     assert stratum_of(VaryingCells("xyY"), "a") == stratum_of(VaryingCells("yx"), "a")

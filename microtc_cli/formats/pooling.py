@@ -72,10 +72,13 @@ def pool(corpora: Sequence[Dataset], names: Sequence[str]) -> Dataset:
     columns[SAME_PERSON] = _plain_ids(corpora)
     ids = _distinct_ids(corpora, names)
     columns[WRITTEN_ID] = _written_ids(data, ids)
+    langs = _fill_in_language(data.langs)
+    if columns.get("lang") == data.langs:  # a column that only repeats the languages follows them
+        columns["lang"] = langs
     return replace(
         data,
         ids=ids,
-        langs=_fill_in_language(data.langs),
+        langs=langs,
         labels=labels,
         columns=columns,
         edition=edition,
