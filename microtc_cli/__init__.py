@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from microtc_cli.api.estimators import MicroTC, MicroTCRegressor, load
     from microtc_cli.api.evaluation import Evaluation
     from microtc_cli.api.inputs import read
+    from microtc_cli.api.population import estimate_shares
+    from microtc_cli.api.population_result import Shares
     from microtc_cli.api.predictions import Predictions
     from microtc_cli.api.profiler import Profiler
     from microtc_cli.api.sampling import Sample, sample
@@ -35,8 +37,10 @@ __all__ = [
     "Profiler",
     "Sample",
     "Searched",
+    "Shares",
     "UsageError",
     "cross_validate",
+    "estimate_shares",
     "evaluate",
     "load",
     "read",
@@ -56,8 +60,10 @@ _MODULE_OF_NAME = {
     "Profiler": "api.profiler",
     "Sample": "api.sampling",
     "Searched": "api.searching",
+    "Shares": "api.population_result",
     "UsageError": "errors",
     "cross_validate": "api.cross_validation",
+    "estimate_shares": "api.population",
     "evaluate": "api.scoring",
     "load": "api.estimators",
     "read": "api.inputs",

@@ -207,6 +207,7 @@ class RunTable:
         shares: The estimated share of each class, if that was asked for.
         shifted: The languages whose posts are unlike those of the training.
         foreign: The ids of authors who seem to write in another language.
+        trained_on: The ids of authors whom the model was trained on.
         exact: Whether a label counts only as the truth spells it, as in PAN's XML.
         kept: Columns of the corpus to copy into the run's table, by name.
     """
@@ -224,6 +225,7 @@ class RunTable:
     shares: Sequence[Share] = ()
     shifted: Sequence[str] = ()
     foreign: Sequence[str] = ()
+    trained_on: Sequence[str] = ()
     exact: bool = False
     kept: Mapping[str, Sequence[str]] = field(default_factory=dict)
 

@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
+from microtc_cli.api.calibrating import calibration_samples
+from microtc_cli.api.labelled_sample import Sheet
 from microtc_cli.api.languages import served_authors
 from microtc_cli.api.predictions import Predictions
+from microtc_cli.api.unlabelled import TRAINED_ON, without_text
 from microtc_cli.arrays import Indices
-from microtc_cli.data import FILE, Dataset, concatenate, count_posts, duplicates, no_text
+from microtc_cli.data import FILE, Dataset, concatenate, duplicates, no_text
 from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, Option, abridged, group_by_cause, itemise, warn
 from microtc_cli.model.inference import ScoredAuthors, TraitModel, score_authors
@@ -56,11 +60,25 @@ def answer(
     edition: Edition,
     options: RunOptions,
     jobs: int,
-) -> Predictions:
-    """Answer for every author of a stream, holding only a few batches of text at a time."""
+    sheet: Sheet | None = None,
+) -> tuple[Dataset, Predictions]:
+    """Answer for every author of a stream, holding only a few batches of text at a time.
+
+    Args:
+        stream: The authors.
+        languages: The models.
+        edition: The edition whose labels the answers have.
+        options: What the user asked of the run.
+        jobs: The number of threads.
+        sheet: Labels to calibrate the run on.
+
+    Returns:
+        The authors who were answered, without their text, and their answers.
+    """
     data, rows, runs = _score_stream(stream, languages, options, jobs)
     _check_has_text(data)
-    answers = {lang: run.finish() for lang, run in runs.items()}
+    samples = calibration_samples(sheet, data, rows, runs) if sheet else {}
+    answers = {lang: run.finish(samples.get(lang, {})) for lang, run in runs.items()}
 
     scores = []
     for lang, of_language in answers.items():
@@ -70,7 +88,7 @@ def answer(
 
     data, scores = _without_duplicates(data, scores)
     labels, probabilities = choose_labels(edition, scores, len(data))
-    return Predictions(
+    return data, Predictions(
         ids=data.ids,
         langs=data.langs,
         labels=labels,
@@ -83,6 +101,7 @@ def answer(
         shares=shares,
         shifted=[lang for lang in answers if answers[lang].is_shifted],
         foreign=[name for of_language in answers.values() for name in of_language.foreign_ids],
+        trained_on=list(compress(data.ids, data.columns.get(TRAINED_ON, ()))),
     )
 
 
@@ -110,7 +129,7 @@ def _score_stream(
             texts = [batch.data.texts[row] for row in rows]
             runs[lang].add(ids, texts, batch.models[lang], scored[lang])
             rows_by_language[lang].append(n_authors + np.array(rows))
-        parts.append(_without_text(batch.data))
+        parts.append(without_text(batch.data))
         n_authors += len(batch.data)
 
     all_rows = {lang: np.concatenate(rows) for lang, rows in rows_by_language.items()}
@@ -128,19 +147,15 @@ def _batches(stream: Iterable[Dataset], languages: ModelsByLanguage) -> Iterator
 def _score(batch: _Batch, *, count_words: bool) -> tuple[_Batch, dict[str, ScoredAuthors]]:
     """Do the long work on one batch, which depends on no other."""
     scored = {}
+    trained_on = np.zeros(len(batch.data), bool)
     for lang, rows in batch.rows.items():
         texts = [batch.data.texts[row] for row in rows]
         scored[lang] = score_authors(texts, batch.models[lang], count_words=count_words)
-    return batch, scored
-
-
-def _without_text(data: Dataset) -> Dataset:
-    """Keep of some authors what a run table needs: the reader's columns, and a count of posts."""
-    columns: dict[str, Any] = {
-        name: column for name, column in data.columns.items() if name.startswith(".")
-    }  # only a reader's own columns have a name that begins with a dot
-    columns["posts"] = list(map(count_posts, data.texts))
-    return replace(data, texts=(), labels={}, columns=columns)
+        fingerprint = next(iter(batch.models[lang].values())).fingerprint  # all traits share it
+        if fingerprint:
+            trained_on[rows] = fingerprint.recognises(texts)
+    columns = {**batch.data.columns, TRAINED_ON: trained_on.tolist()}
+    return batch._replace(data=replace(batch.data, columns=columns)), scored
 
 
 def _check_has_text(data: Dataset) -> None:

@@ -34,6 +34,9 @@ class Predictions(RunTable):
         shares: Each class's estimated share of the authors, if `shares=True` was given.
         shifted: The languages whose posts are unlike those of the training.
         foreign: The ids of authors who use hardly any of the training's common words.
+        trained_on: The ids of authors whom the model was trained on. Its answers for them say
+            nothing about its accuracy.
+        kept: The columns that `keep` named, by name.
         problems: The authors who have no answer, and why.
     """
 
@@ -72,7 +75,7 @@ def check_run_outputs(
     edition: Edition,
     *,
     submission: bool = False,
-    other_inputs: Collection[Path] = (),
+    other_inputs: Collection[Path | None] = (),
     scores_path: Path | None = None,
     shares_path: Path | None = None,
 ) -> None:

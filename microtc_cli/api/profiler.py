@@ -1,6 +1,7 @@
 """A trained model of every language and trait."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,16 +14,16 @@ from microtc_cli.api.inputs import (
     as_location,
     check_whole,
     open_unlabelled,
-    pool_unlabelled,
 )
+from microtc_cli.api.labelled_sample import Sheet
 from microtc_cli.api.languages import only_language, served_authors, serving_language
 from microtc_cli.api.predictions import Predictions
-from microtc_cli.data import Dataset, Posts, concatenate, has_text, in_batches, no_text
+from microtc_cli.api.unlabelled import Authors, Unlabelled, users_column
+from microtc_cli.data import Dataset, Posts, VaryingCells, concatenate, has_text, no_text
 from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, Option, UsageError, abridged, warn
 from microtc_cli.files import check_outputs
-from microtc_cli.formats.corpus import stream_authors
-from microtc_cli.formats.headings import clean_id
+from microtc_cli.formats.headings import clean_id, trait_name
 from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.sources import Source
 from microtc_cli.model.config import Prior
@@ -42,9 +43,6 @@ from microtc_cli.model.run import RunOptions
 from microtc_cli.reports.explanation import Explanation
 from microtc_cli.reports.model_info import describe_expectations, describe_model, model_info
 from microtc_cli.run_table import choose_labels
-
-# A Dataset, or a corpus to read: a path or a data frame, or a list of them to pool.
-Authors = Dataset | PathLike | Sequence[PathLike | Source | Any] | Any
 
 
 class Profiler:
@@ -110,6 +108,8 @@ class Profiler:
         adapt: bool = False,
         shares: bool = False,
         no_drift_check: bool = False,
+        calibrate_on: PathLike | Any | None = None,
+        keep: Names = (),
         edition: str | int | None = None,
         jobs: int = 1,
         id: str | None = None,
@@ -135,6 +135,10 @@ class Profiler:
             shares: Also estimate each class's share of these authors.
             no_drift_check: Answer for every author alone. By default the probabilities are lowered
                 if the posts as a whole are of another genre than the training's.
+            calibrate_on: The path or data frame of a random sample's ids and labels, such as a
+                filled sheet from `sample`. They fit the answers and probabilities to this corpus.
+            keep: Columns of the corpus to copy into the answers. Where one varies within an
+                author, its different values are joined by semicolons.
             edition: The year of the PAN edition whose labels the answers should have.
             jobs: The number of cores to use.
             id: The heading of the authors' ids.
@@ -155,8 +159,15 @@ class Profiler:
         check_whole("jobs", jobs, 1)
         classes = {name for entry in self.manifest.entries.values() for name in entry.classes}
         prior = parse_prior(prior, classes, adapt=adapt)
-        options = RunOptions(prior, adapt, shares, drift_check=not no_drift_check)
+        options = RunOptions(
+            prior,
+            adapt,
+            shares,
+            drift_check=not no_drift_check,
+            recalibrate=calibrate_on is not None,
+        )
         _check_independent_answers(options)
+        _check_one_source_of_shares(options)
         self._check_has_probabilities(options)
         reading = ReadOptions(
             id=id,
@@ -168,8 +179,30 @@ class Profiler:
             folders=folders,
             encoding=encoding,
         )
-        stream = self._stream(data, reading)
-        return answer(stream, self.languages, self._edition(edition), options, jobs)
+        sheet = None if calibrate_on is None else Sheet.open(calibrate_on, reading)
+        kept_names = [trait_name(name) for name in as_names(keep)]
+        strata = [sheet.sampled_by] if sheet and sheet.sampled_by else []
+        stream = self._unlabelled(data, reading).batches(
+            [*kept_names, *strata], with_lengths=sheet is not None
+        )
+        authors, run = answer(stream, self.languages, self._edition(edition), options, jobs, sheet)
+        if not len(authors):
+            return run
+        return replace(
+            run, kept={name: _as_text(users_column(authors, name)) for name in kept_names}
+        )
+
+    def score_population(
+        self, data: Authors, reading: ReadOptions, columns: Sequence[str], jobs: int
+    ) -> tuple[Dataset, Predictions]:
+        """Answer for each author alone, for `estimate_shares`.
+
+        Returns:
+            The authors with their lengths and these columns, but no text, and their answers.
+        """
+        stream = self._unlabelled(data, reading).batches(columns, with_lengths=True)
+        options = RunOptions(drift_check=False)
+        return answer(stream, self.languages, self.manifest.edition, options, jobs)
 
     def explain(
         self,
@@ -221,7 +254,7 @@ class Profiler:
             folders=folders,
             encoding=encoding,
         )
-        everyone = concatenate(list(self._stream(data, reading)))
+        everyone = concatenate(list(self._unlabelled(data, reading).batches()))
         authors, rows_by_language = served_authors(everyone, self.languages)
         wanted_ids = {clean_id(name) for name in as_names(author)}
         _check_explainable(authors, wanted_ids)
@@ -258,22 +291,9 @@ class Profiler:
             )
         return open_unlabelled(location, options, self.manifest.layout, self.manifest.edition)
 
-    def _stream(self, data: Authors, reading: ReadOptions) -> Iterator[Dataset]:
-        """Return the authors a few at a time."""
-        if not isinstance(data, Dataset):
-            corpora = data if isinstance(data, list | tuple) and data else [data]
-            sources = [
-                corpus if isinstance(corpus, Source) else self.open(as_location(corpus), reading)
-                for corpus in corpora
-            ]
-            fallback_lang = only_language(self.languages)
-            if len(sources) == 1:
-                return stream_authors(sources[0], fallback_lang)
-            # Several corpora are read whole, since an id that two of them have gets a prefix.
-            data = pool_unlabelled(sources, fallback_lang)
-        elif reading != ReadOptions():
-            raise UsageError("A Dataset has been read already. Give the reading options to read().")
-        return map(data.take, in_batches(range(len(data)), data.texts.__getitem__))
+    def _unlabelled(self, data: Authors, reading: ReadOptions) -> Unlabelled:
+        """Open the authors to answer for."""
+        return Unlabelled.open(data, reading, self.open, only_language(self.languages))
 
     def _check_has_probabilities(self, options: RunOptions) -> None:
         """Refuse an option that needs probabilities, if a trait with classes has none."""
@@ -285,6 +305,7 @@ class Profiler:
         is_given = {
             Option("shares", True): options.shares,
             Option("adapt", True): options.adapt,
+            Option("calibrate_on"): options.recalibrate,
             Option("prior"): options.prior not in (None, Prior.TRAINING),
         }
         for option, given in is_given.items():
@@ -364,6 +385,22 @@ def _check_independent_answers(options: RunOptions) -> None:
         other,
         " needs the whole run. Give one of them.",
     )
+
+
+def _check_one_source_of_shares(options: RunOptions) -> None:
+    """Refuse to take the classes' shares from a labelled sample, and also from elsewhere."""
+    if options.recalibrate and (options.adapt or options.prior is not None):
+        raise UsageError(
+            Option("calibrate_on"),
+            " learns the classes' shares from the labels. Leave out ",
+            Option("adapt", True) if options.adapt else Option("prior"),
+            ".",
+        )
+
+
+def _as_text(cells: Sequence[str | VaryingCells]) -> list[str]:
+    """Return one text for each author, which lists their different values if they have several."""
+    return [cell if isinstance(cell, str) else "; ".join(dict.fromkeys(cell)) for cell in cells]
 
 
 def _check_explainable(authors: Dataset, wanted_ids: set[str]) -> None:

@@ -22,6 +22,7 @@ from microtc_cli.cli.messages import escape_unencodable_output, for_terminal, pr
 from microtc_cli.cli.predict import predict
 from microtc_cli.cli.sample import sample
 from microtc_cli.cli.search import search
+from microtc_cli.cli.shares import shares
 from microtc_cli.cli.train import train
 from microtc_cli.errors import DataError, UsageError
 from microtc_cli.tabular import printable
@@ -65,7 +66,7 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[train, predict, evaluate, cv, search, sample, explain, info],
+    commands=[train, predict, evaluate, cv, search, sample, shares, explain, info],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="""\b
 Examples:

@@ -50,6 +50,15 @@ from microtc_cli.tabular import format_table, printable
     is_flag=True,
     help="Answer for every author alone, and never lower the probabilities for another genre.",
 )
+@click.option(
+    "--calibrate-on",
+    type=options.PATH,
+    metavar="SHEET.csv",
+    help="Fit the answers and probabilities to this corpus, with a labelled sample of it.",
+)
+@click.option(
+    "--keep", multiple=True, metavar="COLUMN", help="Copy a column into the answers. Repeatable."
+)
 @options.count("--jobs", 1, "Cores to use.")
 @options.reading(without=("trait", "numeric", "categorical", "keep_na", "truth"))
 def predict(
@@ -62,6 +71,8 @@ def predict(
     prior: str | None,
     adapt: bool,
     no_drift_check: bool,
+    calibrate_on: Path | None,
+    keep: tuple[str, ...],
     jobs: int,
     read_options: ReadOptions,
 ) -> None:
@@ -69,6 +80,7 @@ def predict(
     from microtc_cli.api.predictions import check_run_outputs
     from microtc_cli.api.profiler import Profiler
     from microtc_cli.formats.runs import run_path, write_run, write_table
+    from microtc_cli.formats.tables import is_table
     from microtc_cli.model.modelfile import model_file
     from microtc_cli.run_table import SCORE_COLUMNS, SHARE_COLUMNS
 
@@ -77,13 +89,17 @@ def predict(
     # TIRA hands over a table inside a folder, and wants one back inside a folder.
     input_table = sources[0].table if inputs[0].is_dir() or submission else None
     output = run_path(output, input_table, submission)
+    if keep and (submission or not is_table(output)):
+        raise click.UsageError(
+            "--keep needs a table of answers, such as -o run.csv, that is no submission."
+        )
     check_run_outputs(
         output,
         sources,
         profiler.manifest,
         EDITIONS.get(read_options.edition or "", profiler.manifest.edition),
         submission=submission,
-        other_inputs=[model_file(model)],
+        other_inputs=[model_file(model), calibrate_on],
         scores_path=scores,
         shares_path=shares,
     )
@@ -93,6 +109,8 @@ def predict(
         prior=prior,
         adapt=adapt,
         no_drift_check=no_drift_check,
+        calibrate_on=calibrate_on,
+        keep=keep,
         shares=bool(shares),
         edition=read_options.edition,
         jobs=jobs,
@@ -106,6 +124,11 @@ def predict(
     written = Counter(run.langs) - Counter(problem.lang for problem in unwritten)
     for lang, n_written in written.items():
         click.echo(f"{lang}: {n_written} answers written to {output}")
+    if run.trained_on:
+        click.echo(
+            f"The model was trained on {len(run.trained_on)} of these {len(run)} authors. "
+            "Its answers for them say nothing about its accuracy."
+        )
     if shares and run.shares:
         write_table(shares, SHARE_COLUMNS, run.shares)
         click.echo(f"\n{format_table(SHARE_COLUMNS, run.shares)}")

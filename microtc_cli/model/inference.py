@@ -15,6 +15,7 @@ from microtc_cli.features.specs import FeatureSpec, Featuriser, transform_in_bat
 from microtc_cli.model.combiners import Calibrator, Combiner, decide
 from microtc_cli.model.config import Config
 from microtc_cli.model.drift import DriftDetector, WordMoments
+from microtc_cli.model.fingerprint import Fingerprint
 from microtc_cli.model.members import FeaturesBySpec, Member, MemberOutput
 from microtc_cli.model.scores import ClassScores, MemberScores
 from microtc_cli.processes import lazy
@@ -31,6 +32,7 @@ class TraitModel:
         members: The members, with the main SVM first.
         combiner: What turns the members' scores into one answer.
         drift_detector: What notices text unlike that of the training, if the model has one.
+        fingerprint: What recognises the training authors, if the model has it.
         median_length: The median training author's number of characters, or 0 if it is not known.
         integer_classes: The classes as integers, if an estimator was given its labels so.
     """
@@ -41,6 +43,7 @@ class TraitModel:
     members: Sequence[Member]
     combiner: Combiner
     drift_detector: DriftDetector | None = None
+    fingerprint: Fingerprint | None = None
     median_length: int = 0
     integer_classes: tuple[int, ...] = ()
 

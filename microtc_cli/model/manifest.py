@@ -41,6 +41,7 @@ class Entry:
         profile: The name of the drift detector's arrays.
         words: The name of the drift detector's vocabulary, and its width.
         mix: The weights of a number's members, if it has several, inside a list of one.
+        fingerprint: The name of the array that recognises the training authors.
     """
 
     config: dict[str, Any]
@@ -56,6 +57,7 @@ class Entry:
     profile: str | None = None
     words: tuple[str, int] | None = None
     mix: tuple[tuple[float, ...]] | None = None
+    fingerprint: str | None = None
 
 
 @dataclass

@@ -20,6 +20,7 @@ from microtc_cli.model.archive import ArchiveReader, ArchiveWriter, ChecksumErro
 from microtc_cli.model.combiners import Calibrator, Combiner, WeightedMean
 from microtc_cli.model.config import Config
 from microtc_cli.model.drift import N_WORDS, DriftDetector
+from microtc_cli.model.fingerprint import Fingerprint
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.manifest import (
     FORMAT_VERSION,
@@ -86,6 +87,7 @@ class _ModelWriter:
         """Start with nothing written."""
         self._archive = archive
         self._featuriser_names: dict[Featuriser, str] = {}  # featurisers compare by identity
+        self._fingerprint_names: dict[Fingerprint, str] = {}
 
     def add_model(self, prefix: str, model: TraitModel) -> dict[str, Any]:
         """Write a model's arrays, and return the fields of its entry that describe them."""
@@ -104,7 +106,16 @@ class _ModelWriter:
             fields["mix"] = [model.combiner.weights]
         if model.drift_detector:
             fields["profile"] = self._add_fields(f"{prefix}/profile", model.drift_detector)
+        if model.fingerprint:
+            fields["fingerprint"] = self._add_fingerprint(f"{prefix}/authors", model.fingerprint)
         return fields
+
+    def _add_fingerprint(self, name: str, fingerprint: Fingerprint) -> str:
+        """Write a fingerprint unless it is in the file already, and return the name that it has."""
+        if fingerprint not in self._fingerprint_names:
+            self._fingerprint_names[fingerprint] = name
+            self._archive.add_array(name, fingerprint.hashes)
+        return self._fingerprint_names[fingerprint]
 
     def _add_member(
         self, prefix: str, member: Member, featurisers: Mapping[FeatureSpec, Featuriser]
@@ -237,6 +248,7 @@ class _ModelReader:
         self._archive = archive
         self._format_version = format_version
         self._featurisers: dict[FeatureSpec, Featuriser] = {}
+        self._fingerprints: dict[str, Fingerprint] = {}
 
     def read_model(self, entry: Entry) -> TraitModel:
         """Read the model that an entry of the manifest describes."""
@@ -262,6 +274,7 @@ class _ModelReader:
             members=members,
             combiner=self._read_combiner(entry, config),
             drift_detector=drift_detector,
+            fingerprint=self._read_fingerprint(entry.fingerprint),
             median_length=entry.length,
             integer_classes=entry.integers,
         )
@@ -291,6 +304,15 @@ class _ModelReader:
             self._featurisers[spec] = spec.load(read_array, width)
         if self._featurisers[spec].width != width:
             raise ValueError(f"{name} has another width")
+
+    def _read_fingerprint(self, name: str | None) -> Fingerprint | None:
+        """Read a fingerprint unless that has been done. An older model has none."""
+        if name is None:
+            return None
+        if name not in self._fingerprints:
+            hashes = self._archive.read_array(name, np.uint64, (None,))
+            self._fingerprints[name] = Fingerprint(hashes)
+        return self._fingerprints[name]
 
     def _read_combiner(self, entry: Entry, config: Config) -> Combiner:
         """Read the calibrator, or the weights of a model without one."""

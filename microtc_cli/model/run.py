@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microtc_cli.arrays import Floats, Mask
+from microtc_cli.arrays import Floats, Indices, Mask
 from microtc_cli.data import Posts
 from microtc_cli.errors import abridged, inform, warn
 from microtc_cli.features.specs import FeatureSpec
@@ -29,6 +29,7 @@ from microtc_cli.model.prevalence import (
     prevalence_intervals,
 )
 from microtc_cli.model.priors import ESTIMATE, AskedPrior, asked_shares, describe_assumption
+from microtc_cli.model.recalibration import recalibrate
 from microtc_cli.model.sampling import BottomKSample
 from microtc_cli.model.scores import ClassScores, MemberScores, from_logits, log_softmax
 from microtc_cli.text.excerpts import excerpt, length, shuffled
@@ -47,12 +48,14 @@ class RunOptions(NamedTuple):
         adapt: Whether to move the answers until they fit those shares.
         shares: Whether to estimate each class's share.
         drift_check: Whether to lower the probabilities of a run that is of another genre.
+        recalibrate: Whether some authors' labels will be given, to calibrate the run on.
     """
 
     prior: AskedPrior = None
     adapt: bool = False
     shares: bool = False
     drift_check: bool = True
+    recalibrate: bool = False
 
     @property
     def estimates_shares(self) -> bool:
@@ -63,6 +66,22 @@ class RunOptions(NamedTuple):
     def counts_words(self) -> bool:
         """Whether the run's words must be compared with those of the training."""
         return self.drift_check or self.estimates_shares
+
+
+class CalibrationSample(NamedTuple):
+    """The labelled authors of one trait's run.
+
+    Attributes:
+        rows: Their indices, in the order in which the authors were added.
+        labels: Their classes' indices.
+        weights: How many authors each stands for, scaled to a mean of 1.
+        check: Is given everyone's probabilities, and raises an error if the sample is not random.
+    """
+
+    rows: Indices
+    labels: Indices
+    weights: Floats
+    check: Callable[[Floats], None] | None = None
 
 
 class ShareEstimate(NamedTuple):
@@ -116,6 +135,11 @@ class LanguageRun:
         self._common_words = CommonWords(models.values())
         self._foreign_ids: list[str] = []
 
+    @property
+    def classes(self) -> dict[str, tuple[str, ...]]:
+        """Each trait's classes. A number has none."""
+        return {trait: run.model.classes for trait, run in self._traits.items()}
+
     def add(
         self,
         ids: Sequence[str],
@@ -153,8 +177,8 @@ class LanguageRun:
             joined = MemberScores.concatenate([run.sample, candidate_scores[trait]])
             run.sample = joined.subset(update.kept)
 
-    def finish(self) -> LanguageAnswers:
-        """Check the run against the training text, and answer for every author."""
+    def finish(self, samples: Mapping[str, CalibrationSample]) -> LanguageAnswers:
+        """Answer for every author. A trait in `samples` is calibrated on its labelled authors."""
         if self._foreign_ids:
             warn(
                 f"{self._lang}: {len(self._foreign_ids)} author(s) use few of the words that are "
@@ -166,7 +190,10 @@ class LanguageRun:
         def name_words() -> str:
             return self._common_words.describe(spec, drift.differences) if spec else ""
 
-        by_trait = {trait: run.finish(drift, name_words) for trait, run in self._traits.items()}
+        by_trait = {
+            trait: run.finish(drift, name_words, samples.get(trait))
+            for trait, run in self._traits.items()
+        }
         if drift.is_shifted and self._options.estimates_shares:
             warn(shares_are_unsound(self._lang, name_words(), self._options.prior == ESTIMATE))
         return LanguageAnswers(by_trait, drift.is_shifted, self._foreign_ids)
@@ -230,21 +257,24 @@ class _TraitRun:
         self._options = options
         self._combined: list[Floats] = []
         self._foreign: list[Mask] = []
-        self._member_scores: list[MemberScores] = []  # only adapting needs all of these
+        self._member_scores: list[MemberScores] = []  # kept only to adapt or to calibrate
 
     def add(self, member_scores: MemberScores) -> None:
         """Keep the combined scores of some more authors."""
         self._combined.append(self.model.combiner.combine(member_scores))
         self._foreign.append(member_scores.foreign)
-        if self._options.adapt:
+        if self._options.adapt or self._options.recalibrate:
             self._member_scores.append(member_scores)
 
-    def finish(self, drift: Drift, name_words: Callable[[], str]) -> TraitAnswers:
+    def finish(
+        self, drift: Drift, name_words: Callable[[], str], sample: CalibrationSample | None
+    ) -> TraitAnswers:
         """Answer for every author, and estimate the shares if they were asked for.
 
         Args:
             drift: How the run's words differ from those of the training.
             name_words: Names the words that differ most, for a message.
+            sample: The labelled authors to calibrate on, if there are any.
         """
         combined = np.concatenate(self._combined)
         self._combined.clear()
@@ -255,7 +285,9 @@ class _TraitRun:
 
         shares = self._shares_to_assume(calibrator, drift)
         answers = calibrator.conclude(combined, shares)
-        if self._options.drift_check:
+        if sample:
+            answers = self._recalibrate(answers, sample, drift)
+        elif self._options.drift_check:
             answers = self._correct_for_drift(answers, shares, drift, name_words)
         if self._options.adapt:
             answers = from_logits(self._adapt(answers.scores, shares, is_shifted=drift.is_shifted))
@@ -271,6 +303,15 @@ class _TraitRun:
         if drift.is_shifted:
             return asked_shares(self.model, None)
         return self._estimate(calibrator)
+
+    def _recalibrate(
+        self, answers: ClassScores, sample: CalibrationSample, drift: Drift
+    ) -> ClassScores:
+        """Let the labelled authors move everyone's answers."""
+        if sample.check:
+            sample.check(np.asarray(answers.probabilities))
+        members = MemberScores.concatenate(self._member_scores)
+        return recalibrate(answers, members, sample.rows, sample.labels, sample.weights, drift)
 
     def _correct_for_drift(
         self, answers: ClassScores, shares: Floats, drift: Drift, name_words: Callable[[], str]

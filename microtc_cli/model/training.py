@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from microtc_cli.errors import DataError, Option, inform
 from microtc_cli.model.adapt import affordable_sample, self_train
 from microtc_cli.model.config import Config
 from microtc_cli.model.crossfit import MemberFitter, fit_ahead
+from microtc_cli.model.fingerprint import Fingerprint
 from microtc_cli.model.fit import fit_model, requests_for_model
 from microtc_cli.model.folds import (
     assign_folds,
@@ -98,6 +99,11 @@ class TrainingAuthors:
         if not self._group_values:
             return None
         return group_codes(self.store.copies, self._by_row(self._group_values))
+
+    @lazy
+    def fingerprint(self) -> Fingerprint:
+        """What recognises the labelled authors. All traits share it."""
+        return Fingerprint.of(self.store.texts[: len(self.order)])
 
     def testable(self, target: Target) -> Mask:
         """Return which of a target's authors can be tested without their group."""
@@ -233,7 +239,7 @@ def _finish(
     target = fitter.target
     folds = fitter.folds
     first_plan = _before_adapting(plan, authors)
-    model = fit_model(first_plan, fitter)
+    model = replace(fit_model(first_plan, fitter), fingerprint=authors.fingerprint)
 
     notes = [*authors.copy_notes(target.rows), *plan_notes(plan, target, folds)]
     main_svm = model.members[0]
