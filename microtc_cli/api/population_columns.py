@@ -6,9 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
-from microtc_cli.api.unlabelled import Cell
 from microtc_cli.arrays import Floats, Indices
-from microtc_cli.data import VaryingCells, number
+from microtc_cli.data import AuthorCell, VaryingCells, number
 from microtc_cli.errors import DataError, Option
 from microtc_cli.evaluation.ordering import sort_by_value
 from microtc_cli.evaluation.spelling import in_commonest_spelling
@@ -38,7 +37,7 @@ _MONTHS = {
 }
 
 
-def group_rows(cells: Sequence[Cell], column: str) -> dict[str, Indices]:
+def group_rows(cells: Sequence[AuthorCell], column: str) -> dict[str, Indices]:
     """Return each group's rows. An author is in every group that one of their posts is in."""
     rows = []
     values = []
@@ -68,7 +67,7 @@ def _in_order(groups: list[str]) -> list[str]:
     return sort_by_value(sorted(groups, key=str.casefold))
 
 
-def numbers_of(cells: Sequence[Cell], column: str) -> Floats:
+def numbers_of(cells: Sequence[AuthorCell], column: str) -> Floats:
     """Return each author's number, or the mean over their posts, with NaN where there is none."""
     parsed: dict[str, float | None] = {}
 
@@ -99,6 +98,6 @@ def _parse_number(cell: str, column: str) -> float | None:
     return value
 
 
-def varies_within_authors(cells: Sequence[Cell]) -> bool:
+def varies_within_authors(cells: Sequence[AuthorCell]) -> bool:
     """Tell whether any author's posts have different values."""
     return any(isinstance(cell, VaryingCells) for cell in cells)

@@ -19,7 +19,7 @@ from microtc_cli.api.labelled_sample import Sheet
 from microtc_cli.api.languages import only_language, served_authors, serving_language
 from microtc_cli.api.predictions import Predictions
 from microtc_cli.api.unlabelled import Authors, Unlabelled, users_column
-from microtc_cli.data import Dataset, Posts, VaryingCells, concatenate, has_text, no_text
+from microtc_cli.data import Dataset, Posts, cell_text, concatenate, has_text, no_text
 from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, Option, UsageError, abridged, warn
 from microtc_cli.files import check_outputs
@@ -42,7 +42,7 @@ from microtc_cli.model.priors import ESTIMATE, AskedPrior, parse_prior
 from microtc_cli.model.run import RunOptions
 from microtc_cli.reports.explanation import Explanation
 from microtc_cli.reports.model_info import describe_expectations, describe_model, model_info
-from microtc_cli.run_table import choose_labels
+from microtc_cli.run_table import check_kept_names, choose_labels
 
 
 class Profiler:
@@ -181,6 +181,7 @@ class Profiler:
         )
         sheet = None if calibrate_on is None else Sheet.open(calibrate_on, reading)
         kept_names = [trait_name(name) for name in as_names(keep)]
+        check_kept_names(kept_names, [trait for _, trait in self.manifest.entries])
         strata = [sheet.sampled_by] if sheet and sheet.sampled_by else []
         stream = self._unlabelled(data, reading).batches(
             [*kept_names, *strata], with_lengths=sheet is not None
@@ -189,7 +190,8 @@ class Profiler:
         if not len(authors):
             return run
         return replace(
-            run, kept={name: _as_text(users_column(authors, name)) for name in kept_names}
+            run,
+            kept={name: list(map(cell_text, users_column(authors, name))) for name in kept_names},
         )
 
     def score_population(
@@ -396,11 +398,6 @@ def _check_one_source_of_shares(options: RunOptions) -> None:
             Option("adapt", True) if options.adapt else Option("prior"),
             ".",
         )
-
-
-def _as_text(cells: Sequence[str | VaryingCells]) -> list[str]:
-    """Return one text for each author, which lists their different values if they have several."""
-    return [cell if isinstance(cell, str) else "; ".join(dict.fromkeys(cell)) for cell in cells]
 
 
 def _check_explainable(authors: Dataset, wanted_ids: set[str]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from microtc_cli.api.inputs import PathLike, as_location, pool_unlabelled
-from microtc_cli.data import Dataset, VaryingCells, count_posts, in_batches
+from microtc_cli.data import AuthorCell, Dataset, count_posts, in_batches
 from microtc_cli.errors import UsageError
 from microtc_cli.formats.corpus import stream_authors
 from microtc_cli.formats.options import ReadOptions
@@ -14,8 +14,6 @@ from microtc_cli.formats.sources import Source
 
 # A Dataset, or a corpus to read: a path or a data frame, or a list of them to pool.
 Authors = Dataset | PathLike | Sequence[PathLike | Source | Any] | Any
-
-Cell = str | VaryingCells  # one author's value in one of the user's columns
 
 # Columns that a stream adds. Like a reader's, their names begin with a dot.
 LENGTH = ".length"  # the number of characters in an author's posts
@@ -106,7 +104,7 @@ def without_text(batch: Dataset) -> Dataset:
     return replace(batch, texts=(), columns=columns)
 
 
-def users_column(authors: Dataset, name: str) -> Sequence[Cell]:
+def users_column(authors: Dataset, name: str) -> Sequence[AuthorCell]:
     """Return one of the columns that `Unlabelled.batches` was asked to carry."""
-    cells: Sequence[Cell] = authors.columns[_USERS_COLUMN + name]
+    cells: Sequence[AuthorCell] = authors.columns[_USERS_COLUMN + name]
     return cells
