@@ -1,16 +1,29 @@
-"""The Python examples in the manual print what the manual says."""
+"""The examples in the manual print what the manual says."""
 
 import doctest
+import re
+import shlex
 from pathlib import Path
 
 import pytest
+from support.commands import run
 
 ROOT = Path(__file__).parent.parent
 
+# A command in a `console` block, and its output up to the next command or the closing fence.
+COMMAND_AND_OUTPUT = re.compile(r"^\$ microtc (.+?)\n(.*?)(?=^\$ |^```)", re.MULTILINE | re.DOTALL)
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/original.md"])
-def test_the_examples_in_the_docs(page):
+
+@pytest.fixture(autouse=True)
+def examples_folder(in_a_scratch_folder):
+    """Let the examples find their data, as they do in the project's folder."""
     Path("examples").symlink_to(ROOT / "examples")
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/api.md", "docs/original.md", "docs/population.md"]
+)
+def test_the_examples_in_the_docs(page):
     # doctest would take a closing fence for a line of the expected output.
     text = (ROOT / page).read_text().replace("```", "\n")
     examples = doctest.DocTestParser().get_doctest(
@@ -22,3 +35,14 @@ def test_the_examples_in_the_docs(page):
 
     assert results.failed == 0
     assert results.attempted > 2
+
+
+def test_the_commands_in_the_population_guide():
+    session = COMMAND_AND_OUTPUT.findall((ROOT / "docs/population.md").read_text())
+    checker = doctest.OutputChecker()
+    flags = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS  # "..." stands for lines left out
+
+    assert len(session) > 2
+    for command, expected in session:
+        printed = run(*shlex.split(command)).output
+        assert checker.check_output(expected, printed, flags), f"{command}\n{printed}"
