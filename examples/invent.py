@@ -6,6 +6,8 @@ Nobody wrote these posts, and their labels describe nobody. Running this again g
 import csv
 import html
 import random
+import subprocess
+import sys
 from itertools import product
 from pathlib import Path
 
@@ -44,6 +46,7 @@ MEAN_LIKES = {"female": 12, "male": 9}
 COMMUNITY_WORDS = "seeds soil tomato compost"  # a topic that no training corpus has
 COMMUNITY_SLANG = "zag"  # everyone says it here, so a model from elsewhere sees too many men
 POSTS_OF_A_MEMBER = 4
+SAMPLE_SIZE = 150
 
 
 def post(generator: random.Random, lang: str, gender: str, variety: str) -> str:
@@ -115,6 +118,21 @@ def write_community(generator: random.Random) -> dict[str, str]:
     return gender_by_id
 
 
+def write_labelled_sheet(gender_by_id: dict[str, str]) -> None:
+    """Draw a sample of the community with `microtc sample`, and fill in the invented genders."""
+    sheet = FOLDER / "community-sheet.csv"
+    sheet.unlink(missing_ok=True)  # the command never overwrites a sheet that has labels
+    command = [sys.executable, "-m", "microtc_cli", "sample", "-i", str(FOLDER / "community.csv")]
+    command += ["-o", str(sheet), "--size", str(SAMPLE_SIZE), "--trait", "gender"]
+    subprocess.run(command, check=True)
+
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    for row in rows:
+        row[header.index("gender")] = gender_by_id[row[header.index("id")]]
+    write_rows(sheet.name, [header, *rows])
+
+
 def write_rows(name: str, rows: list[list[str]]) -> None:
     """Write a CSV file in this folder."""
     with (FOLDER / name).open("w", encoding="utf-8", newline="") as file:
@@ -129,7 +147,8 @@ def main() -> None:
             write_pan_folder(generator, part, lang, n_of_each)
     write_table(generator, "posts.csv", 10)
     write_table(generator, "new-posts.csv", 3)
-    write_community(generator)
+    gender_by_id = write_community(generator)
+    write_labelled_sheet(gender_by_id)
 
 
 if __name__ == "__main__":
