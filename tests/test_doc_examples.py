@@ -3,10 +3,11 @@
 import doctest
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
-from support.commands import run
+from support.commands import COMMAND
 
 ROOT = Path(__file__).parent.parent
 
@@ -37,6 +38,16 @@ def test_the_examples_in_the_docs(page):
     assert results.attempted > 2
 
 
+def printed_by(command):
+    """Run `microtc` as a process, and return both its streams in the order of a terminal."""
+    words = [*COMMAND, *shlex.split(command)]
+    process = subprocess.run(
+        words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", check=False
+    )
+    assert process.returncode == 0, process.stdout
+    return process.stdout
+
+
 def test_the_commands_in_the_population_guide():
     session = COMMAND_AND_OUTPUT.findall((ROOT / "docs/population.md").read_text())
     checker = doctest.OutputChecker()
@@ -44,5 +55,5 @@ def test_the_commands_in_the_population_guide():
 
     assert len(session) > 2
     for command, expected in session:
-        printed = run(*shlex.split(command)).output
+        printed = printed_by(command)
         assert checker.check_output(expected, printed, flags), f"{command}\n{printed}"
