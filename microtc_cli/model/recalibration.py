@@ -3,7 +3,7 @@
 The new logits are a weighted sum of a few *signals*, plus a bias for each class. The signals are
 the model's own logits and its members' scores, each centred over the run. A hundred labels cannot
 fit those weights freely, so a normal prior holds them. There are several priors, from "nothing has
-changed" to "another genre", and their fits are averaged by how well each explains the labels.
+changed" to "a distant genre", and their fits are averaged by how well each explains the labels.
 docs/method.md has the formulas.
 """
 
@@ -19,6 +19,12 @@ from microtc_cli.model.scores import ClassScores, MemberScores, from_logits, log
 
 _SCORES_AT_ONCE = 500_000  # so that no copy of a large run's member scores is made
 _MIN_DEVIATION = 1e-5  # a signal that varies less holds only rounding errors
+
+# The positions of the signals. The single members come last.
+_MODEL = 0
+_LEAN = 1
+_VOTE = 2
+_FIRST_MEMBER = 3
 
 _MAX_NEWTON_STEPS = 50
 _MAX_HALVINGS = 30
@@ -44,8 +50,7 @@ class _Hypothesis(NamedTuple):
         vote: The weight of an equal vote of the members.
         turn_deviation: How far the weights of the single members may move from 0, all together.
         bias_deviation: How far a class's bias may move from 0.
-        chance_without_drift: The hypothesis's probability if the run's words are as in training.
-        chance_with_drift: The same, if they are clearly of another genre.
+        chances: The hypothesis's probability before any label, at each of `_DRIFT_DISTANCES`.
     """
 
     scale: _Normal
@@ -53,19 +58,18 @@ class _Hypothesis(NamedTuple):
     vote: _Normal
     turn_deviation: float
     bias_deviation: float
-    chance_without_drift: float
-    chance_with_drift: float
+    chances: tuple[float, float, float]
 
 
 # These constants were chosen on the runs of benchmarks/drift_runs.py.
+_DRIFT_DISTANCES = (0.0, 0.05, 0.15)  # the training genre, a near one and a distant one
 _NO_CHANGE = _Hypothesis(
     scale=_Normal(1.0, 0.1),
     lean=_Normal(1.0, 0.03),
     vote=_Normal(0.0, 0.03),
     turn_deviation=0.03,
     bias_deviation=0.05,
-    chance_without_drift=0.75,
-    chance_with_drift=0.1,
+    chances=(0.65, 0.1, 0.02),
 )
 _OTHER_SHARES = _Hypothesis(
     scale=_Normal(1.0, 0.15),
@@ -73,20 +77,25 @@ _OTHER_SHARES = _Hypothesis(
     vote=_Normal(0.0, 0.05),
     turn_deviation=0.05,
     bias_deviation=0.7,
-    chance_without_drift=0.2,
-    chance_with_drift=0.1,
+    chances=(0.25, 0.1, 0.02),
 )
 _OTHER_GENRE = _Hypothesis(
     scale=_Normal(0.4, 0.3),
     lean=_Normal(0.3, 0.4),
     vote=_Normal(0.4, 0.3),
-    turn_deviation=0.4,
+    turn_deviation=0.6,
     bias_deviation=0.5,
-    chance_without_drift=0.05,
-    chance_with_drift=0.8,
+    chances=(0.08, 0.7, 0.2),
 )
-_HYPOTHESES = (_NO_CHANGE, _OTHER_SHARES, _OTHER_GENRE)
-_CLEAR_DRIFT = 0.05  # the distance from which a run's words are clearly of another genre
+_DISTANT_GENRE = _Hypothesis(
+    scale=_Normal(0.2, 0.15),
+    lean=_Normal(0.2, 0.3),
+    vote=_Normal(0.2, 0.15),
+    turn_deviation=0.2,
+    bias_deviation=0.5,
+    chances=(0.02, 0.1, 0.76),
+)
+_HYPOTHESES = (_NO_CHANGE, _OTHER_SHARES, _OTHER_GENRE, _DISTANT_GENRE)
 
 
 def recalibrate(
@@ -187,10 +196,10 @@ class _Signals(NamedTuple):
 
         of_members = covariances[1:, 1:]
         scales = _inverse_deviations(of_members.diagonal())
-        mixing = np.zeros((1 + n_members, 3 + n_members))
-        mixing[0, 0] = 1
-        mixing[1:, 2] = scales * _inverse_deviations(scales @ of_members @ scales)
-        mixing[1:, 3:] = np.diag(scales)
+        mixing = np.zeros((1 + n_members, _FIRST_MEMBER + n_members))
+        mixing[0, _MODEL] = 1
+        mixing[1:, _VOTE] = scales * _inverse_deviations(scales @ of_members @ scales)
+        mixing[1:, _FIRST_MEMBER:] = np.diag(scales)
         return cls(model_logits, members, means, mixing)
 
     def at(self, rows: Indices) -> Floats:
@@ -198,7 +207,7 @@ class _Signals(NamedTuple):
         centred = _relative_scores(self.model_logits, self.members, rows) - self.means
         centred /= temperatures_for(self.members.foreign[rows])[:, :, None]
         signals: Floats = np.tensordot(centred, self.mixing, axes=1)
-        signals[:, :, 1] = self.means[:, 0]
+        signals[:, :, _LEAN] = self.means[:, 0]
         return signals
 
 
@@ -252,9 +261,8 @@ class _Fit(NamedTuple):
 
 def _fit_under_all_hypotheses(labelled: _Labelled, drift: Drift) -> Floats:
     """Average the hypotheses' parameters, by their probabilities given the drift and the labels."""
-    clearness = min(drift.distance / _CLEAR_DRIFT, 1)
     chances = [
-        (1 - clearness) * hypothesis.chance_without_drift + clearness * hypothesis.chance_with_drift
+        np.interp(drift.distance, _DRIFT_DISTANCES, hypothesis.chances)
         for hypothesis in _HYPOTHESES
     ]
     fits = [_fit(labelled, hypothesis) for hypothesis in _HYPOTHESES]
@@ -275,7 +283,7 @@ def _prior(hypothesis: _Hypothesis, n_classes: int, n_members: int) -> tuple[Flo
 def _fit(labelled: _Labelled, hypothesis: _Hypothesis) -> _Fit:
     """Fit a penalised softmax by Newton's method. The evidence is Laplace's approximation."""
     _, n_classes, n_signals = labelled.signals.shape
-    means, precisions = _prior(hypothesis, n_classes, n_members=n_signals - 3)
+    means, precisions = _prior(hypothesis, n_classes, n_members=n_signals - _FIRST_MEMBER)
 
     def penalised_loss(parameters: Floats) -> float:
         return labelled.log_loss(parameters) + float(precisions @ (parameters - means) ** 2) / 2
