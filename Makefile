@@ -17,7 +17,7 @@ USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CO
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 NEED_CORPORA = @test -d "$(CORPORA)" || { echo "Name the folder of corpora: make $@ CORPORA=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-groups bench-texts bench-search bench-memory bench-table reproduce
+.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-texts bench-search bench-memory bench-table reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -96,6 +96,10 @@ bench-honesty: $(VENV)/.base ## Check probabilities, estimates, shares and warni
 bench-genres: $(VENV)/.base ## Measure noticing another genre, and adapting to it, on CORPORA
 	$(NEED_CORPORA)
 	$(BIN)/python benchmarks/genres.py "$(CORPORA)" $(ARGS)
+
+bench-recalibration: $(VENV)/.base ## Measure what a labelled sample gains in another genre, on CORPORA
+	$(NEED_CORPORA)
+	$(BIN)/python benchmarks/recalibration.py "$(CORPORA)" $(ARGS)
 
 bench-groups: $(VENV)/.base ## Check intervals under --group, and models of very few authors, on CORPORA
 	$(NEED_CORPORA)
