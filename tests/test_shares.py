@@ -128,7 +128,7 @@ def test_a_model_of_the_sample_itself_is_not_believed(posts, sheet, caplog):
 def test_a_run_of_a_model_of_the_sample_is_refused(posts, sheet):
     in_sample = posts.merge(sheet, left_on="user", right_on="id")[["user", "text", "gender"]]
     train(read(in_sample), estimate=False).predict(posts).write("run.csv")
-    with pytest.raises(DataError, match="trained on the sample"):
+    with pytest.raises(DataError, match="trained on them"):
         estimate_shares(posts, sheet, run="run.csv")
 
 

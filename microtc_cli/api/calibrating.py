@@ -55,7 +55,7 @@ def calibration_samples(
         check = partial(_check_random, sheet, sample, properties, classes) if is_new.all() else None
         weights = sample.weights[usable] / sample.weights[usable].mean()
         samples[lang][trait] = CalibrationSample(sample.rows[usable], codes[usable], weights, check)
-        inform(f"{trait}: the answers are calibrated on {usable.sum()} labelled authors.")
+        inform(f"{trait}: calibrating on {usable.sum()} labelled authors.")
 
     if not samples:
         raise DataError(f"{sheet.name} has no labels for the model's {abridged(sorted(traits))}.")

@@ -111,8 +111,8 @@ class Sheet:
             warn(
                 f"{self.name}: {n_skipped} row(s) were left blank for {trait} among the labelled "
                 "ones. The figures assume that those authors are like the others. If they were "
-                f"skipped for being unclear, a share can be off by up to {share:.0%} more than its "
-                "interval shows. To count them, give them a label of their own, such as 'unclear'."
+                f"skipped for being unclear, a share can be off by up to {100 * share:.0f} points more "
+                "than its interval shows. To count them, give them a label of their own, such as 'unclear'."
             )
 
     def _weights(
@@ -165,9 +165,9 @@ class Sheet:
         return DataError(
             f"{self.name} is not a random sample of these authors: the mean {departure.name} is "
             f"{departure.sample_mean:.3g} among the labelled, and {departure.population_mean:.3g} "
-            "among all. That is far beyond luck, so figures from it would be biased. Draw a sample "
-            "with `microtc sample`, and label it from the top. A classifier that was trained on "
-            "the sample also causes this."
+            "among all. That is far beyond luck. Either the authors were picked in another way, "
+            "or the classifier was trained on them. Draw a sample with `microtc sample`, label it "
+            "from the top, and use a classifier that has not seen it."
         )
 
 

@@ -174,7 +174,7 @@ def estimate_shares(
         evidence = _train_on_sample(Unlabelled.open(data, reading, open_corpus), request, seed)
 
     measurements = [measure(_population(task, evidence, request)) for task in evidence.samples]
-    notes = _notes_on_columns(evidence.authors, request)
+    notes = _notes_on_columns(evidence, request)
     return Shares(measurements, evidence.classifier, request.by, request.mean, notes)
 
 
@@ -334,7 +334,10 @@ def _align_classes(
             names.append(label)
     if opinion and len(names) > len(known):
         new = abridged(map(repr, names[len(known) :]))
-        warn(f"The classifier has no class {new} for {trait}. Check the sheet for slips in typing.")
+        warn(
+            f"The classifier has no class {new} for {trait}. Such a class is measured from the "
+            "labels alone. If it is a slip in typing, mend the sheet."
+        )
 
     classes = tuple(sort_by_value(sorted(names, key=str.casefold)))
     if opinion is None:
@@ -344,9 +347,15 @@ def _align_classes(
     return classes, probabilities
 
 
-def _notes_on_columns(authors: Dataset, request: _Request) -> list[str]:
+def _notes_on_columns(evidence: _Evidence, request: _Request) -> list[str]:
     """Say what was done with a column that varies within an author, and with unequal groups."""
+    authors = evidence.authors
     notes = []
+    is_weighed = any(np.ptp(sample.weights) for sample in evidence.samples.values())
+    if is_weighed and not request.sheet.sampled_by:
+        notes.append(
+            f"The labelled authors are weighed so that each {request.by} has its true size."
+        )
     if request.sheet.sampled_by:
         notes.append(
             f"The sample has equal parts for each {request.sheet.sampled_by}. Each labelled author "

@@ -66,11 +66,12 @@ def shares(
     everyone make it sharper.
     """
     from microtc_cli.api.population import estimate_shares
-    from microtc_cli.api.population_result import SHARES_TABLE_COLUMNS
+    from microtc_cli.api.population_result import SHARES_TABLE_COLUMNS, check_shares_table
     from microtc_cli.formats.folders import input_files
-    from microtc_cli.formats.runs import check_table_name, earlier_output_test
+    from microtc_cli.formats.runs import earlier_output_test
 
-    check_table_name(output)
+    if output:
+        check_shares_table(output)
     if report:
         _import_page()
     named_inputs = [path for path in (*inputs, sheet, model, run) if path]
