@@ -111,8 +111,9 @@ class Sheet:
             warn(
                 f"{self.name}: {n_skipped} row(s) were left blank for {trait} among the labelled "
                 "ones. The figures assume that those authors are like the others. If they were "
-                f"skipped for being unclear, a share can be off by up to {100 * share:.0f} points more "
-                "than its interval shows. To count them, give them a label of their own, such as 'unclear'."
+                f"skipped for being unclear, a share can be off by up to {100 * share:.0f} points "
+                "more than its interval shows. To count them, give them a label of their own, "
+                "such as 'unclear'."
             )
 
     def _weights(

@@ -99,7 +99,7 @@ _HYPOTHESES = (_NO_CHANGE, _OTHER_SHARES, _OTHER_GENRE, _DISTANT_GENRE)
 
 
 def recalibrate(
-    own: ClassScores,
+    answers: ClassScores,
     members: MemberScores,
     sample: Indices,
     labels: Indices,
@@ -112,7 +112,7 @@ def recalibrate(
     are answered like everyone else, not with their labels.
 
     Args:
-        own: The model's answers for every author of the run, before either of those corrections.
+        answers: The model's answers for every author of the run, before either of those corrections.
         members: The members' scores for the same authors.
         sample: The rows of the labelled authors.
         labels: Their classes.
@@ -120,19 +120,19 @@ def recalibrate(
         drift: How the run's words differ from those of the training.
     """
     if not len(sample):
-        return own
+        return answers
     has_text = members.known_terms > 0
-    logits = np.empty(own.scores.shape)
+    logits = np.empty(answers.scores.shape)
 
     if has_text.any():
-        signals = _Signals.of(own.scores, members)
+        signals = _Signals.of(answers.scores, members)
         is_usable = has_text[sample]
         labelled = _Labelled(signals.at(sample[is_usable]), labels[is_usable], weights[is_usable])
         parameters = _fit_under_all_hypotheses(labelled, drift)
         for rows in _batches_with_text(members):
             logits[rows] = _logits(signals.at(rows), parameters)
 
-    logits[~has_text] = _logits_without_text(own.scores[~has_text], labels, weights)
+    logits[~has_text] = _logits_without_text(answers.scores[~has_text], labels, weights)
     return from_logits(logits)
 
 

@@ -291,7 +291,8 @@ class _TraitRun:
             answers = self._correct_for_drift(answers, shares, drift, name_words)
         if self._options.adapt:
             answers = from_logits(self._adapt(answers.scores, shares, is_shifted=drift.is_shifted))
-        answers = doubt_foreign(answers, np.concatenate(self._foreign))
+        if not sample:  # recalibrating has dealt with foreign authors
+            answers = doubt_foreign(answers, np.concatenate(self._foreign))
 
         estimates = self._share_estimates(calibrator, drift) if self._options.shares else []
         return TraitAnswers(self.model.classes, answers, estimates)
