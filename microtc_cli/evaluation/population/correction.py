@@ -77,6 +77,7 @@ class Estimate(NamedTuple):
 
     figure: Figure
     errors: Floats
+    standard_error: float  # on the scale of `errors`, and at least their norm
 
 
 def kish_size(weights: Floats) -> float:
@@ -144,7 +145,7 @@ def error_correlation(
     _, in_first, in_second = np.intersect1d(
         first_sample.places, second_sample.places, assume_unique=True, return_indices=True
     )
-    scale = float(np.linalg.norm(first.errors) * np.linalg.norm(second.errors))
+    scale = first.standard_error * second.standard_error
     if scale == 0:
         return 0.0
     return float(first.errors[in_first] @ second.errors[in_second]) / scale

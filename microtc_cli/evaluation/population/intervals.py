@@ -60,6 +60,17 @@ def difference_interval(first: Figure, second: Figure, correlation: float) -> Fi
     return Figure(difference, difference - below, difference + above)
 
 
+def limit_width(figure: Figure, max_width: float) -> Figure:
+    """Shrink an interval towards its estimate, if it is wider than this."""
+    width = figure.high - figure.low
+    if width <= max_width:
+        return figure
+    scale = max_width / width
+    below = scale * (figure.value - figure.low)
+    above = scale * (figure.high - figure.value)
+    return Figure(figure.value, figure.value - below, figure.value + above)
+
+
 def _combined_margin(first: float, second: float, correlation: float) -> float:
     """Return the margin of a difference, from the margins of its two terms."""
     square = first**2 + second**2 - 2 * correlation * first * second

@@ -18,6 +18,9 @@ MIN_CLASS_SIZE = 5
 # The sample is taken to have missed this many members of the class whom the classifier misses too.
 UNSEEN_MEMBERS = 2.0
 
+# Johnson's correction for skew moves a 95% interval three quarters as far as a score interval does.
+SKEW_ALLOWANCE = 0.75
+
 # So much of each tail is winsorised to measure skew, or one author in a million would decide it.
 TAIL_FRACTION = 0.002
 
@@ -27,14 +30,10 @@ MIN_SHARE_RATIO = 0.5
 
 
 class ClassMeans:
-    """Estimates the classes' means of a number in one group.
-
-    Args:
-        sample: The group's labelled authors.
-        numbers: Everyone's number, shape (n_authors,), with at least one and none missing.
-    """
+    """Estimates the classes' means of a number in one group."""
 
     def __init__(self, sample: Sample, numbers: Floats) -> None:
+        """Take the group's labelled authors, and everyone's number, with none missing."""
         self._sample = sample
         self._numbers = numbers
         self._lowest = float(numbers.min())
@@ -73,7 +72,10 @@ class ClassMeans:
 
         variance = deviation_variance / share * class_size / max(class_size - 1, 1)
         figure = self._interval(mean, variance, class_size, correction.worth)
-        return Estimate(figure, correction.errors)
+        # What the interval adds for unseen members is no error that two classes have in common.
+        padded_error = np.linalg.norm(sample.weights * deviations) / np.sqrt(correction.worth)
+        standard_error = float(max(padded_error, np.linalg.norm(correction.errors)))
+        return Estimate(figure, correction.errors, standard_error)
 
     def _interval(self, mean: float, variance: float, class_size: float, worth: float) -> Figure:
         """Put Student's interval around a mean, stretched towards the numbers' long tail.
@@ -81,7 +83,7 @@ class ClassMeans:
         A sample that misses the tail has too small a mean and too small a variance at once, so it
         cannot tell. Everyone's numbers show the tail.
         """
-        slope = self._variance_slope(mean)
+        slope = SKEW_ALLOWANCE * self._variance_slope(mean)
         quantile = student_quantile(class_size)
         effective_size = class_size * worth
         below = score_margin(variance, max(-slope, 0.0), effective_size, quantile)

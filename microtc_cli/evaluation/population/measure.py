@@ -12,6 +12,7 @@ from microtc_cli.evaluation.population.correction import Estimate, Sample, error
 from microtc_cli.evaluation.population.inputs import Population
 from microtc_cli.evaluation.population.intervals import (
     difference_interval,
+    limit_width,
     student_quantile,
     wilson_interval,
 )
@@ -213,11 +214,21 @@ def _mean_differences(
     by_group: Sequence[ClassEstimates], classes: Sequence[str]
 ) -> Iterator[MeanDifference]:
     """Yield each group's differences between the classes that have a mean."""
-    for group, means, _ in by_group:
-        named_means = zip(classes, means, strict=True)
-        measured = [(name, mean) for name, mean in named_means if mean is not None]
-        for (first_name, first), (second_name, second) in _pairs(measured):
-            # An author whom the classifier puts in the wrong class pulls two means apart.
-            correlation = error_correlation(group.sample, first, group.sample, second)
-            difference = difference_interval(first.figure, second.figure, correlation)
-            yield MeanDifference(group.name, (first_name, second_name), difference)
+    for group, combined, from_labels in by_group:
+        measured = [label for label, mean in enumerate(combined) if mean is not None]
+        for first, second in _pairs(measured):
+            difference = _mean_difference(group.sample, combined[first], combined[second])
+            labels_alone = _mean_difference(group.sample, from_labels[first], from_labels[second])
+            # Where the classifier cannot tell two classes apart, their corrections cancel. The
+            # allowances for those corrections would still add up.
+            difference = limit_width(difference, labels_alone.high - labels_alone.low)
+            yield MeanDifference(group.name, (classes[first], classes[second]), difference)
+
+
+def _mean_difference(sample: Sample, first: Estimate | None, second: Estimate | None) -> Figure:
+    """Subtract the first class's mean from the second's, both of which must exist."""
+    assert first is not None
+    assert second is not None
+    # An author whom the classifier puts in the wrong class pulls two means apart.
+    correlation = error_correlation(sample, first, sample, second)
+    return difference_interval(first.figure, second.figure, correlation)

@@ -20,6 +20,7 @@ def estimate_shares(sample: Sample, n_classes: int, probabilities: Floats | None
     """
     variance_floor = UNSEEN_MISTAKES / sample.size
     shares = np.zeros(n_classes)
+    variances = np.zeros(n_classes)
     corrections = []
     for label in range(n_classes):
         in_class = (sample.labels == label).astype(np.float64)
@@ -27,17 +28,20 @@ def estimate_shares(sample: Sample, n_classes: int, probabilities: Floats | None
         correction = fit_correction(sample, in_class, predictor, variance_floor)
         corrections.append(correction)
         shares[label] = sample.mean(in_class) + correction.shift
+        variances[label] = (sample.variance(in_class) + variance_floor) / correction.worth
 
-    # A class that was seen has at least its labelled members, whatever the correction says.
-    if probabilities is not None:
+    if probabilities is not None and any(correction.weight for correction in corrections):
+        # Each class has its own weight, so the shares miss 1. The least certain make up for it.
+        shares -= (shares.sum() - 1) * variances / variances.sum()
+        # A class has at least its labelled members, whatever the correction says.
         n_seen = np.bincount(sample.labels, minlength=n_classes)
-        was_lowered = [correction.shift < 0 for correction in corrections]
-        shares = np.maximum(shares, np.where(was_lowered, n_seen / len(probabilities), 0.0))
+        shares = np.maximum(shares, n_seen / len(probabilities))
     shares /= shares.sum()
 
     quantile = student_quantile(sample.size)
     estimates = []
     for share, correction in zip(shares.tolist(), corrections, strict=True):
         figure = wilson_interval(share, sample.size * correction.worth, quantile)
-        estimates.append(Estimate(figure, correction.errors))
+        standard_error = float(np.linalg.norm(correction.errors))
+        estimates.append(Estimate(figure, correction.errors, standard_error))
     return estimates
