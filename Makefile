@@ -17,7 +17,7 @@ USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CO
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 NEED_CORPORA = @test -d "$(CORPORA)" || { echo "Name the folder of corpora: make $@ CORPORA=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-texts bench-search bench-memory bench-table reproduce
+.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-population bench-texts bench-search bench-memory bench-table reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -104,6 +104,10 @@ bench-recalibration: $(VENV)/.base ## Measure what a labelled sample gains in an
 bench-groups: $(VENV)/.base ## Check intervals under --group, and models of very few authors, on CORPORA
 	$(NEED_CORPORA)
 	$(BIN)/python benchmarks/groups.py "$(CORPORA)" $(ARGS)
+
+bench-population: $(VENV)/.bench ## Check the intervals of `shares` beside ppi-python, on CORPORA
+	$(NEED_CORPORA)
+	$(BIN)/python benchmarks/population.py "$(CORPORA)" $(ARGS)
 
 bench-texts: $(VENV)/.bench ## Time short texts beside fastText, on CORPORA
 	$(NEED_CORPORA)
