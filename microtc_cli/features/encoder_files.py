@@ -4,11 +4,10 @@ The files are laid out as sentence-transformers does it, with the network export
 """
 
 import json
-import os
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from microtc_cli.errors import DataError, import_extra
+from microtc_cli.errors import DataError
+from microtc_cli.features.pretrained import PretrainedFiles
 
 # In order of preference. A quantised graph is smaller and faster than the full one.
 _GRAPH_PATHS = [
@@ -66,26 +65,24 @@ class EncoderFiles(NamedTuple):
     settings: bytes
 
 
-def import_encoder_library(module: str) -> Any:
-    """Import a library of the `encoder` extra, or tell the user how to install it."""
-    return import_extra(module, "An encoder", "encoder")
-
-
-def read_encoder_files(name: str) -> EncoderFiles:
+def read_encoder_files(name: str, *, revision: str = "", prefix: str | None = None) -> EncoderFiles:
     """Read an encoder, and download it first if need be.
 
     Args:
         name: A folder, or else the name of a model on the hub.
+        revision: A branch, tag or commit on the hub. Empty means the main branch.
+        prefix: What to put before each text. None takes what the model states.
 
     Raises:
         DataError: If there is no such model, or it has not been converted to ONNX.
     """
-    tokenizer = _read_file(name, "tokenizer.json")
-    if not tokenizer and not _read_json(name, "config.json"):
+    files = PretrainedFiles(name, revision)
+    tokenizer = files.read("tokenizer.json")
+    if not tokenizer and not files.read_json("config.json"):
         raise DataError(f"The encoder {name} is no model's folder, and is not found on the hub.")
 
-    graph = _read_graph(name) if tokenizer else b""
-    if not graph:
+    graph = _read_graph(files) if tokenizer else b""
+    if not graph or not tokenizer:
         raise DataError(
             f"The encoder {name} has no ONNX file with a tokenizer.json. "
             "Convert it, and then name the folder:\n"
@@ -95,66 +92,44 @@ def read_encoder_files(name: str) -> EncoderFiles:
         )
 
     settings = EncoderSettings(
-        pooling=_read_pooling(name), prefix=_read_prefix(name), length=_read_length(name)
+        pooling=_read_pooling(files),
+        prefix=_read_prefix(files) if prefix is None else prefix,
+        length=_read_length(files),
     )
     return EncoderFiles(graph, tokenizer, settings.to_json())
 
 
-def _read_file(name: str, path: str) -> bytes:
-    """Read one file of a model. The result is empty if the model has no such file."""
-    if not os.path.isdir(name):
-        return _download_file(name, path)
-    file = Path(name, path)
-    return file.read_bytes() if file.is_file() else b""
-
-
-def _download_file(name: str, path: str) -> bytes:
-    """Read one file of a model on the hub, through the hub's cache. It is empty on a refusal."""
-    hub = import_encoder_library("huggingface_hub")
-    try:
-        cached_path = hub.hf_hub_download(name, path)
-    except (hub.errors.EntryNotFoundError, hub.errors.HfHubHTTPError, hub.errors.HFValidationError):
-        return b""
-    return Path(cached_path).read_bytes()
-
-
-def _read_json(name: str, path: str) -> dict[str, Any]:
-    """Read one of a model's JSON files. A missing file states nothing."""
-    data = _read_file(name, path)
-    return dict(json.loads(data)) if data else {}
-
-
-def _read_graph(name: str) -> bytes:
+def _read_graph(files: PretrainedFiles) -> bytes:
     """Read the most preferred ONNX file that a model has. The result is empty if it has none."""
     for path in _GRAPH_PATHS:
-        graph = _read_file(name, path)
+        graph = files.read(path)
         if graph:
             return graph
     return b""
 
 
-def _read_pooling(name: str) -> str:
+def _read_pooling(files: PretrainedFiles) -> str:
     """Find out how a model pools the vectors of its tokens."""
-    config = _read_json(name, "1_Pooling/config.json")
+    config = files.read_json("1_Pooling/config.json")
     for pooling in _STATED_POOLINGS:
         if config.get(f"pooling_mode_{pooling}"):
             return pooling
     return _DEFAULT_POOLING
 
 
-def _read_prefix(name: str) -> str:
+def _read_prefix(files: PretrainedFiles) -> str:
     """Find a model's default prompt, or else its prompt for queries. Most models have neither."""
-    config = _read_json(name, "config_sentence_transformers.json")
+    config = files.read_json("config_sentence_transformers.json")
     prompts: dict[str, str] = config.get("prompts") or {}
     prompt_name = config.get("default_prompt_name") or "query"
     return prompts.get(prompt_name, "")
 
 
-def _read_length(name: str) -> int:
+def _read_length(files: PretrainedFiles) -> int:
     """Find out how many tokens a model is to read at once."""
-    length = _read_json(name, "sentence_bert_config.json").get("max_seq_length")
+    length = files.read_json("sentence_bert_config.json").get("max_seq_length")
     if not length:
-        length = _read_json(name, "tokenizer_config.json").get("model_max_length")
+        length = files.read_json("tokenizer_config.json").get("model_max_length")
     if not length:
         return _MAX_PIECE_LENGTH
     return int(min(length, _MAX_PIECE_LENGTH))

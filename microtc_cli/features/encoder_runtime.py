@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from microtc_cli.arrays import Values
 from microtc_cli.errors import DataError
-from microtc_cli.features.encoder_files import EncoderFiles, EncoderSettings, import_encoder_library
+from microtc_cli.features.encoder_files import EncoderFiles, EncoderSettings
+from microtc_cli.features.pretrained import import_encoder_library
 
 # The key under which a graph names another file. ONNX Runtime would read that file from the disk
 # of whoever opens the model, so a graph that has this key is refused.
