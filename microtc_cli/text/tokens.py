@@ -118,21 +118,24 @@ class Batch:
         with self._lock:
             tokens = self._tokens.get(options)
             if tokens is None:
-                tokens = self._tokenize(options)
+                tokens = self._tokenize(options, traced=self._traced)
                 self._tokens[options] = tokens
             return tokens
+
+    def traced_tokens(self, options: Normalisation) -> Tokens:
+        """Return tokens that record where their words lie. The batch does not remember these."""
+        with self._lock:
+            return self._tokenize(options, traced=True)
 
     def forget(self) -> None:
         """Free the tokens, which are large. The marks stay, because they are slow to find."""
         self._tokens.clear()
 
-    def _tokenize(self, options: Normalisation) -> Tokens:
+    def _tokenize(self, options: Normalisation, *, traced: bool) -> Tokens:
         """Have the kernel normalise the marked text."""
         marked = self.marked(options)
         posts_per_author = list(map(len, self.authors))
-        return Tokens(
-            marked.text, marked.marks, posts_per_author, normaliser(options), self._traced
-        )
+        return Tokens(marked.text, marked.marks, posts_per_author, normaliser(options), traced)
 
 
 def batches(authors: Iterable[Posts], size: int = BATCH_SIZE, jobs: int = 1) -> Iterator[Batch]:
