@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from microtc_cli.features.specs import Arrays, FittedFeatures
 from microtc_cli.kernel import Counter, Counts, Lookup
 from microtc_cli.processes import lazy
-from microtc_cli.text.normalise import Normalisation
+from microtc_cli.text.normalise import TextForm
 from microtc_cli.text.tokens import BATCH_SIZE, Batch, Tokenizer
 
 _MAX_MIN_AUTHORS = 2**31  # a config may ask for any number, and the kernel takes 32 bits
@@ -96,7 +96,7 @@ class TermSpec(NamedTuple):
         min_authors: A term is kept if at least this many training authors use it.
     """
 
-    text: Normalisation
+    text: TextForm
     tokenizer: Tokenizer
     min_authors: int
 

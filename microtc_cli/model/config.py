@@ -19,6 +19,7 @@ from microtc_cli.model.config_keys import (
     plain_value,
 )
 from microtc_cli.model.members import MemberSpec
+from microtc_cli.model.style_member import StyleMemberSpec
 from microtc_cli.model.term_members import MainSvmSpec
 from microtc_cli.model.vector_member import encoder_members, name_without_path
 from microtc_cli.text.normalise import Normalisation
@@ -103,6 +104,8 @@ class Config:
 
     def committee_member(self, name: MemberName) -> MemberSpec:
         """Return the spec of one member of the committee."""
+        if name.tokenizer is None:
+            return StyleMemberSpec()
         # Unlike the main SVM, a member never uses a term that only one training author has.
         min_authors = 2 if self.min_authors == 1 else self.min_authors
         return KINDS[name.kind]((self.terms(name.tokenizer),), min_authors)

@@ -155,3 +155,19 @@ def folding_table(*, lowercase: bool, strip_diacritics: bool, strip_punctuation:
         strip_punctuation=strip_punctuation,
     )
     return CodeTable(fold)
+
+
+def _outline(code: int) -> int:
+    """Return "A" for a capital, "a" for any other letter and "0" for a digit. Signs stay."""
+    shape = _shape_of(code)
+    if shape == kernel.SPACE:
+        return kernel.SPACE
+    if shape == kernel.MARK:
+        return kernel.DROP  # it is part of the letter before it
+    character = chr(code)
+    if character.isalpha():
+        return ord("A" if character.isupper() else "a")
+    return ord("0") if character.isdecimal() else code
+
+
+OUTLINES = CodeTable(_outline)

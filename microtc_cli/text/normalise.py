@@ -1,11 +1,12 @@
 """The text options of the µTC paper: five ways to handle items, and four switches."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
 from microtc_cli import kernel
-from microtc_cli.text.characters import IS_WORD_SHAPE, N_SHAPES, SHAPES, folding_table
+from microtc_cli.text.characters import IS_WORD_SHAPE, N_SHAPES, OUTLINES, SHAPES, folding_table
 from microtc_cli.text.items import Item
 
 _UNCHANGED = 0  # in the table of replacements: the character stays
@@ -63,6 +64,23 @@ class Normalisation(NamedTuple):
         return handlings.get(item, self.emoticons)
 
 
+@dataclass(frozen=True)
+class Outline:
+    """Stands in for the text options, and leaves only the outline of what was written.
+
+    A run of small letters becomes `a`, of capitals `A` and of digits `0`. Links are grouped, and a
+    run of any other sign becomes one. So "Hi Ann, it's 10!!" reads "Aa Aa, a'a 0!".
+    """
+
+    @property
+    def urls_only(self) -> bool:
+        """True, since no item but a link is treated as a whole."""
+        return True
+
+
+TextForm = Normalisation | Outline
+
+
 def _replacements(options: Normalisation) -> list[int]:
     """List, for each mark, the code that replaces a character with that mark.
 
@@ -80,8 +98,15 @@ def _replacements(options: Normalisation) -> list[int]:
 
 
 @cache
-def normaliser(options: Normalisation) -> kernel.Normaliser:
+def normaliser(options: TextForm) -> kernel.Normaliser:
     """Turn the text options into the tables with which the kernel applies them."""
+    if isinstance(options, Outline):
+        grouped_urls = _replacements(Normalisation(urls=Handling.GROUP))
+        squeeze_repeats = True
+        return kernel.Normaliser(
+            SHAPES, OUTLINES, OUTLINES, grouped_urls, IS_WORD_SHAPE, squeeze_repeats
+        )
+
     fold_outside_items = folding_table(
         lowercase=options.lowercase,
         strip_diacritics=options.strip_diacritics,

@@ -14,7 +14,7 @@ from microtc_cli.data import Posts
 from microtc_cli.processes import lazy
 from microtc_cli.text.characters import SHAPES
 from microtc_cli.text.items import Item
-from microtc_cli.text.normalise import Normalisation
+from microtc_cli.text.normalise import Outline, TextForm
 from microtc_cli.text.tokens import Batch, Tokenizer
 
 _NAME_OF_PLACEHOLDER = {item.placeholder: f"<{item.name.lower()}>" for item in Item}
@@ -37,11 +37,12 @@ class TracedAuthor:
         tokens: The normalised text. Its `origins()` are the places of its codes in `text`.
     """
 
-    def __init__(self, posts: Posts, options: Normalisation) -> None:
+    def __init__(self, posts: Posts, options: TextForm) -> None:
         """Normalise one author's posts with these options."""
         batch = Batch([posts], traced=True)
         self.text = batch.marked(options).text
         self.tokens = batch.tokens(options)
+        self._term_prefix = "shape " if isinstance(options, Outline) else ""
 
     @lazy
     def codes(self) -> NDArray[np.uint32]:
@@ -87,14 +88,14 @@ class TracedAuthor:
         """Spell the token that starts at this character or word.
 
         Words read as "to be", and a skip-gram as "to … or". Characters stand in angle quotes, as
-        in "‹to ›", so that their spaces show.
+        in "‹to ›", so that their spaces show. A term of an outline reads as "shape ‹Aa, a›".
         """
         [starts], [ends] = self.units(tokenizer, np.array([first]))
         if tokenizer.gap:
             words = map(self._spell, starts, ends)
-            return " … ".join(words)
+            return self._term_prefix + " … ".join(words)
         text = self._spell(starts[0], ends[-1])
-        return f"‹{text}›" if tokenizer.characters else text
+        return self._term_prefix + (f"‹{text}›" if tokenizer.characters else text)
 
     def _spell(self, start: int, end: int) -> str:
         """Turn a range of the codes into text, with a name such as `<url>` for a placeholder."""

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from microtc_cli.data import Posts, in_batches
 from microtc_cli.kernel import PLACEHOLDER, Tokens, Window
 from microtc_cli.text.items import POST_BREAK, Item, Marked, mark_items
-from microtc_cli.text.normalise import Normalisation, normaliser
+from microtc_cli.text.normalise import Normalisation, TextForm, normaliser
 
 # In characters: enough to make Python's work for each batch negligible, in little memory.
 BATCH_SIZE = 1_000_000
@@ -99,9 +99,9 @@ class Batch:
         self._lock = threading.Lock()
         self._with_urls_marked: Marked | None = None
         self._with_all_marked: Marked | None = None
-        self._tokens: dict[Normalisation, Tokens] = {}
+        self._tokens: dict[TextForm, Tokens] = {}
 
-    def marked(self, options: Normalisation) -> Marked:
+    def marked(self, options: TextForm) -> Marked:
         """Return the text with at least those items marked that these options need."""
         if self._with_all_marked is not None:
             return self._with_all_marked
@@ -113,7 +113,7 @@ class Batch:
         self._with_urls_marked = None  # the full marks serve all options
         return self._with_all_marked
 
-    def tokens(self, options: Normalisation) -> Tokens:
+    def tokens(self, options: TextForm) -> Tokens:
         """Return the authors' text, normalised with these options and cut into words."""
         with self._lock:
             tokens = self._tokens.get(options)
@@ -122,7 +122,7 @@ class Batch:
                 self._tokens[options] = tokens
             return tokens
 
-    def traced_tokens(self, options: Normalisation) -> Tokens:
+    def traced_tokens(self, options: TextForm) -> Tokens:
         """Return tokens that record where their words lie. The batch does not remember these."""
         with self._lock:
             return self._tokenize(options, traced=True)
@@ -131,7 +131,7 @@ class Batch:
         """Free the tokens, which are large. The marks stay, because they are slow to find."""
         self._tokens.clear()
 
-    def _tokenize(self, options: Normalisation, *, traced: bool) -> Tokens:
+    def _tokenize(self, options: TextForm, *, traced: bool) -> Tokens:
         """Have the kernel normalise the marked text."""
         marked = self.marked(options)
         posts_per_author = list(map(len, self.authors))
