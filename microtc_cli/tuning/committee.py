@@ -18,6 +18,7 @@ MAX_WORK = 2.7
 
 _WORDS_PER_CHARACTER = 0.35  # in time: a word's token is longer, and rarer
 _COST_OF_RARE_TERMS = 5  # a vocabulary with every rare term takes long to load
+_WORK_OF_STYLE_STATISTICS = 8.5  # they were measured to add 70% to the default's time
 
 
 def work(config: Config) -> float:
@@ -27,14 +28,16 @@ def work(config: Config) -> float:
 
 def _absolute_work(config: Config) -> float:
     """Add up the work for one character: a look-up for each tokenizer, and a sum for each block."""
-    blocks = [*config.tokenizers, *(name.tokenizer for name in config.committee)]
+    of_committee = [name.tokenizer for name in config.committee]
+    blocks = [*config.tokenizers, *filter(None, of_committee)]
+    statistics = _WORK_OF_STYLE_STATISTICS if None in of_committee else 0
     vocabulary_cost = _COST_OF_RARE_TERMS if config.min_authors == 1 else 1
     look_ups = sum(
         _token_rate(tokenizer) * (2 + 2 * vocabulary_cost * _type_token_ratio(tokenizer) ** 2)
         for tokenizer in dict.fromkeys(blocks)
     )
     sums = sum(_token_rate(tokenizer) * _type_token_ratio(tokenizer) for tokenizer in blocks)
-    return look_ups + sums
+    return look_ups + sums + statistics
 
 
 def _token_rate(tokenizer: Tokenizer) -> float:
