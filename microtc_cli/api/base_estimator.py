@@ -72,6 +72,8 @@ class BaseEstimator:
     cost: float | None = None
     encoder: str | None = None
     encoder_limit: int | None = None
+    encoder_prefix: str | None = None
+    encoder_revision: str | None = None
     seed: int = 0
 
     _estimator_type: ClassVar[str] = ""

@@ -42,8 +42,10 @@ class MicroTC(BaseEstimator):
         weighting: "freq", "tfidf", "idf", "entropy+B" or "blend+B", where B is a number.
         min_authors: How many training authors must use a term. Below 1, it is a share of them.
         cost: The main SVM's C.
-        encoder: The name or folder of a pretrained encoder, which becomes a member.
-        encoder_limit: How many characters of each author the encoder reads.
+        encoder: "wordllama", or the name or folder of an encoder, which becomes a member.
+        encoder_limit: How many characters of each author a transformer reads.
+        encoder_prefix: What a transformer reads before each post, such as "query: ".
+        encoder_revision: The encoder's branch, tag or commit on the hub.
         seed: The same data, parameters and seed give the same model.
         committee: The other members, such as `["svm word1", "bayes char4"]`.
         calibrate: Whether to fit probabilities. False gives the main SVM alone.
@@ -165,8 +167,10 @@ class MicroTCRegressor(BaseEstimator):
         weighting: "freq", "tfidf" or "idf".
         min_authors: How many training authors must use a term. Below 1, it is a share of them.
         cost: The weight of the squared errors against the penalty.
-        encoder: The name or folder of a pretrained encoder, whose answer is mixed in.
-        encoder_limit: How many characters of each author the encoder reads.
+        encoder: "wordllama", or the name or folder of an encoder, whose answer is mixed in.
+        encoder_limit: How many characters of each author a transformer reads.
+        encoder_prefix: What a transformer reads before each post, such as "query: ".
+        encoder_revision: The encoder's branch, tag or commit on the hub.
         seed: The same data, parameters and seed give the same model.
     """
 

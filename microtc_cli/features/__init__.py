@@ -6,4 +6,7 @@ weighting.py        the weightings that turn those counts into an SVM's vectors
 encoder.py          the mean vector of an author's posts, from a pretrained encoder
 encoder_files.py    reads such an encoder from a folder or from the Hugging Face hub
 encoder_runtime.py  runs it
+static_vectors.py   the sum of the static vectors of an author's tokens
+static_files.py     reads such vectors from the wordllama package, a folder or the hub
+static_words.py     cuts posts into words, and words into the vectors' tokens
 """

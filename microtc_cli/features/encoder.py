@@ -34,8 +34,10 @@ _CACHE_KEY_BYTES = 16  # enough that two posts never get the same key
 # A search hands this cache to its workers.
 vectors: dict[bytes, NDArray[np.float16]] = {}
 
-# The encoders that are in use, by their name and the time at which their folder last changed.
-_open_encoders: WeakValueDictionary[tuple[str, float], "Encoder"] = WeakValueDictionary()
+# The encoders that are in use, by their name, revision and prefix, and the time at which their
+# folder last changed.
+_EncoderKey = tuple[str, str, str | None, float]
+_open_encoders: WeakValueDictionary[_EncoderKey, "Encoder"] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,13 +141,13 @@ class Encoder:
         return vector_by_key
 
 
-def open_encoder(name: str) -> Encoder:
+def open_encoder(name: str, *, revision: str = "", prefix: str | None = None) -> Encoder:
     """Read the encoder in a folder, or the one with this name on the hub."""
-    files = read_encoder_files(name)
+    files = read_encoder_files(name, revision=revision, prefix=prefix)
     return Encoder(files.graph, files.tokenizer, files.settings)
 
 
-def _last_change(name: str) -> float:
+def last_change(name: str) -> float:
     """Return when anything in an encoder's folder last changed, or 0 for a name on the hub."""
     times = (path.stat().st_mtime for path in Path(name).rglob("*"))
     return max(times, default=0)
@@ -177,11 +179,15 @@ class EncoderSpec(NamedTuple):
         name: The encoder's folder, or its name on the hub.
         limit: About how many characters of each author are embedded.
         text: How the posts are normalised first.
+        revision: A branch, tag or commit on the hub. Empty means the main branch.
+        prefix: What is put before each post. None leaves that to the encoder's files.
     """
 
     name: str
     limit: int
     text: Normalisation
+    revision: str = ""
+    prefix: str | None = None
 
     @property
     def batch_size(self) -> int:
@@ -195,11 +201,12 @@ class EncoderSpec(NamedTuple):
         While its folder is unchanged, all languages and traits get the same object. So it is in
         memory once, and a model file holds it once.
         """
-        key = (self.name, _last_change(self.name))
+        key = (self.name, self.revision, self.prefix, last_change(self.name))
         encoder = _open_encoders.get(key)
         if encoder is None:
+            opened = open_encoder(self.name, revision=self.revision, prefix=self.prefix)
             # If another thread opens it meanwhile, both use the one that was stored first.
-            encoder = _open_encoders.setdefault(key, open_encoder(self.name))
+            encoder = _open_encoders.setdefault(key, opened)
         return encoder
 
     def posts(self, posts: Posts) -> list[str]:

@@ -1,7 +1,7 @@
 """The settings of one trait's model, and the members that they describe."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -21,7 +21,7 @@ from microtc_cli.model.config_keys import (
 from microtc_cli.model.members import MemberSpec
 from microtc_cli.model.style_member import StyleMemberSpec
 from microtc_cli.model.term_members import MainSvmSpec
-from microtc_cli.model.vector_member import encoder_members, name_without_path
+from microtc_cli.model.vector_member import EncoderChoice, encoder_member, name_without_path
 from microtc_cli.text.normalise import Normalisation
 from microtc_cli.text.tokens import Tokenizer
 
@@ -31,7 +31,10 @@ __all__ = ["KEYS", "NOT_OF_THE_MAIN_SVM", "PLAIN", "Config", "Prior", "for_numbe
 PLAIN = {"committee": [], "calibrate": False, "prior": "training"}
 
 # The keys of members outside the committee. A search never changes them.
-_EXTRA_MEMBER_KEYS = ("encoder", "encoder_limit")
+_EXTRA_MEMBER_KEYS = ("encoder", "encoder_limit", "encoder_prefix", "encoder_revision")
+
+# A table shows these only if they are set. TOML could not even hold the prefix's default.
+_OPTIONAL_KEYS = ("encoder_prefix", "encoder_revision")
 
 NOT_OF_THE_MAIN_SVM = {*PLAIN, *_EXTRA_MEMBER_KEYS}
 
@@ -69,7 +72,11 @@ class Config:
         calibrate: Whether a calibrator turns the members' scores into probabilities.
         prior: The class shares that answers assume.
         encoder: The name of a pretrained encoder, or an empty string for none.
-        encoder_limit: How many characters of each author the encoder reads.
+        encoder_limit: How many characters of each author a transformer reads.
+        encoder_prefix: What is put before each post. None leaves that to the encoder's files.
+        encoder_revision: The encoder's branch, tag or commit on the hub. Empty means the main one.
+        encoder_variant: The `variant` of the encoder's member, in a config from a model file. It
+            is no key. If it is None, the encoder's files tell which member it needs.
     """
 
     text: Normalisation = field(default_factory=Normalisation)
@@ -82,6 +89,9 @@ class Config:
     prior: Prior = Prior.TRAINING
     encoder: str = ""
     encoder_limit: int = 3000
+    encoder_prefix: str | None = None
+    encoder_revision: str = ""
+    encoder_variant: str | None = field(default=None, compare=False, repr=False)
 
     # The members, and the features that they read.
 
@@ -113,12 +123,21 @@ class Config:
     @property
     def extra_members(self) -> list[MemberSpec]:
         """The specs of the members that keys of their own ask for."""
-        return encoder_members(self.encoder, self.encoder_limit, self.text)
+        if not self.has_extra_members:
+            return []
+        choice = EncoderChoice(
+            name=self.encoder,
+            limit=self.encoder_limit,
+            revision=self.encoder_revision,
+            prefix=self.encoder_prefix,
+            variant=self.encoder_variant,
+        )
+        return [encoder_member(choice, self.text)]
 
     @property
     def has_extra_members(self) -> bool:
         """Whether there is a member beside the main SVM and the committee."""
-        return bool(self.extra_members)
+        return bool(self.encoder)
 
     @property
     def members(self) -> list[MemberSpec]:
@@ -145,11 +164,17 @@ class Config:
 
     def with_extra_members_of(self, other: "Config") -> Self:
         """Return this config with the extra members of another, in place of its own."""
-        return replace(self, **other._values(_EXTRA_MEMBER_KEYS))
+        values = other._values(_EXTRA_MEMBER_KEYS)
+        return replace(self, encoder_variant=other.encoder_variant, **values)
+
+    def with_stored_variants(self, variants: Sequence[str]) -> Self:
+        """Return this config with the `variant` of each member, as a model file notes them."""
+        return replace(self, encoder_variant=variants[-1])
 
     def with_main_svm(self, other: Self) -> Self:
         """Return this config with the main SVM and the text options of another."""
-        return replace(other, **self._values(NOT_OF_THE_MAIN_SVM))
+        values = self._values(NOT_OF_THE_MAIN_SVM)
+        return replace(other, encoder_variant=self.encoder_variant, **values)
 
     def without_paths(self) -> Self:
         """Return this config as a model file states it, with no path of the user's disk."""
@@ -159,6 +184,8 @@ class Config:
         """Return this config with one key set to a value that is already parsed."""
         if key in Normalisation._fields:
             return replace(self, text=self.text._replace(**{key: value}))
+        if key == "encoder" and value != self.encoder:
+            return replace(self, encoder=value, encoder_variant=None)
         return replace(self, **{key: value})
 
     def updated(self, table: Mapping[str, Any], where: object) -> Self:
@@ -200,7 +227,9 @@ class Config:
 
     def table(self) -> dict[str, Any]:
         """Return every key that applies, with values that TOML and JSON can hold."""
-        unused = () if self.has_extra_members else _EXTRA_MEMBER_KEYS
+        unused = [key for key in _OPTIONAL_KEYS if self.get(key) == Config().get(key)]
+        if not self.has_extra_members:
+            unused += _EXTRA_MEMBER_KEYS
         return {key: plain_value(self.get(key)) for key in KEYS if key not in unused}
 
     def changes(self, before: "Config") -> list[str]:

@@ -52,6 +52,13 @@ def _parse_switch(value: Any) -> bool:
     return value
 
 
+def _parse_text(value: Any) -> str:
+    """Accept a string, and keep its spaces."""
+    if not isinstance(value, str):
+        raise ValueError(value)
+    return value
+
+
 def _parse_count(value: Any) -> int:
     """Accept a whole number, 1 or more. `isinstance` would take True for one."""
     if type(value) is not int or value < 1:
@@ -103,9 +110,12 @@ KEYS: dict[str, Key] = {
     "calibrate": _SWITCH,
     "prior": Key(Prior, '"training" or "equal"'),
     "encoder": Key(
-        str.strip, "the name of a model on the Hugging Face hub, or of a folder, in quotes"
+        str.strip,
+        '"wordllama", or the name of a model on the Hugging Face hub or of a folder, in quotes',
     ),
     "encoder_limit": Key(_parse_count, "a whole number of characters, without quotes"),
+    "encoder_prefix": Key(_parse_text, 'the text to put before each post, such as "query: "'),
+    "encoder_revision": Key(str.strip, "a branch, tag or commit on the hub, in quotes"),
 }
 
 

@@ -69,6 +69,21 @@ class MemberOutput(NamedTuple):
     known_terms: Floats
 
 
+class NamedParts(NamedTuple):
+    """One member's outputs for one author, split into parts that a person can read.
+
+    Attributes:
+        descriptions: What each part is, such as a word. No two are the same. A class's list
+            averages a part over the authors who have its description, so that of a statistic
+            must say which way it lies: "many posts with a link", or "few posts with a link".
+        outputs: What each part adds, shape (n_parts, n_outputs). With the member's bias, they
+            add up to its outputs.
+    """
+
+    descriptions: Sequence[str]
+    outputs: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Member:
     """A fitted linear model.
@@ -116,6 +131,11 @@ class MemberSpec(ABC):
         """The member's greatest weight with too few authors to calibrate. None leaves it out."""
         return None
 
+    @property
+    def variant(self) -> str:
+        """What a model file must note of the member, because its config does not tell."""
+        return ""
+
     @abstractmethod
     def n_features(self, features: FeaturesBySpec) -> int:
         """Return how many rows the member's tables will have."""
@@ -136,3 +156,13 @@ class MemberSpec(ABC):
         A member that sums over terms is explained by those terms, and returns nothing here.
         """
         return []
+
+    def named_parts(
+        self, member: Member, featurisers: Mapping[FeatureSpec, Featuriser], posts: Posts
+    ) -> NamedParts | None:
+        """Split an author's scores into named parts, which `explain` lists under the `title`.
+
+        A member that sums over terms returns None. One that also has `scores_by_post` splits the
+        same scores in both ways.
+        """
+        return None

@@ -128,7 +128,10 @@ class _ModelWriter:
             blocks.append({"name": name, "vocabulary": self._add_featuriser(name, featuriser)})
             self._archive.add_table(f"{name}.weights", block.weights)
             self._archive.add_table(f"{name}.coefficients", block.coefficients)
-        return {"bias": member.bias.tolist(), "blocks": blocks}
+        description = {"bias": member.bias.tolist(), "blocks": blocks}
+        if member.spec.variant:
+            description["variant"] = member.spec.variant
+        return description
 
     def _add_featuriser(self, name: str, featuriser: Featuriser) -> str:
         """Write a featuriser unless it is in the file already, and return the name that it has."""
@@ -252,7 +255,8 @@ class _ModelReader:
 
     def read_model(self, entry: Entry) -> TraitModel:
         """Read the model that an entry of the manifest describes."""
-        config = Config().updated(entry.config, "its config")
+        variants = [description.get("variant", "") for description in entry.members]
+        config = Config().updated(entry.config, "its config").with_stored_variants(variants)
         n_classes = len(entry.classes)
         members = [
             self._read_member(spec, description, count_outputs(n_classes))

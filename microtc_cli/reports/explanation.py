@@ -39,7 +39,7 @@ class Explanation:
 
 def render_page(explanation: Explanation) -> str:
     """Return an HTML page with the terms as bars, and the named authors' posts shaded."""
-    return page("reports", "explanation", result=explanation, caveat=CAVEAT)
+    return page("reports", "explanation", result=explanation, caveat=CAVEAT, by_member=_by_member)
 
 
 def _class_sections(explanation: Explanation) -> list[str]:
@@ -48,11 +48,28 @@ def _class_sections(explanation: Explanation) -> list[str]:
     for lang, traits in explanation.terms.items():
         for trait, classes in traits.items():
             for name, terms in classes.items():
-                # A user's text comes last on a line, where right-to-left writing upsets nothing.
-                rows = [[term.weight, term.authors, term.term] for term in terms]
-                table = format_table(["weight", "authors", "term"], rows)
-                sections.append(printable(f"{lang} {trait}: {name}") + "\n" + table)
+                heading = printable(f"{lang} {trait}: {name}")
+                sections.append("\n".join([heading, *_tables_of_terms(terms)]))
     return sections
+
+
+def _by_member(terms: Sequence[Term]) -> dict[str | None, list[Term]]:
+    """Split a class's list into its terms, under None, and the parts of each member."""
+    groups: dict[str | None, list[Term]] = {None: []}
+    for term in terms:
+        groups.setdefault(term.member, []).append(term)
+    return groups
+
+
+def _tables_of_terms(terms: Sequence[Term]) -> list[str]:
+    """Return a table of a class's terms, and one for each member that names its parts."""
+    tables = []
+    for member, group in _by_member(terms).items():
+        # A user's text comes last on a line, where right-to-left writing upsets nothing.
+        rows = [[term.weight, term.authors, term.term] for term in group]
+        heading = f"from {member}" if member else "term"
+        tables.append(format_table(["weight", "authors", heading], rows))
+    return tables
 
 
 def _author_sections(explanation: Explanation) -> list[str]:
@@ -81,6 +98,10 @@ def _describe_reasons(title: str, reasons: Reasons) -> str:
         lines.append(f"Of the other terms' part, {reasons.encoder:+.3f} is the encoder's.")
     lines += _weighted_list("For:", reasons.terms_for)
     lines += _weighted_list("Against:", reasons.terms_against)
+    for member in reasons.members or ():
+        source = f"from {member.member} ({member.weight:+.3f} in all)"
+        lines += _weighted_list(f"For, {source}:", member.parts_for)
+        lines += _weighted_list(f"Against, {source}:", member.parts_against)
     lines += _weighted_list("Most telling posts:", reasons.posts)
     return "\n".join(lines)
 

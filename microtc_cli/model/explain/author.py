@@ -15,8 +15,10 @@ from microtc_cli.data import Posts
 from microtc_cli.features.specs import transform_in_batches
 from microtc_cli.features.terms import TermSpec, Vocabulary
 from microtc_cli.kernel import BREAK, SPACE
+from microtc_cli.model.explain.named import weighed_parts
 from microtc_cli.model.explain.parts import (
     WeighedBlock,
+    largest,
     listing_order,
     outputs_to_scores,
     strongest,
@@ -24,7 +26,9 @@ from microtc_cli.model.explain.parts import (
     weighed_blocks,
 )
 from microtc_cli.model.inference import TraitModel
+from microtc_cli.model.members import FeaturesBySpec
 from microtc_cli.model.scores import MemberScores, by_class
+from microtc_cli.model.term_members import TermMemberSpec
 from microtc_cli.text.spans import TracedAuthor
 
 _N_POSTS = 5
@@ -49,6 +53,23 @@ class Post:
 
 
 @dataclass(frozen=True)
+class MemberReasons:
+    """What a member that does not sum over terms adds to the score.
+
+    Attributes:
+        member: What the member is called, such as "the encoder".
+        weight: All that it adds.
+        parts_for: The parts that add most, such as words or statistics.
+        parts_against: The parts that take most.
+    """
+
+    member: str
+    weight: float
+    parts_for: Sequence[WeightedText]
+    parts_against: Sequence[WeightedText]
+
+
+@dataclass(frozen=True)
 class Reasons:
     """Why one author got their answer. `base`, `rest` and the listed terms add up to `score`.
 
@@ -61,7 +82,8 @@ class Reasons:
         terms_against: The terms that take most from it.
         rest: The part of all other terms, and of any member that reads no terms.
         posts: The posts that add most.
-        encoder: The part of `rest` that comes from members that read no terms, if there are any.
+        encoder: The part of `rest` that comes from an encoder, if there is one.
+        members: The parts of `rest` that members name themselves, if any member does.
     """
 
     answer: str
@@ -73,6 +95,7 @@ class Reasons:
     rest: float
     posts: Sequence[Post]
     encoder: float | None = None
+    members: Sequence[MemberReasons] | None = None
 
 
 class _UsedTerms(NamedTuple):
@@ -111,8 +134,12 @@ def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None
     # Summing the steps once gives each code's contribution, and twice their running total.
     running_total = steps.cumsum(out=steps).cumsum(out=steps)
 
-    whole_posts = _contributions_of_whole_posts(model, member_scores, posts, output_weights)
+    [member_weights] = model.combiner.member_weights(member_scores)
+    whole_posts = _contributions_of_whole_posts(model, member_weights, posts, output_weights)
     from_whole_posts = sum(post.weight for post in whole_posts)
+    from_other_members = float(
+        _outputs_without_terms(model, features, rows, member_weights) @ output_weights
+    )
     from_terms = sum(float(terms.contributions.sum()) for terms in used_terms.values())
     terms_for = _listed_terms(traced, used_terms, top, sign=1)
     terms_against = _listed_terms(traced, used_terms, top, sign=-1)
@@ -124,10 +151,37 @@ def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None
         base=float(_scores_from_biases(model, member_scores)[column]),
         terms_for=terms_for,
         terms_against=terms_against,
-        rest=from_terms - from_listed_terms + from_whole_posts,
+        rest=from_terms - from_listed_terms + from_other_members,
         posts=_telling_posts(traced, running_total, whole_posts),
         encoder=from_whole_posts or None,
+        members=_member_reasons(model, member_weights, posts, output_weights, top) or None,
     )
+
+
+def _outputs_without_terms(
+    model: TraitModel, features: FeaturesBySpec, rows: Indices, member_weights: Floats
+) -> Floats:
+    """Sum the weighted outputs of the members that read no terms, without their biases."""
+    total = np.zeros(len(model.members[0].bias))
+    for member, weight in zip(model.members, member_weights, strict=True):
+        if not isinstance(member.spec, TermMemberSpec):
+            [outputs] = member.score(features, rows).scores
+            total += weight * (outputs - member.bias)
+    return total
+
+
+def _member_reasons(
+    model: TraitModel, member_weights: Floats, posts: Posts, output_weights: Floats, top: int
+) -> list[MemberReasons]:
+    """List the strongest parts of each member that names its parts."""
+    listed = []
+    for title, parts in weighed_parts(model, posts, member_weights):
+        weights = parts.outputs @ output_weights
+        texts = list(map(WeightedText, parts.descriptions, weights.tolist()))
+        parts_for = [texts[index] for index in largest(weights, top)]
+        parts_against = [texts[index] for index in largest(-weights, top)]
+        listed.append(MemberReasons(title, float(weights.sum()), parts_for, parts_against))
+    return listed
 
 
 def _scores_from_biases(model: TraitModel, member_scores: MemberScores) -> Floats:
@@ -139,10 +193,9 @@ def _scores_from_biases(model: TraitModel, member_scores: MemberScores) -> Float
 
 
 def _contributions_of_whole_posts(
-    model: TraitModel, member_scores: MemberScores, posts: Posts, output_weights: Floats
+    model: TraitModel, member_weights: Floats, posts: Posts, output_weights: Floats
 ) -> list[WeightedText]:
     """Return what each post adds through the members that read no terms."""
-    [member_weights] = model.combiner.member_weights(member_scores)
     contributions = []
     for member, weight in zip(model.members, member_weights, strict=True):
         for post, outputs in member.spec.scores_by_post(member, model.featurisers, posts):
@@ -248,9 +301,13 @@ def _telling_posts(
 
 def _by_post(texts: Sequence[str], contributions: Sequence[WeightedText]) -> Floats:
     """Add up contributions by the post that they belong to, which they may quote only in part."""
+    indices_by_text: dict[str, list[int]] = {}
+    for index, text in enumerate(texts):
+        indices_by_text.setdefault(text, []).append(index)
+
     totals = np.zeros(len(texts))
     for contribution in contributions:
-        matches = [index for index, text in enumerate(texts) if text == contribution.text]
+        matches = indices_by_text.get(contribution.text, [])
         if not matches:
             quoted = contribution.text
             matches = [index for index, text in enumerate(texts) if text.startswith(quoted)]

@@ -12,7 +12,9 @@ from microtc_cli.data import Posts
 from microtc_cli.features.specs import transform_in_batches
 from microtc_cli.features.terms import TermSpec
 from microtc_cli.features.weighting import presence
+from microtc_cli.model.explain.named import sum_parts_over_corpus
 from microtc_cli.model.explain.parts import (
+    largest,
     listing_order,
     outputs_to_scores,
     strongest,
@@ -38,11 +40,13 @@ class Term:
         term: Its text. A run of characters stands in ‹ ›.
         weight: What it adds to the class's score, on average, for an author who uses it.
         authors: How many authors use it.
+        member: If this is no term but a part that a member names, what that member is called.
     """
 
     term: str
     weight: float
     authors: int
+    member: str | None = None
 
 
 class _HashedTerm(NamedTuple):
@@ -57,7 +61,10 @@ class _HashedTerm(NamedTuple):
 def telling_terms(
     authors: Sequence[Posts], models: Mapping[str, TraitModel], top: int
 ) -> dict[str, dict[str, list[Term]]]:
-    """List the `top` terms for each trait and class. A number has `higher` and `lower`."""
+    """List the `top` terms for each trait and class. A number has `higher` and `lower`.
+
+    After the terms come the `top` parts of each member that names its parts.
+    """
     vocabularies = vocabularies_of(models.values())
     totals, frequencies = _sum_over_corpus(authors, models, vocabularies)
     hashes = {spec: hash_of_column(vocabulary) for spec, vocabulary in vocabularies.items()}
@@ -78,7 +85,36 @@ def telling_terms(
         result[trait][name] = [
             Term(texts[term.spec, term.hash], term.weight, term.authors) for term in terms
         ]
+    for trait, model in models.items():
+        for name, parts in _best_parts(authors, model, top):
+            result[trait][name] += parts
     return result
+
+
+def _list_names(model: TraitModel) -> Sequence[str]:
+    """Return the names of a model's lists."""
+    return ("higher", "lower") if model.is_numeric else model.classes
+
+
+def _sums_by_list(model: TraitModel, outputs: Floats) -> Floats:
+    """Turn sums with shape (n, n_outputs) into sums with shape (n, n_lists)."""
+    scores = outputs_to_scores(model, outputs)
+    return np.hstack([scores, -scores]) if model.is_numeric else scores
+
+
+def _best_parts(
+    authors: Sequence[Posts], model: TraitModel, top: int
+) -> Iterator[tuple[str, list[Term]]]:
+    """Yield the name of each list with a member's best parts, which are ranked as terms are."""
+    for title, totals in sum_parts_over_corpus(authors, model).items():
+        sums = _sums_by_list(model, totals.outputs)
+        for index, name in enumerate(_list_names(model)):
+            means = sums[:, index] / (totals.n_authors + _IMAGINED_AUTHORS)
+            parts = [
+                Term(totals.descriptions[row], float(means[row]), int(totals.n_authors[row]), title)
+                for row in largest(means, top)
+            ]
+            yield name, parts
 
 
 def _sum_over_corpus(
@@ -116,14 +152,9 @@ def _best_terms(
     top: int,
 ) -> Iterator[tuple[str, list[_HashedTerm]]]:
     """Yield the name of each list, with the terms whose mean contribution to it is largest."""
-    names = model.classes
-    sums = {spec: outputs_to_scores(model, total) for spec, total in totals.items()}
-    if model.is_numeric:
-        names = ("higher", "lower")
-        sums = {spec: np.hstack([total, -total]) for spec, total in sums.items()}
-
+    sums = {spec: _sums_by_list(model, total) for spec, total in totals.items()}
     tiers = listing_order(sums)
-    for index, name in enumerate(names):
+    for index, name in enumerate(_list_names(model)):
         means = {
             spec: total[:, index] / (frequencies[spec] + _IMAGINED_AUTHORS)
             for spec, total in sums.items()

@@ -90,13 +90,13 @@ def strongest(
     chosen: list[tuple[TermSpec, int]] = []
     for tier in tiers:
         room = top - len(chosen)
-        candidates = [(spec, index) for spec in tier for index in _largest(values[spec], room)]
+        candidates = [(spec, index) for spec in tier for index in largest(values[spec], room)]
         candidates.sort(key=lambda candidate: -values[candidate[0]][candidate[1]])
         chosen += candidates[:room]
     return chosen
 
 
-def _largest(values: Floats, count: int) -> list[int]:
+def largest(values: Floats, count: int) -> list[int]:
     """Return the indices of up to `count` positive values, the largest first."""
     if not count:
         return []
