@@ -3,52 +3,37 @@
 The files are laid out as sentence-transformers does it, with the network exported to ONNX.
 """
 
-import json
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import NamedTuple
 
 from microtc_cli.errors import DataError
+from microtc_cli.features.encoder_modules import (
+    Module,
+    PoolingSteps,
+    pools_prefix,
+    read_modules,
+    read_pooling_steps,
+)
+from microtc_cli.features.encoder_settings import POOLED_OUTPUT, EncoderSettings
+from microtc_cli.features.onnx_graph import output_names
 from microtc_cli.features.pretrained import PretrainedFiles
 
-# In order of preference. A quantised graph is smaller and faster than the full one.
-_GRAPH_PATHS = [
-    "onnx/model_quantized.onnx",
+# In order of preference, since a quantised graph is smaller and faster than the full one. The
+# order is the same on every processor, so that all of them train the same model. The hub is asked
+# for each name, and a pattern matches only in a folder.
+_GRAPH_NAMES = [
     "model_quantized.onnx",
-    "onnx/model_quint8_avx2.onnx",
     "model_quint8_avx2.onnx",
-    "onnx/model.onnx",
+    "model_qint8_avx512_vnni.onnx",
+    "model_qint8_avx512.onnx",
+    "model_qint8_arm64.onnx",
+    "model_qint8_*.onnx",
+    "model_quint8_*.onnx",
     "model.onnx",
 ]
 
-# As sentence-transformers names them. A model that states none of these has the mean taken.
-_STATED_POOLINGS = ("cls_token", "max_tokens", "lasttoken")
-_DEFAULT_POOLING = "mean_tokens"
-
 # In tokens. Attention takes quadratic time, and some tokenizers state a huge length for "no limit".
 _MAX_PIECE_LENGTH = 512
-
-
-class EncoderSettings(NamedTuple):
-    """How an encoder is meant to be used. The field names are keys in a model file.
-
-    Attributes:
-        pooling: How the vectors of a text's tokens become one vector.
-        prefix: What is put before each text, such as "query: ".
-        length: The most tokens that it reads at once.
-    """
-
-    pooling: str
-    prefix: str
-    length: int
-
-    def to_json(self) -> bytes:
-        """Write the settings as a model file holds them."""
-        return json.dumps(self._asdict()).encode()
-
-    @classmethod
-    def from_json(cls, data: bytes) -> Self:
-        """Read what `to_json` wrote."""
-        settings = json.loads(data)
-        return cls(settings["pooling"], settings["prefix"], settings["length"])
 
 
 class EncoderFiles(NamedTuple):
@@ -74,14 +59,18 @@ def read_encoder_files(name: str, *, revision: str = "", prefix: str | None = No
         prefix: What to put before each text. None takes what the model states.
 
     Raises:
-        DataError: If there is no such model, or it has not been converted to ONNX.
+        DataError: If the model cannot be read, has not been converted to ONNX, or states a step
+            that cannot be followed.
     """
     files = PretrainedFiles(name, revision)
-    tokenizer = files.read("tokenizer.json")
-    if not tokenizer and not files.read_json("config.json"):
-        raise DataError(f"The encoder {name} is no model's folder, and is not found on the hub.")
+    modules = read_modules(files)
+    transformer = modules[0]
 
-    graph = _read_graph(files) if tokenizer else b""
+    tokenizer = files.read(transformer.file("tokenizer.json"))
+    if not tokenizer and not files.read_json(transformer.file("config.json")):
+        raise DataError(f"The encoder {name} holds no model: it has no tokenizer.json.")
+
+    graph = _read_graph(files, transformer) if tokenizer else None
     if not graph or not tokenizer:
         raise DataError(
             f"The encoder {name} has no ONNX file with a tokenizer.json. "
@@ -91,30 +80,67 @@ def read_encoder_files(name: str, *, revision: str = "", prefix: str | None = No
             "  optimum-cli onnxruntime quantize --avx512_vnni --onnx_model full -o encoder"
         )
 
-    settings = EncoderSettings(
-        pooling=_read_pooling(files),
-        prefix=_read_prefix(files) if prefix is None else prefix,
-        length=_read_length(files),
-    )
+    if prefix is None:
+        prefix = _read_prefix(files)
+    settings = _read_settings(files, modules, graph, prefix)
     return EncoderFiles(graph, tokenizer, settings.to_json())
 
 
-def _read_graph(files: PretrainedFiles) -> bytes:
-    """Read the most preferred ONNX file that a model has. The result is empty if it has none."""
-    for path in _GRAPH_PATHS:
-        graph = files.read(path)
-        if graph:
-            return graph
-    return b""
+def _read_graph(files: PretrainedFiles, transformer: Module) -> bytes | None:
+    """Read the most preferred ONNX file that a model has, if it has any."""
+    for name in _GRAPH_NAMES:
+        for pattern in (transformer.file(f"onnx/{name}"), transformer.file(name)):
+            for path in _matching_paths(files, pattern):
+                graph = files.read(path)
+                if graph:
+                    return graph
+    return None
 
 
-def _read_pooling(files: PretrainedFiles) -> str:
-    """Find out how a model pools the vectors of its tokens."""
-    config = files.read_json("1_Pooling/config.json")
-    for pooling in _STATED_POOLINGS:
-        if config.get(f"pooling_mode_{pooling}"):
-            return pooling
-    return _DEFAULT_POOLING
+def _matching_paths(files: PretrainedFiles, pattern: str) -> list[str]:
+    """List the paths that a pattern may stand for."""
+    if "*" not in pattern:
+        return [pattern]
+    if not files.is_folder:
+        return []
+    folder = Path(files.name)
+    return sorted(file.relative_to(folder).as_posix() for file in folder.glob(pattern))
+
+
+def _read_settings(
+    files: PretrainedFiles, modules: list[Module], graph: bytes, prefix: str
+) -> EncoderSettings:
+    """Gather what a model states about the steps before and after its graph."""
+    if not _pools_by_itself(files, graph):
+        steps = read_pooling_steps(files, modules)
+    elif prefix and not pools_prefix(files, modules):
+        raise DataError(
+            f"The encoder {files.name} cannot be used: it leaves the prefix out of its pooling, "
+            "but its ONNX graph pools all tokens. Use a graph that gives each token's vector, "
+            'or set encoder_prefix = "".'
+        )
+    else:
+        steps = PoolingSteps()
+
+    transformer = modules[0]
+    config = files.read_json(transformer.file("sentence_bert_config.json"))
+    return EncoderSettings(
+        pooling=steps.pooling,
+        prefix=prefix,
+        length=_read_length(files, transformer),
+        layers=steps.layers,
+        pools_prefix=steps.pools_prefix,
+        lowercase=bool(config.get("do_lower_case")),
+        framing="joint",
+    )
+
+
+def _pools_by_itself(files: PretrainedFiles, graph: bytes) -> bool:
+    """Tell whether a graph was exported with its pooling and all later layers inside it."""
+    try:
+        return POOLED_OUTPUT in output_names(graph)
+    except DataError as error:
+        raise DataError(f"{files.name}: ", error.message) from None
 
 
 def _read_prefix(files: PretrainedFiles) -> str:
@@ -122,14 +148,15 @@ def _read_prefix(files: PretrainedFiles) -> str:
     config = files.read_json("config_sentence_transformers.json")
     prompts: dict[str, str] = config.get("prompts") or {}
     prompt_name = config.get("default_prompt_name") or "query"
-    return prompts.get(prompt_name, "")
+    return prompts.get(prompt_name) or ""
 
 
-def _read_length(files: PretrainedFiles) -> int:
+def _read_length(files: PretrainedFiles, transformer: Module) -> int:
     """Find out how many tokens a model is to read at once."""
-    length = files.read_json("sentence_bert_config.json").get("max_seq_length")
+    length = files.read_json(transformer.file("sentence_bert_config.json")).get("max_seq_length")
     if not length:
-        length = files.read_json("tokenizer_config.json").get("model_max_length")
-    if not length:
-        return _MAX_PIECE_LENGTH
-    return int(min(length, _MAX_PIECE_LENGTH))
+        length = files.read_json(transformer.file("tokenizer_config.json")).get("model_max_length")
+    n_positions = files.read_json(transformer.file("config.json")).get("max_position_embeddings")
+
+    limits = [length, n_positions, _MAX_PIECE_LENGTH]
+    return int(min(limit for limit in limits if isinstance(limit, int | float) and limit > 0))

@@ -1,0 +1,91 @@
+"""Turning a post into the pieces of token ids that an encoder's network reads."""
+
+import json
+import math
+from itertools import pairwise, takewhile
+from typing import Any
+
+from microtc_cli.features.encoder_settings import EncoderSettings
+
+
+class PieceTokenizer:
+    """Cuts a post into pieces that fit a network, each with the prefix and the special tokens.
+
+    Attributes:
+        n_prefix_tokens: How many tokens at the start of a piece belong to the prefix, with the
+            special tokens before it. This is 0 without a prefix.
+    """
+
+    def __init__(self, tokenizers: Any, tokenizer_json: bytes, settings: EncoderSettings) -> None:
+        """Load a `tokenizer.json` with the module `tokenizers`."""
+        self._tokenizer = _load_tokenizer(tokenizers, tokenizer_json)
+        self._settings = settings
+        self._start_ids, self._end_ids = self._special_ids()
+        self._prefix_ids = self._token_ids(settings.prefix)
+        self.n_prefix_tokens = len(self._start_ids + self._prefix_ids) if settings.prefix else 0
+
+    def pieces(self, post: str) -> list[list[int]]:
+        """Return the ids of each piece of a post. Most posts are one piece."""
+        if self._settings.framing == "joint":
+            ids_before, text_ids, ids_after = self._frame_jointly(post)
+        else:
+            ids_before, text_ids, ids_after = self._frame_separately(post)
+
+        room = max(self._settings.length - len(ids_before) - len(ids_after), 1)
+        return [ids_before + piece + ids_after for piece in _split_evenly(text_ids, room)]
+
+    def _frame_jointly(self, post: str) -> tuple[list[int], list[int], list[int]]:
+        """Return the ids before each piece, those of the text, and those after each piece.
+
+        Many tokenizers make the space that ends a prefix a part of the next word. So the prefix
+        is tokenised with the post, and only the tokens that the post leaves alone are repeated.
+        """
+        token_ids = self._token_ids(self._settings.prefix + post)
+        pairs = zip(self._prefix_ids, token_ids, strict=False)
+        n_shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+        return self._start_ids + token_ids[:n_shared], token_ids[n_shared:], self._end_ids
+
+    def _frame_separately(self, post: str) -> tuple[list[int], list[int], list[int]]:
+        """Return the same three parts as a model of 0.3.0 had them in training."""
+        framed_prefix = self._start_ids + self._prefix_ids + self._end_ids
+        text_ids = self._token_ids(post)
+        if self._start_ids or self._end_ids:
+            return framed_prefix[:-1], text_ids, framed_prefix[-1:]
+        return framed_prefix, text_ids, []
+
+    def _token_ids(self, text: str) -> list[int]:
+        """Tokenise a text, without special tokens."""
+        valid_text = text.encode(errors="replace").decode()  # a lone surrogate would be refused
+        if self._settings.lowercase:
+            valid_text = valid_text.lower()
+        return list(self._tokenizer.encode(valid_text, add_special_tokens=False).ids)
+
+    def _special_ids(self) -> tuple[list[int], list[int]]:
+        """Find the ids that the tokenizer puts before a text and after it, by framing a word.
+
+        BERT has [CLS] and [SEP], Llama only a start token, T5 only an end token, and GPT-2 none.
+        """
+        word_ids = self._token_ids("a")
+        framed_ids = list(self._tokenizer.encode("a").ids)
+        for start in range(len(framed_ids) + 1):
+            end = start + len(word_ids)
+            if framed_ids[start:end] == word_ids:
+                return framed_ids[:start], framed_ids[end:]
+        raise ValueError("its tokenizer changes a text when it adds special tokens")
+
+
+def _load_tokenizer(tokenizers: Any, tokenizer_json: bytes) -> Any:
+    """Load a tokenizer that neither pads nor truncates, since long posts are cut into pieces."""
+    # Versions 0.x and 1.x of the library switch these off in different ways, but read one format.
+    description = json.loads(tokenizer_json) | {"padding": None, "truncation": None}
+    tokenizer = tokenizers.Tokenizer.from_str(json.dumps(description, ensure_ascii=False))
+    needs_compiling = hasattr(tokenizer, "compile")  # from version 1
+    return tokenizer.compile() if needs_compiling else tokenizer
+
+
+def _split_evenly(token_ids: list[int], max_length: int) -> list[list[int]]:
+    """Cut tokens into the fewest pieces of about equal length. No tokens give one empty piece."""
+    n_tokens = len(token_ids)
+    n_pieces = max(math.ceil(n_tokens / max_length), 1)
+    bounds = [n_tokens * piece // n_pieces for piece in range(n_pieces + 1)]
+    return [token_ids[start:end] for start, end in pairwise(bounds)]
