@@ -47,7 +47,8 @@ class HubHandler(BaseHTTPRequestHandler):
 
         body = file.read_bytes() if status == 200 else b""
         self.send_response(status)
-        self.send_header("X-Error-Code", error_code)
+        if not self.server.is_mirror:
+            self.send_header("X-Error-Code", error_code)
         self.send_header("X-Repo-Commit", commit)
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("Content-Length", str(len(body)))
@@ -68,6 +69,7 @@ def hub(monkeypatch, tmp_path):
     server = HTTPServer(("127.0.0.1", 0), HubHandler)
     server.commits = {"main": FIRST_COMMIT, "v2": SECOND_COMMIT, SECOND_COMMIT: SECOND_COMMIT}
     server.failures = {}
+    server.is_mirror = False  # a mirror does not say what it did not find
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
 
     endpoint = f"http://127.0.0.1:{server.server_port}"
@@ -75,6 +77,7 @@ def hub(monkeypatch, tmp_path):
     monkeypatch.setattr(constants, "ENDPOINT", endpoint)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
@@ -96,7 +99,9 @@ def go_offline(request, hub, monkeypatch):
     return cut_the_network
 
 
-def test_a_model_on_the_hub_equals_its_folder(hub):
+@pytest.mark.parametrize("is_mirror", [False, True])
+def test_a_model_on_the_hub_equals_its_folder(hub, is_mirror):
+    hub.is_mirror = is_mirror
     assert read_encoder_files(NAME) == read_encoder_files(FIRST_COMMIT)
 
 
@@ -121,7 +126,6 @@ def test_the_cache_does_not_hide_a_new_commit(hub):
         (503, "", r"failed to send 1_Pooling/config.json .*HTTP 503.*Try again"),
         (429, "", r"HTTP 429.*Try again"),
         (403, "", r"refused to send .*HTTP 403"),
-        (404, "", r"refused to send .*HTTP 404"),  # as from a proxy, which cannot know the files
         (401, "GatedRepo", "is gated"),
         (403, "GatedRepo", "is gated"),
     ],
@@ -138,8 +142,10 @@ def test_an_unknown_model_is_named(hub, name):
         read_encoder_files(name)
 
 
-def test_an_unknown_revision_is_named(hub):
-    with pytest.raises(DataError, match="has no revision v9"):
+@pytest.mark.parametrize("is_mirror", [False, True])
+def test_an_unknown_revision_is_named(hub, is_mirror):
+    hub.is_mirror = is_mirror
+    with pytest.raises(DataError, match="revision v9"):
         read_encoder_files(NAME, revision="v9")
 
 
@@ -154,7 +160,9 @@ def test_a_missing_network_is_named(go_offline):
         read_encoder_files(NAME)
 
 
-def test_a_cached_model_works_offline(go_offline):
+@pytest.mark.parametrize("is_mirror", [False, True])
+def test_a_cached_model_works_offline(hub, go_offline, is_mirror):
+    hub.is_mirror = is_mirror
     online = read_encoder_files(NAME)
     go_offline()
     assert read_encoder_files(NAME) == online

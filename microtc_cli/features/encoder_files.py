@@ -68,7 +68,10 @@ def read_encoder_files(name: str, *, revision: str = "", prefix: str | None = No
 
     tokenizer = files.read(transformer.file("tokenizer.json"))
     if not tokenizer and not files.read_json(transformer.file("config.json")):
-        raise DataError(f"The encoder {name} holds no model: it has no tokenizer.json.")
+        at_revision = f" at the revision {revision}" if revision else ""
+        raise DataError(
+            f"The encoder {name} is no model's folder, and is not found on the hub{at_revision}."
+        )
 
     graph = _read_graph(files, transformer) if tokenizer else None
     if not graph or not tokenizer:

@@ -6,6 +6,8 @@ counts as missing only if the folder or the hub says so, and every other failure
 
 import json
 import os
+from contextlib import suppress
+from hashlib import sha256
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -99,14 +101,40 @@ class PretrainedFiles:
         errors = import_encoder_library("huggingface_hub.errors")
         try:
             return Path(hub.hf_hub_download(self.name, path, revision=self.revision or None))
-        except errors.LocalEntryNotFoundError as error:  # the hub gave no usable answer
-            if self._look_in_cache(path) is not None:
+        except errors.LocalEntryNotFoundError as error:  # the client got no answer that it knows
+            cause = error.__cause__ or error
+            if _http_status(cause) == HTTPStatus.NOT_FOUND:
+                self._record_as_missing(path)
                 return None
-            raise DataError(self._describe_failure(path, error.__cause__ or error)) from None
+            if self._is_known_as_missing(path):
+                return None
+            raise DataError(self._describe_failure(path, cause)) from None
         except errors.EntryNotFoundError:
             return None
         except Exception as error:  # each version of the client has another HTTP library's errors
             raise DataError(self._describe_failure(path, error)) from None
+
+    def _record_as_missing(self, path: str) -> None:
+        """Remember that a mirror of the hub did not find a file, so that the model works offline.
+
+        The hub marks its 404 with headers, and its client records that. A mirror may send a bare
+        404, which the client takes for a failure.
+        """
+        marker = self._missing_marker(path)
+        with suppress(OSError):  # a read-only cache still works online
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
+
+    def _is_known_as_missing(self, path: str) -> bool:
+        """Tell whether the hub or a mirror has said earlier that a file does not exist."""
+        return self._look_in_cache(path) is not None or os.path.exists(self._missing_marker(path))
+
+    def _missing_marker(self, path: str) -> Path:
+        """Return the empty file that stands for a bare 404, in the hub's folder for libraries."""
+        constants = import_encoder_library("huggingface_hub.constants")
+        key = json.dumps([self.name, self.revision or "main", path])
+        digest = sha256(key.encode()).hexdigest()
+        return Path(constants.HF_ASSETS_CACHE, "microtc", "missing", digest)
 
     def _describe_failure(self, path: str, error: BaseException) -> str:
         """Say why the hub did not give a file, and what to do about it."""
@@ -125,12 +153,12 @@ class PretrainedFiles:
             )
 
         wanted = f"{path} of the encoder {self.name}"
-        if isinstance(error, errors.HfHubHTTPError):
-            status = error.response.status_code
-            is_passing = (
+        status = _http_status(error)
+        if status is not None:
+            is_temporary = (
                 status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS
             )
-            if is_passing:
+            if is_temporary:
                 return f"The hub failed to send {wanted} (HTTP {status}). Try again later."
             return (
                 f"The hub refused to send {wanted} (HTTP {status}). "
@@ -142,3 +170,9 @@ class PretrainedFiles:
             f"The hub cannot be reached, and {wanted} is not in its cache ({error}). "
             "Check the network and HF_HUB_OFFLINE, or name a folder that holds the model."
         )
+
+
+def _http_status(error: BaseException) -> int | None:
+    """Return the status of the response behind an error, or None if no response came."""
+    response = getattr(error, "response", None)
+    return None if response is None else int(response.status_code)
