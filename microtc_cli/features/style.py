@@ -29,6 +29,13 @@ def _measure(batch: Batch) -> Floats:
     return np.column_stack(list(style_statistics(batch).values()))
 
 
+def _level(rank: float) -> str:
+    """Name the side of the training authors' middle that a rank lies on."""
+    if rank == _MIDDLE_RANK:
+        return "usual"
+    return "high" if rank > _MIDDLE_RANK else "low"
+
+
 @dataclass(frozen=True, eq=False)
 class StyleRanker:
     """Ranks authors' statistics among those of the training: the featuriser of a `StyleSpec`.
@@ -75,6 +82,12 @@ class StyleRanker:
         half_turn = turns.sum(axis=0) / 2
         mean_slopes = -np.sin(self.phases + half_turn) * np.sinc(half_turn / np.pi)
         return np.hstack([np.diag(offsets), turns * mean_slopes])
+
+    def describe(self, features: Values) -> list[str]:
+        """Say which way each of one author's statistics lies, as in "length of a post: high"."""
+        ranks = features[: len(self.quantiles)].tolist()
+        levels = map(_level, ranks)
+        return [f"{name}: {level}" for name, level in zip(statistic_names(), levels, strict=True)]
 
     def _ranks(self, statistics: Floats) -> Floats:
         """Rank statistics of shape (n_authors, n_statistics). Ties share their middle rank."""
