@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from microtc_cli.errors import DataError
 from microtc_cli.features.weighting import Weighting
-from microtc_cli.model.committee import KINDS, MemberName
+from microtc_cli.model.committee import KINDS, STYLE_STATISTICS, MemberName
 from microtc_cli.text.normalise import Handling
 from microtc_cli.text.tokens import Tokenizer
 
@@ -105,7 +105,8 @@ KEYS: dict[str, Key] = {
     "cost": Key(_parse_cost, "a number above 0, from 1e-12 to 1e12, without quotes"),
     "committee": Key(
         parse_committee,
-        f'a list such as ["svm word1", "bayes char4"], of the kinds {", ".join(KINDS)}',
+        f'a list such as ["svm word1", "bayes char4"], of the kinds {", ".join(KINDS)}. '
+        f'It may also hold "{STYLE_STATISTICS}"',
     ),
     "calibrate": _SWITCH,
     "prior": Key(Prior, '"training" or "equal"'),

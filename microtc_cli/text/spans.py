@@ -66,6 +66,18 @@ class TracedAuthor:
             is_unspaced[code] = _is_unspaced_letter(code)
         return is_unspaced[self.codes]
 
+    def codes_matching(self, other: "TracedAuthor") -> Indices:
+        """For each code of another form of the same posts, count the codes here before it.
+
+        A post's first word takes everything from the start of the post, since the other form may
+        have removed what stood there.
+        """
+        matches = self.tokens.origins().searchsorted(other.tokens.origins())
+        post_starts = np.flatnonzero(other.codes == kernel.BREAK)[:-1]
+        has_codes = other.codes[post_starts + 1] != kernel.BREAK
+        matches[post_starts[has_codes] + 1] = matches[post_starts[has_codes]] + 1
+        return matches
+
     def units(self, tokenizer: Tokenizer, firsts: Indices) -> tuple[NDArray[Any], NDArray[Any]]:
         """Locate the characters or words that some tokens consist of.
 

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from microtc_cli.data import Posts, in_batches
 from microtc_cli.kernel import PLACEHOLDER, Tokens, Window
 from microtc_cli.text.items import POST_BREAK, Item, Marked, mark_items
-from microtc_cli.text.normalise import Normalisation, TextForm, normaliser
+from microtc_cli.text.normalise import TextForm, normaliser
 
 # In characters: enough to make Python's work for each batch negligible, in little memory.
 BATCH_SIZE = 1_000_000
@@ -145,7 +145,7 @@ def batches(authors: Iterable[Posts], size: int = BATCH_SIZE, jobs: int = 1) -> 
             yield Batch(part, jobs)
 
 
-def normalised(posts: Sequence[str], options: Normalisation) -> list[str]:
+def normalised(posts: Sequence[str], options: TextForm) -> list[str]:
     """Return each post as normalised text, with a sign such as `@` for each grouped item."""
     # An author's posts would be sorted. As authors of their own, they keep their order.
     batch = Batch([[post] for post in posts])

@@ -104,10 +104,12 @@ class _UsedTerms(NamedTuple):
     Attributes:
         contributions: What each adds to the score.
         starts: Where one of its tokens starts, from which its text can be read.
+        traced: The form of the text in which they lie.
     """
 
     contributions: Floats
     starts: Indices
+    traced: TracedAuthor
 
 
 def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None) -> Reasons:
@@ -123,16 +125,7 @@ def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None
 
     traced = TracedAuthor(posts, model.config.text)
     blocks = list(weighed_blocks(model, features, rows))
-    steps = np.zeros(len(traced.codes) + 2)
-    used_terms: dict[TermSpec, _UsedTerms] = {}
-    for spec, vocabulary in vocabularies_of([model]).items():
-        blocks_of_spec = [block for block in blocks if block.terms == spec]
-        if blocks_of_spec:
-            used_terms[spec] = _used_terms(
-                traced, vocabulary, blocks_of_spec, output_weights, steps[1:]
-            )
-    # Summing the steps once gives each code's contribution, and twice their running total.
-    running_total = steps.cumsum(out=steps).cumsum(out=steps)
+    used_terms, running_total = _trace_terms(posts, traced, model, blocks, output_weights)
 
     [member_weights] = model.combiner.member_weights(member_scores)
     whole_posts = _contributions_of_whole_posts(model, member_weights, posts, output_weights)
@@ -141,8 +134,8 @@ def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None
         _outputs_without_terms(model, features, rows, member_weights) @ output_weights
     )
     from_terms = sum(float(terms.contributions.sum()) for terms in used_terms.values())
-    terms_for = _listed_terms(traced, used_terms, top, sign=1)
-    terms_against = _listed_terms(traced, used_terms, top, sign=-1)
+    terms_for = _listed_terms(used_terms, top, sign=1)
+    terms_against = _listed_terms(used_terms, top, sign=-1)
     from_listed_terms = sum(term.weight for term in terms_for + terms_against)
     return Reasons(
         answer=f"{scores[0]:.6g}" if model.is_numeric else model.classes[column],
@@ -203,6 +196,38 @@ def _contributions_of_whole_posts(
     return contributions
 
 
+def _trace_terms(
+    posts: Posts,
+    traced: TracedAuthor,
+    model: TraitModel,
+    blocks: Sequence[WeighedBlock],
+    output_weights: Floats,
+) -> tuple[dict[TermSpec, _UsedTerms], Floats]:
+    """Return the terms that the author uses, and for each code what all codes before it add.
+
+    The codes are those of `traced`. A member may read another form of the text, such as its
+    outline. The codes of two forms are matched by their places in what the author wrote.
+    """
+    used_terms = {}
+    running_total = np.zeros(len(traced.codes))
+    for form in dict.fromkeys(block.terms.text for block in blocks):
+        traced_form = traced if form == model.config.text else TracedAuthor(posts, form)
+        steps = np.zeros(len(traced_form.codes) + 2)
+        for spec, vocabulary in vocabularies_of([model]).items():
+            blocks_of_spec = [block for block in blocks if block.terms == spec]
+            if blocks_of_spec and spec.text == form:
+                used_terms[spec] = _used_terms(
+                    traced_form, vocabulary, blocks_of_spec, output_weights, steps[1:]
+                )
+        # Summing the steps once gives each code's contribution, and twice their running total.
+        total_of_form = steps.cumsum(out=steps).cumsum(out=steps)
+        if traced_form is traced:
+            running_total += total_of_form[: len(traced.codes)]
+        else:
+            running_total += total_of_form[traced_form.codes_matching(traced)]
+    return used_terms, running_total
+
+
 def _used_terms(
     traced: TracedAuthor,
     vocabulary: Vocabulary,
@@ -244,18 +269,18 @@ def _used_terms(
         heights = per_code.repeat(tokenizer.size)
         np.add.at(steps, begins.ravel(), heights)
         np.add.at(steps, ends.ravel(), -heights)
-    return _UsedTerms(contributions[used], starts[used])
+    return _UsedTerms(contributions[used], starts[used], traced)
 
 
 def _listed_terms(
-    traced: TracedAuthor, used_terms: dict[TermSpec, _UsedTerms], top: int, sign: int
+    used_terms: dict[TermSpec, _UsedTerms], top: int, sign: int
 ) -> list[WeightedText]:
     """Return the terms that add most to the score, or with a sign of -1 those that take most."""
     signed = {spec: sign * terms.contributions for spec, terms in used_terms.items()}
     listed = []
     for spec, index in strongest(signed, listing_order(signed), top):
         terms = used_terms[spec]
-        text = traced.term(spec.tokenizer, terms.starts[index])
+        text = terms.traced.term(spec.tokenizer, terms.starts[index])
         listed.append(WeightedText(text, float(terms.contributions[index])))
     return listed
 
