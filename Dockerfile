@@ -13,10 +13,12 @@ RUN python3 -m venv /opt/microtc \
 COPY pyproject.toml README.md /source/
 COPY microtc_cli /source/microtc_cli
 RUN /opt/microtc/bin/pip install --no-cache-dir --no-deps /source && /opt/microtc/bin/pip check
-# A model that holds an encoder needs its runtime.
+# Any encoder in the model needs its tokenizer, and a transformer also needs its runtime.
 COPY model.microtc /source/
-RUN if python3 -m zipfile -l /source/model.microtc | grep -q '[.]graph[.]npy'; then \
-      /opt/microtc/bin/pip install --no-cache-dir onnxruntime==1.32.0 tokenizers==1.0.1; fi
+RUN if python3 -m zipfile -l /source/model.microtc | grep -q '[.]tokenizer[.]npy'; then \
+      /opt/microtc/bin/pip install --no-cache-dir --no-deps tokenizers==1.0.1; fi \
+ && if python3 -m zipfile -l /source/model.microtc | grep -q '[.]graph[.]npy'; then \
+      /opt/microtc/bin/pip install --no-cache-dir onnxruntime==1.32.0; fi
 
 FROM ${BASE}
 COPY --from=build /opt/microtc /opt/microtc

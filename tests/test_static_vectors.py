@@ -12,13 +12,16 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
+import huggingface_hub.errors
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 from support.commands import run
 from support.corpora import write_table
 from support.reasons import total_by_spans, total_by_terms
+from tokenizers import Tokenizer
 
 from microtc_cli import MicroTC, MicroTCRegressor, load, read, search, train
 from microtc_cli.features.static_vectors import StaticSpec
@@ -118,21 +121,75 @@ def test_a_vector_depends_on_neither_the_batch_nor_the_order_of_posts(tiny):
     assert features(tiny, texts).tolist() == alone
 
 
-def test_wordllamas_token_vectors_are_the_librarys(monkeypatch):
-    monkeypatch.setattr("logging.basicConfig", lambda level: None)  # called on import
-    from safetensors.numpy import load_file
-    from tokenizers import Tokenizer
-    from wordllama import __file__ as init_file
+def mean_token_vector(name, text):
+    """Average our vectors of a text's tokens, as both libraries do, at unit length."""
+    vectors = StaticSpec(name, "", Normalisation()).vectors
+    return unit(vectors.table[vectors.token_ids(text.split())].mean(axis=0, dtype=float))
 
-    folder = Path(init_file).parent
+
+@pytest.fixture(scope="module")
+def wordllama_library():
+    """Load wordllama's own model, with a tokenizer that works in either version of tokenizers."""
+    with mock.patch("logging.basicConfig"):  # which it calls on import
+        from wordllama import inference
+
+    folder = Path(inference.__file__).parent
     table = load_file(folder / "weights/l2_supercat_256.safetensors")["embedding.weight"]
     tokenizer = Tokenizer.from_file(str(folder / "tokenizers/l2_supercat_tokenizer_config.json"))
-    if hasattr(tokenizer, "compile"):
-        tokenizer = tokenizer.compile()
-    vectors = StaticSpec("wordllama", "", Normalisation()).vectors
-    for text in SENTENCES:
-        expected = table[tokenizer.encode(text, add_special_tokens=False).ids]
-        assert np.array_equal(vectors.table[vectors.token_ids(text.split())], expected)
+    if hasattr(tokenizer, "compile"):  # version 1 lacks the calls that set up padding
+        compiled = tokenizer.compile()
+        tokenizer = mock.Mock()
+        tokenizer.encode_batch = lambda texts, is_pretokenized, add_special_tokens: [
+            compiled.encode(text, add_special_tokens=add_special_tokens) for text in texts
+        ]
+    return inference.WordLlamaInference(table, tokenizer)
+
+
+@pytest.mark.parametrize("text", SENTENCES)
+def test_token_vectors_equal_wordllamas(wordllama_library, text):
+    [expected] = wordllama_library.embed(text, norm=True)
+    assert mean_token_vector("wordllama", text) == pytest.approx(expected, abs=1e-6)
+
+
+SHARED_ROWS = {
+    "embeddings": TABLE[:7],
+    "mapping": np.arange(len(TOKENS)) % 7,
+    "weights": np.linspace(0.1, 50, len(TOKENS), dtype=np.float32),
+}
+
+
+@pytest.mark.parametrize("tensors", [{"embeddings": TABLE}, SHARED_ROWS], ids=["plain", "mapped"])
+def test_token_vectors_equal_model2vecs(tensors):
+    model2vec = pytest.importorskip("model2vec")
+    folder = write_model2vec("invented", tensors)
+    text = f"the {WORDS[5]}s, {WORDS[90]} unknown the end"
+    expected = model2vec.StaticModel.from_pretrained(folder).encode(text)
+    assert mean_token_vector(folder, text) == pytest.approx(unit(expected), abs=2e-3)
+
+
+def test_a_model_on_the_hub_is_read_at_its_revision(monkeypatch, tiny):
+    revisions = set()
+
+    def download(name, path, revision):
+        revisions.add(revision)
+        if not Path(tiny, path).exists():
+            raise huggingface_hub.errors.EntryNotFoundError(path)
+        return str(Path(tiny, path))
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    model = MicroTC(encoder="invented/vectors", encoder_revision="v2")
+    model.fit(*authors_told_by_meaning(80))
+    assert model.score(*authors_told_by_meaning(100, seed=1)) > 0.9
+    assert revisions == {"v2"}
+
+
+def test_the_prefix_and_the_revision_reach_a_transformers_files(monkeypatch):
+    read_files = mock.Mock()
+    monkeypatch.setattr("microtc_cli.features.encoder.read_encoder_files", read_files)
+    monkeypatch.setattr("microtc_cli.model.vector_member.is_static", lambda name, revision: False)
+    table = {"encoder": "invented/e5", "encoder_prefix": "query: ", "encoder_revision": "v2"}
+    Config().updated(table, "").feature_specs[-1].new_fitter(for_search=False)
+    read_files.assert_called_once_with("invented/e5", revision="v2", prefix="query: ")
 
 
 def test_a_mapping_and_weights_are_applied():
