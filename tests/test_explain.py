@@ -10,6 +10,7 @@ from support.corpora import talkers, write_table
 from support.reasons import total_by_spans, total_by_terms
 
 from microtc_cli import MicroTC, load, read
+from microtc_cli.evaluation.results import plain
 
 ROOT = Path(__file__).parent.parent
 PLANTED_TERMS = {"latin": "marmalade", "arabic": "مَرحبا", "emoji": "👩🏽‍🚀"}
@@ -60,7 +61,7 @@ class TestTellingTerms:
 
     def test_python_gives_the_commands_terms(self, terms_by_class):
         terms = load("model.microtc").explain(read("t.csv").texts, top=5)["latin"]
-        assert [vars(term) for term in terms] == terms_by_class["latin"]
+        assert plain(terms) == terms_by_class["latin"]
 
     def test_the_terms_are_printed(self):
         assert "marmalade" in run("explain", "-i", "t.csv").stdout

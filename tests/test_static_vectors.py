@@ -160,6 +160,8 @@ SHARED_ROWS = {
 
 @pytest.mark.parametrize("tensors", [{"embeddings": TABLE}, SHARED_ROWS], ids=["plain", "mapped"])
 def test_token_vectors_equal_model2vecs(tensors):
+    if hasattr(Tokenizer, "compile"):
+        pytest.skip("model2vec does not run with version 1 of tokenizers")
     model2vec = pytest.importorskip("model2vec")
     folder = write_model2vec("invented", tensors)
     text = f"the {WORDS[5]}s, {WORDS[90]} unknown the end"
