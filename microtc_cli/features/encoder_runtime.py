@@ -15,6 +15,9 @@ from microtc_cli.features.pretrained import import_encoder_library
 
 _LOG_ONLY_FATAL_ERRORS = 4  # a level of ONNX Runtime. Other errors are raised, and we report them
 
+# numpy's names for the generations of x86 processors that have AVX-512 VNNI.
+_GENERATIONS_WITH_VNNI = {"AVX512_CLX", "AVX512_ICL", "AVX512_SPR"}
+
 
 class EncoderRuntime:
     """An encoder that is loaded and ready to run. Several threads may use it at once."""
@@ -88,6 +91,13 @@ def _start_session(onnxruntime: Any, graph: bytes) -> Any:
     # Otherwise the runtime would guess the format from the bytes.
     options.add_session_config_entry("session.load_model_format", "ONNX")
     # On x86 processors without VNNI, the fast product of 8-bit matrices overflows its 16-bit sums.
-    # This chooses a slower product there, which does not.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    # The exact product gives the same numbers as VNNI does, but takes half as long again.
+    if not _surely_has_vnni():
+        options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+def _surely_has_vnni() -> bool:
+    """Tell whether numpy has found that the processor sums 8-bit products in 32 bits."""
+    extensions = np.show_config(mode="dicts").get("SIMD Extensions", {})
+    return not _GENERATIONS_WITH_VNNI.isdisjoint(extensions.get("found", []))
