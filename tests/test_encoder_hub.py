@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, file_download, hf_hub_url, utils
 from support.transformers import write_json, write_transformer
 
 from microtc_cli import DataError
@@ -59,6 +59,12 @@ class HubHandler(BaseHTTPRequestHandler):
         pass
 
 
+def forget_sessions():
+    """Drop the sessions of a 0.x client, which remember whether it was offline."""
+    if hasattr(utils, "reset_sessions"):
+        utils.reset_sessions()
+
+
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     """Start a hub whose model pools by cls on its main branch, and by max in a later commit."""
@@ -76,6 +82,9 @@ def hub(monkeypatch, tmp_path):
     template = endpoint + "/{repo_id}/resolve/{revision}/{filename}"
     monkeypatch.setattr(constants, "ENDPOINT", endpoint)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    # Versions 0.x of the client keep a copy of the template.
+    monkeypatch.setattr(file_download, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
+    assert hf_hub_url(NAME, POOLING).startswith(endpoint), "requests would go to the real hub"
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
@@ -83,7 +92,9 @@ def hub(monkeypatch, tmp_path):
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(time, "sleep", lambda seconds: None)  # the client waits between retries
+    forget_sessions()
     yield server
+    forget_sessions()
     server.shutdown()
     server.server_close()
 
@@ -93,6 +104,7 @@ def go_offline(request, hub, monkeypatch):
     def cut_the_network():
         if request.param == "HF_HUB_OFFLINE":
             monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+            forget_sessions()
         else:
             hub.verify_request = lambda connection, address: False
 
