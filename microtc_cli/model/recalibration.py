@@ -112,7 +112,7 @@ def recalibrate(
     are answered like everyone else, not with their labels.
 
     Args:
-        answers: The model's answers for every author of the run, before either of those corrections.
+        answers: The model's answers for every author, before either of those corrections.
         members: The members' scores for the same authors.
         sample: The rows of the labelled authors.
         labels: Their classes.
