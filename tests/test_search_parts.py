@@ -8,13 +8,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.corpora import invent
+from support.corpora import invent, talkers, write_table
 from support.searches import make_config, sample_of
 
+from microtc_cli import read
 from microtc_cli.model.config import Config
 from microtc_cli.model.configfile import ConfigFile, read_toml
 from microtc_cli.tuning.budget import parse_duration
+from microtc_cli.tuning.contest import open_contest
+from microtc_cli.tuning.finalists import candidates
 from microtc_cli.tuning.jobs import Outcome
+from microtc_cli.tuning.journal import open_journal
+from microtc_cli.tuning.sample import Sample
 from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE, Space
 from microtc_cli.tuning.strategy import Strategy
 from microtc_cli.tuning.winner import Finals, pick_winner
@@ -202,3 +207,39 @@ def test_a_failed_incumbent_stays_only_if_the_machine_may_be_to_blame(machine_to
 )
 def test_a_duration_is_read_in_seconds(duration, seconds):
     assert parse_duration(duration) == seconds
+
+
+def encoders_among_candidates(space_table, written=None):
+    space = DEFAULT_SPACE.updated(space_table, "test")
+    sample = Sample.split(talking_corpus(), ["gender"], 0.8, 3, "accuracy", 0)
+    with open_journal(None) as journal:
+        contest = open_contest(
+            sample,
+            "gender",
+            written or Config(),
+            space=space,
+            journal=journal,
+            samples=2,
+            max_trials=2,
+        )
+    return {config.encoder for config in candidates(contest)}
+
+
+def talking_corpus():
+    return read(write_table("talkers.csv", *talkers({"a": 20, "b": 20}, posts=2)))
+
+
+@pytest.mark.parametrize(
+    ("space_table", "encoders"),
+    [
+        pytest.param({}, {"", "wordllama"}, id="by default"),
+        pytest.param({"encoder": ""}, {""}, id="ruled out"),
+        pytest.param({"weighting": "idf"}, {""}, id="one SVM"),
+    ],
+)
+def test_static_vectors_are_tried_where_the_space_allows_them(space_table, encoders):
+    assert encoders_among_candidates(space_table) == encoders
+
+
+def test_the_files_own_encoder_is_never_swapped():
+    assert encoders_among_candidates({}, Config(encoder="mine")) == {"mine"}

@@ -16,6 +16,7 @@ from microtc_cli.text.tokens import Tokenizer
 # The limit on `work`. Reading the posts comes on top, so predicting slows by less than this.
 MAX_WORK = 2.7
 
+_WORK_OF_AN_EXTRA_MEMBER = 0.8  # that of static vectors. A search never adds a slower one
 _WORDS_PER_CHARACTER = 0.35  # in time: a word's token is longer, and rarer
 _COST_OF_RARE_TERMS = 5  # a vocabulary with every rare term takes long to load
 _WORK_OF_STYLE_STATISTICS = 8.5  # they were measured to add 70% to the default's time
@@ -23,7 +24,8 @@ _WORK_OF_STYLE_STATISTICS = 8.5  # they were measured to add 70% to the default'
 
 def work(config: Config) -> float:
     """Guess the time to predict, as a multiple of the default config's. Nothing is counted."""
-    return _absolute_work(config) / _absolute_work(Config())
+    extra_members = _WORK_OF_AN_EXTRA_MEMBER if config.has_extra_members else 0
+    return _absolute_work(config) / _absolute_work(Config()) + extra_members
 
 
 def _absolute_work(config: Config) -> float:

@@ -26,17 +26,30 @@ def work_limit(contest: Contest) -> float | None:
 def candidates(contest: Contest) -> list[Config]:
     """List the incumbent, the default, and the default with the best main SVM in place of its own.
 
-    The paper's protocol has no candidates, as its best trial simply wins.
+    The default comes with and without each encoder that the space offers. The paper's protocol has
+    no candidates, as its best trial simply wins.
     """
     if contest.incumbent is None:
         return []
     if not contest.has_challengers:
         return [contest.incumbent]
-    configs = [contest.incumbent, contest.default]
-    challenger = _best_challenger(contest)
-    if challenger is not None:
-        configs.append(challenger)
+    defaults = [contest.default, *_with_other_encoders(contest)]
+    configs = [contest.incumbent, *defaults]
+    for default in defaults:
+        challenger = _best_challenger(contest, default)
+        if challenger is not None:
+            configs.append(challenger)
     return _distinct(configs)
+
+
+def _with_other_encoders(contest: Contest) -> list[Config]:
+    """List the default with each encoder that the space offers. A file's own one always stays."""
+    default = contest.default
+    if not default.calibrate or (
+        default.has_extra_members and "encoder" not in contest.space.named
+    ):
+        return []
+    return [default.with_value("encoder", name) for name in contest.space.encoders()]
 
 
 def with_member_pool(contest: Contest, candidate: Config) -> Config:
@@ -52,14 +65,14 @@ def finalists(contest: Contest) -> list[Config]:
     return _distinct(configs)
 
 
-def _best_challenger(contest: Contest) -> Config | None:
+def _best_challenger(contest: Contest, default: Config) -> Config | None:
     """Return the default with the best main SVM that predicts fast enough."""
     ranked = contest.strategy.ranked()
     limit = work_limit(contest)
     if contest.default.plain not in ranked:
         limit = None  # the default cannot be trained, so any main SVM that can will do
     for main_svm in ranked:
-        challenger = contest.default.with_main_svm(main_svm)
+        challenger = default.with_main_svm(main_svm)
         if limit is None or work(challenger) <= limit:
             return challenger
     return None

@@ -4,9 +4,11 @@ import math
 import random
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from typing import Any, Self
 
 from microtc_cli.errors import DataError, Option
+from microtc_cli.features.static_files import WORDLLAMA
 from microtc_cli.model.config import KEYS, NOT_OF_THE_MAIN_SVM, Config, Prior, parse_value
 
 # The keys whose value is a set. In a space, a flat list is a pool, of which any subset may be
@@ -65,6 +67,15 @@ class Space:
     def tokenizers(self) -> tuple[Any, ...]:
         """The pool of tokenizers. It is empty if the space names the exact sets."""
         return self.pools.get("tokenizers", ())
+
+    def encoders(self) -> tuple[str, ...]:
+        """Return the encoders to try: those that the space names, or else the bundled vectors.
+
+        Those are tried only where a committee is chosen, and only if their package is installed.
+        """
+        if "encoder" in self.choices:
+            return self.choices["encoder"]
+        return (WORDLLAMA,) if self.members and find_spec(WORDLLAMA) else ()
 
     @property
     def members(self) -> tuple[Any, ...]:
@@ -218,6 +229,7 @@ _TOKENIZERS_BY_KIND = {
     "bayes": ["word1", "word2", "skip2-1", "char2", "char3", "char4", "char5"],
     "votes": ["word1", "word2", "skip2-1", "char2", "char3", "char4", "char5"],
 }
+_STYLE_MEMBERS = ["style statistics", "shape char3", "shape char5"]
 _DEFAULT_TABLE: dict[str, list[Any]] = {
     **_PAPER_TABLE,
     "tokenizers": [*_PAPER_TABLE["tokenizers"], "char2", "char4"],
@@ -228,7 +240,8 @@ _DEFAULT_TABLE: dict[str, list[Any]] = {
         f"{kind} {tokenizer}"
         for kind, tokenizers in _TOKENIZERS_BY_KIND.items()
         for tokenizer in tokenizers
-    ],
+    ]
+    + _STYLE_MEMBERS,
     "calibrate": [True],
     "prior": ["training", "equal"],
 }

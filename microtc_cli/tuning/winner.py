@@ -159,9 +159,10 @@ def _refines_default(finals: Finals, challenger: Config, holder: Config) -> bool
     """Tell whether the holder is the default, and the challenger keeps its main SVM.
 
     Such a challenger needs no margin. Another prior or committee is no lucky pick among many, and
-    it displaces nothing that the user chose.
+    it displaces nothing that the user chose. An encoder adds a dependency, and must earn it.
     """
-    return holder == finals.default and challenger.plain == holder.plain
+    keeps_extra_members = challenger == challenger.with_extra_members_of(holder)
+    return holder == finals.default and challenger.plain == holder.plain and keeps_extra_members
 
 
 def _score_gain(finals: Finals, challenger: Config, holder: Config) -> tuple[float, float]:
