@@ -79,8 +79,8 @@ def save_vectors(folder: Path, keys: list[bytes]) -> None:
 
 
 def fit(task: Task, config: ConfigKeys, train: Authors) -> Any:
-    """Fit the task's estimator. A config with `max_trials` stands for what its search chooses."""
-    if "max_trials" in config:
+    """Fit the task's estimator. A config with a search's limit stands for what that chooses."""
+    if config.keys() & {"max_trials", "time_budget"}:
         winner = search(train.to_dataset(), score=task.metric, jobs=1, **config)
         config = winner.settings()
     return task.estimator(**config).fit(train.texts, train.labels)

@@ -124,16 +124,16 @@ def open_contest(
         config for config in inherited if journal.tried_on_other_authors(sample, trait, config)
     )
 
-    default = space.nearest(_default_beside(written))
+    default = space.nearest(_default_beside(written, space))
     return Contest(sample, trait, space, strategy, incumbent, default, tried_elsewhere)
 
 
-def _default_beside(written: Config | None) -> Config:
+def _default_beside(written: Config | None, space: Space) -> Config:
     """Return the default that challenges this config, and on which the other challengers build.
 
-    A search never chooses extra members, such as an encoder, and must not drop them. So a config
-    that has any keeps all but its main SVM.
+    A search must not drop an extra member that it could not choose again, such as a transformer.
+    So a config that has one keeps all but its main SVM.
     """
-    if written is not None and written.has_extra_members:
+    if written and written.has_extra_members and written.get("encoder") not in space.encoders():
         return written.with_main_svm(Config())
     return Config()
