@@ -16,7 +16,7 @@ RUN /opt/microtc/bin/pip install --no-cache-dir --no-deps /source && /opt/microt
 # Any encoder in the model needs its tokenizer, and a transformer also needs its runtime.
 COPY model.microtc /source/
 RUN if python3 -m zipfile -l /source/model.microtc | grep -q '[.]tokenizer[.]npy'; then \
-      /opt/microtc/bin/pip install --no-cache-dir --no-deps tokenizers==1.0.1; fi \
+      /opt/microtc/bin/pip install --no-cache-dir --no-deps tokenizers==0.22.2; fi \
  && if python3 -m zipfile -l /source/model.microtc | grep -q '[.]graph[.]npy'; then \
       /opt/microtc/bin/pip install --no-cache-dir onnxruntime==1.32.0; fi
 

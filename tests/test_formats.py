@@ -105,11 +105,21 @@ def test_a_stored_search_is_only_added_to_and_its_config_trains(version):
     assert "[es.variety]" in run("train", "-i", TRAINING_CORPUS, "-o", "m", "-c", CONFIG).stdout
 
 
-def test_a_journal_of_the_present_format_resumes_without_a_new_job():
+def test_a_journal_of_the_present_format_resumes_without_repeating_a_job():
+    def jobs(entries):
+        return [[entry[key] for key in ("lang", "trait", "stage", "config")] for entry in entries]
+
     copy_stored_search(JOURNAL_VERSION)
-    stored = JOURNAL.read_bytes()
-    search_again()
-    assert JOURNAL.read_bytes() == stored
+    stored_bytes = JOURNAL.read_bytes()
+    stored_jobs = jobs(read_journal())
+
+    new_trials = search_again()
+
+    assert new_trials == []
+    assert JOURNAL.read_bytes().startswith(stored_bytes)
+    # The pool of members has grown, so committees are chosen again. Those are other jobs.
+    new_jobs = jobs(read_journal())[len(stored_jobs) :]
+    assert [job for job in new_jobs if job in stored_jobs] == []
 
 
 @pytest.mark.parametrize("version", OLDER_JOURNALS)
