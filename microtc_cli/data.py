@@ -14,7 +14,7 @@ from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, Option, Problem, UsageError, abridged
 
 Posts = Sequence[str]  # of one author
-Label = str | float  # a class, or a number
+Label = str | float  # a class, a LabelSet or a number
 Task = tuple[str, str]  # a language and a trait
 
 NO_LANGUAGE = "und"  # ISO 639's "undetermined": for posts whose language nobody named
@@ -38,6 +38,26 @@ _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 
 # pandas saves the label 1 as 1.0 if its column has a blank.
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"-?[0-9]+\.0")
+
+
+class LabelSet(str):
+    """All the labels that an author has in a multi-label trait.
+
+    As text, they are sorted and joined by commas, as in a run's cell. The empty set is `""` and
+    means "none of them". It differs from None, which means "not labelled".
+    """
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, labels: Iterable[str]) -> Self:
+        """Join labels, which must not contain commas. Their order and repeats do not matter."""
+        return cls(",".join(sorted(set(labels))))
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The labels, sorted."""
+        return tuple(self.split(",")) if self else ()
 
 
 class VaryingCells(tuple[str, ...]):

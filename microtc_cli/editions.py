@@ -75,6 +75,7 @@ class Trait:
         nearest: For a class of another edition, the class that stands for it in this one.
         numeric: Whether it is a number, and not a class.
         limit: If given, a number lies within this distance of 0, and a missing one counts as 0.
+        multi_label: Whether an author has any number of its labels, and not exactly one.
     """
 
     name: str
@@ -83,6 +84,7 @@ class Trait:
     nearest: dict[str, str] = field(default_factory=dict)
     numeric: bool = False
     limit: float | None = None
+    multi_label: bool = False
 
     def spell(self, label: str) -> str | None:
         """Return a label as an answer spells it, or None if this trait has no such class."""
@@ -168,6 +170,20 @@ class Edition:
                 trait = replace(trait, labels=(), numeric=True)
             traits.append(trait)
         return replace(self, traits=tuple(traits))
+
+    def with_label_sets(self, names: Collection[str]) -> Self:
+        """Return a copy in which the named traits are multi-label."""
+        traits = []
+        for trait in self.traits:
+            if trait.name in names:
+                trait = replace(trait, labels=(), multi_label=True)
+            traits.append(trait)
+        return replace(self, traits=tuple(traits))
+
+    @property
+    def multi_label(self) -> list[str]:
+        """The names of the multi-label traits."""
+        return [trait.name for trait in self.traits if trait.multi_label]
 
     @property
     def names(self) -> list[str]:

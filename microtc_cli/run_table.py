@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import Layout
+from microtc_cli.data import LabelSet, Layout
 from microtc_cli.editions import BOT, Edition, Trait
 from microtc_cli.errors import Option, Problem, UsageError
 from microtc_cli.tabular import format_table
@@ -32,7 +33,8 @@ class ClassifierScores(NamedTuple):
         trait: The name of the trait.
         classes: The classes, as the classifier learned them.
         rows: The run's rows of the authors.
-        scores: An array of shape (authors, classes). The highest score is the answer.
+        scores: An array of shape (authors, classes). The highest score is the answer. In a
+            multi-label trait, the answer is every label whose score is at least 0.
         probabilities: An array of the same shape, or None.
     """
 
@@ -89,7 +91,8 @@ def choose_labels(
 
     Returns:
         By trait, each author's label or None. And by trait, the probability of that label or NaN.
-        A numeric trait has no probabilities.
+        A numeric trait has no probabilities. Nor has a multi-label trait, whose labels each have
+        their own, in the scores.
     """
     labels: dict[str, LabelArray] = {}
     probabilities: dict[str, Floats] = {}
@@ -99,6 +102,8 @@ def choose_labels(
             continue
         if trait.numeric:
             labels[trait.name] = _answer_numbers(trait, classifiers, size)
+        elif trait.multi_label:
+            labels[trait.name] = _answer_label_sets(classifiers, size)
         else:
             types = labels.get(_TYPE)  # an edition lists the type before the gender
             answers, answer_probabilities = _answer_classes(trait, classifiers, types, size)
@@ -115,6 +120,21 @@ def _answer_numbers(trait: Trait, classifiers: Sequence[ClassifierScores], size:
         if classifier.is_numeric:
             numbers[classifier.rows] = classifier.scores[:, 0].clip(-limit, limit)
     return numbers
+
+
+def _answer_label_sets(classifiers: Sequence[ClassifierScores], size: int) -> LabelArray:
+    """Collect each author's set of the labels that reach their threshold."""
+    answers = np.full(size, None)
+    for classifier in classifiers:
+        answers[classifier.rows] = label_sets(classifier.classes, classifier.scores >= 0)
+    return answers
+
+
+def label_sets(labels: Sequence[str], has_label: NDArray[np.bool_]) -> LabelArray:
+    """Turn an indicator matrix, shape (n_authors, n_labels), into a LabelSet for each author."""
+    combinations, combination_of_author = np.unique(has_label, axis=0, return_inverse=True)
+    sets = np.array([LabelSet.of(compress(labels, row)) for row in combinations], object)
+    return np.asarray(sets[combination_of_author])
 
 
 def _answer_classes(
