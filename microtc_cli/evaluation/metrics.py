@@ -4,7 +4,9 @@ Every score is a function of the *tallies*: an array of shape (3, classes) that 
 class's right answers, all its answers, and its authors. Tallies add up over authors, and may have
 more axes in front, so that one call scores a thousand bootstrap draws.
 
-Answers have shape (authors,), or (repeats, authors) after repeated cross-validation.
+Answers have shape (authors,), or (repeats, authors) after repeated cross-validation. For a
+multi-label trait, the truth and the answers are indicator matrices, with a last axis of labels.
+Each label then has the tallies of a class, and only the macro scores apply.
 """
 
 import math
@@ -58,6 +60,15 @@ def tallies(matrix: Ints) -> Tallies:
     right = matrix.diagonal()
     answered = matrix.sum(axis=0)[:-1]
     authors = matrix.sum(axis=1)
+    return np.stack([right, answered, authors])
+
+
+def label_tallies(truth: Mask, answers: Mask) -> Tallies:
+    """Count the tallies of a multi-label trait over all repeats, in shape (3, labels)."""
+    repeats = answers.reshape(-1, *truth.shape)
+    right = (repeats & truth).sum(axis=(0, 1))
+    answered = repeats.sum(axis=(0, 1))
+    authors = len(repeats) * truth.sum(axis=0)
     return np.stack([right, answered, authors])
 
 

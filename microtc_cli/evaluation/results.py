@@ -162,6 +162,40 @@ class NumberScores:
         return self.rmse
 
 
+@dataclass(frozen=True)
+class LabelSetScores:
+    """The scores of a multi-label trait. Model files store these fields by name.
+
+    Attributes:
+        authors: The number of labelled authors, including those who have none of the labels.
+        macro_f1: The mean F1 of the labels that have authors in the truth.
+        micro_f1: The F1 of all decisions on all labels, taken together.
+        jaccard: The mean over the authors of the labels that answer and truth share, divided by
+            the labels in either. As in scikit-learn, it is 0 for an author where both are empty.
+        accuracy: The share of the authors whose whole set of labels is right.
+        labels: The scores of each label.
+        interval: The 95% interval of `macro_f1`, if it was computed.
+    """
+
+    authors: int
+    macro_f1: float
+    micro_f1: float
+    jaccard: float
+    accuracy: float
+    labels: dict[str, ClassMetrics]
+    interval: Interval | None = None
+
+    @property
+    def main_score(self) -> float:
+        """The score that ranks the run."""
+        return self.macro_f1
+
+    @property
+    def main_interval(self) -> Interval:
+        """The 95% interval of `main_score`, or the score's whole range if it was not computed."""
+        return self.interval or (0.0, 1.0)
+
+
 MeasureScores = Accuracy | NumberScores
 
 
