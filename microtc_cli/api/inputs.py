@@ -37,6 +37,7 @@ def read(
     columns: Names | None = None,
     trait: Names = (),
     numeric: Names = (),
+    multi_label: Names = (),
     categorical: Names = (),
     keep_na: bool = False,
     truth: PathLike | None = None,
@@ -61,7 +62,9 @@ def read(
         trait: The traits to read. By default every column with one value for each author is a
             label, and if there are several, `train` asks which one is meant.
         numeric: The traits that are numbers.
-        categorical: The traits whose numbers name classes.
+        multi_label: The traits in which an author has any number of labels, listed as in `a,b`.
+            A blank cell means none of them, and `NA` or null means not labelled.
+        categorical: The traits whose cells are classes, though they look like numbers or lists.
         keep_na: Take `NA`, `null` and the like for classes, and not for missing labels.
         truth: A file with ids and labels, if the labels are not with the authors.
         lang: The languages to read from a folder, or the language of a table.
@@ -87,6 +90,7 @@ def read(
         columns=columns,
         trait=trait,
         numeric=numeric,
+        multi_label=multi_label,
         categorical=categorical,
         keep_na=keep_na,
         truth=None if truth is None else Path(truth),
@@ -200,8 +204,8 @@ def with_chosen_traits(data: Dataset, other_columns: Sequence[str] = ()) -> Data
     """Keep as labels only the traits that a command would learn from the same corpus.
 
     Without `trait=`, `read` takes every column of a table for a label. As on the command line,
-    the traits are then those that `numeric=` or `categorical=` named, or else the only column
-    that remains. The other labels become plain columns.
+    the traits are then those that `numeric=`, `multi_label=` or `categorical=` named, or else the
+    only column that remains. The other labels become plain columns.
 
     Args:
         data: A dataset from `read`.

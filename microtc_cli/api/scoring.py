@@ -77,6 +77,7 @@ def evaluate(
     columns: Names | None = None,
     trait: Names = (),
     numeric: Names = (),
+    multi_label: Names = (),
     keep_na: bool = False,
     folders: str | None = None,
     edition: str | int | None = None,
@@ -102,6 +103,7 @@ def evaluate(
         columns: The headings of a table, or the traits of a truth file, that has no header.
         trait: The traits to score.
         numeric: The traits that are numbers.
+        multi_label: The traits in which an author has any number of labels.
         keep_na: Take `NA`, `null` and the like for classes, and not for missing labels.
         folders: The name of the trait, if the truth is a corpus with a folder for each class.
         edition: The year of a PAN edition. By default the labels tell it.
@@ -120,6 +122,7 @@ def evaluate(
         columns=columns,
         trait=trait,
         numeric=numeric,
+        multi_label=multi_label,
         keep_na=keep_na,
         folders=folders,
         edition=None if edition is None else str(edition),

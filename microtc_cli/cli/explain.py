@@ -23,7 +23,7 @@ from microtc_cli.formats.options import ReadOptions
 )
 @options.as_json
 @options.report
-@options.reading(without=("numeric", "categorical", "keep_na", "truth", "edition"))
+@options.reading(without=("numeric", "multi_label", "categorical", "keep_na", "truth", "edition"))
 def explain(
     model: Path,
     inputs: tuple[Path, ...],

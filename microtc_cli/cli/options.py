@@ -112,7 +112,10 @@ _READ_OPTIONS: dict[str, Decorator] = {
     "lang": _names("--lang", "CODE", "Only this language, or a table's language."),
     "trait": _names("--trait", "NAME", "A trait, or its column. Repeatable."),
     "numeric": _names("--numeric", "NAME", "A trait that is a number. Repeatable."),
-    "categorical": _names("--categorical", "NAME", "A trait whose numbers name classes."),
+    "multi_label": _names(
+        "--multi-label", "NAME", "A trait with any number of labels, such as a,b. Repeatable."
+    ),
+    "categorical": _names("--categorical", "NAME", "A trait whose numbers or lists name classes."),
     "keep_na": click.option(
         "--keep-na", is_flag=True, help="NA, null and the like are classes, and no missing labels."
     ),

@@ -60,7 +60,7 @@ from microtc_cli.tabular import format_table, printable
     "--keep", multiple=True, metavar="COLUMN", help="Copy a column into the answers. Repeatable."
 )
 @options.count("--jobs", 1, "Cores to use.")
-@options.reading(without=("trait", "numeric", "categorical", "keep_na", "truth"))
+@options.reading(without=("trait", "numeric", "multi_label", "categorical", "keep_na", "truth"))
 def predict(
     inputs: tuple[Path, ...],
     output: Path,

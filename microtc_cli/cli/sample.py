@@ -26,7 +26,9 @@ from microtc_cli.tabular import printable
 )
 @click.option("--by", metavar="COLUMN", help="Give each group of this column an equal part.")
 @options.seed
-@options.reading(without=("trait", "numeric", "categorical", "keep_na", "truth", "edition"))
+@options.reading(
+    without=("trait", "numeric", "multi_label", "categorical", "keep_na", "truth", "edition")
+)
 def sample(
     inputs: tuple[Path, ...],
     output: Path,

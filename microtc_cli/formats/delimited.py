@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from microtc_cli.errors import DataError
 from microtc_cli.files import BYTE_ORDER_MARK, open_text
+from microtc_cli.formats.label_lists import list_as_text
 from microtc_cli.formats.sniffing import DELIMITERS, count_filled, guess_delimiter, is_unquoted_tsv
 
 Rows = Iterator[tuple[int, Any]]  # each row, after the number of its first line
@@ -182,12 +183,12 @@ def _split_unquoted(line: str, delimiter: str) -> list[str]:
 
 
 def _split_fasttext(line: str) -> list[str]:
-    """Split a line into its text and its labels. A line without a label gets an empty one."""
+    """Split a line into its text and a cell for its labels, which is a list if it has several."""
     if not line.strip():
         return []
-    labels = _FASTTEXT_LABEL.findall(line) or [""]
+    labels = sorted(set(_FASTTEXT_LABEL.findall(line))) or [""]
     text = _FASTTEXT_LABEL.sub("", line)
-    return [text, *labels]
+    return [text, list_as_text(labels) if len(labels) > 1 else labels[0]]
 
 
 def whole_rows(path: Path, rows: Rows, header: Sequence[str]) -> Rows:

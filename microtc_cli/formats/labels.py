@@ -12,6 +12,7 @@ from microtc_cli.data import Label, clean_label, number, spellings
 from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, by_heading, recognise
 from microtc_cli.errors import DataError, Message, Option, abridged, itemise, warn
 from microtc_cli.formats.headings import MISSING
+from microtc_cli.formats.label_lists import NULL_CELL, is_unlabelled, parse_label_sets
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.xmlfile import NOT_XML
 from microtc_cli.formats.sheet_format import AuthorKey
@@ -44,6 +45,7 @@ class LabelTable:
         marks_missing: Whether `NA` and the like stand for no label.
         has_posts: Whether the rows are those of a table of posts.
         keys: In a sheet from `sample`, each row's key. It overrules an id that has been altered.
+        is_sheet: Whether someone is filling it in, so that a blank cell is one not yet labelled.
     """
 
     source: str
@@ -56,6 +58,7 @@ class LabelTable:
     marks_missing: bool = True
     has_posts: bool = False
     keys: Sequence[AuthorKey | None] = ()
+    is_sheet: bool = False
 
     def where(self, row: int) -> str:
         """Name the place that a row came from, for a message."""
@@ -115,7 +118,7 @@ def parse_labels(
             Option("trait"),
             f" from {abridged(edition.names)}.",
         )
-    edition = edition.with_numbers(options.numeric)
+    edition = edition.with_numbers(options.numeric).with_label_sets(options.multi_label)
 
     columns_by_table = []
     bad_rows: list[_BadRow] = []
@@ -123,6 +126,13 @@ def parse_labels(
         columns = {}
         # A truth may lack an edition's last traits, as copies of PAN 2015 lack the numbers.
         for trait, cells in zip(_traits_of_columns(table, edition), table.cells, strict=False):
+            if trait.multi_label:
+                labels, bad_rows_of_trait = _parse_label_sets(
+                    table, trait, cells, keep_na=options.keep_na
+                )
+                bad_rows += bad_rows_of_trait
+                columns[trait.name] = labels
+                continue
             cleaned = table.cleaned(cells, keep_na=options.keep_na)
             labels, bad_rows_of_trait = _parse_column(table, edition, trait, cleaned)
             bad_rows += bad_rows_of_trait
@@ -276,14 +286,69 @@ def _parse_column(
             labels[author_id] = label
             first_rows[author_id] = row
         elif labels[author_id] != label:
-            description = (
-                f"{table.where(row)}: duplicate id {author_id!r} disagrees on {trait.name} "
-                f"with {table.where(first_rows[author_id])}"
-            )
-            bad_rows.append(_BadRow(description, is_contradiction=True))
+            bad_rows.append(_contradiction(table, trait, row, first_rows[author_id]))
     if trait.numeric:
         _warn_of_outliers(table, trait, labels, first_rows)
     return labels, bad_rows
+
+
+def _parse_label_sets(
+    table: LabelTable, trait: Trait, cells: Sequence[str], *, keep_na: bool
+) -> tuple[ValueById, list[_BadRow]]:
+    """Give each author their LabelSet in a multi-label trait, and list the bad rows.
+
+    A blank cell means "none of them", unless another row of the author has labels or the table is
+    a sheet. A null, or a mark such as `NA`, means "not labelled".
+    """
+    keeps_marks = keep_na or not table.marks_missing
+    marks = {cell for cell in set(cells) if is_unlabelled(cell, keep_na=keeps_marks)}
+    label_sets, faults = parse_label_sets(Counter(cell for cell in cells if cell not in marks))
+    for cell, label_set in label_sets.items():
+        if NOT_XML.search(label_set):
+            faults[cell] = "holds a control character"
+
+    labels: ValueById = {}
+    first_rows: dict[str, int] = {}
+    bad_rows = []
+    for row, (author_id, cell) in enumerate(zip(table.ids, cells, strict=True)):
+        if cell in marks:
+            continue
+        if cell in faults:
+            bad_rows.append(_BadRow(f"{table.where(row)}: {trait.name} {cell!r} {faults[cell]}"))
+        elif not cell.strip():
+            if not table.is_sheet:
+                labels.setdefault(author_id, label_sets[cell])
+        elif author_id not in first_rows:
+            labels[author_id] = label_sets[cell]
+            first_rows[author_id] = row
+        elif labels[author_id] != label_sets[cell]:
+            bad_rows.append(_contradiction(table, trait, row, first_rows[author_id]))
+
+    if marks and not bad_rows:
+        _warn_of_unlabelled(table, trait, marks, labels)
+    return labels, bad_rows
+
+
+def _warn_of_unlabelled(
+    table: LabelTable, trait: Trait, marks: Collection[str], labels: ValueById
+) -> None:
+    """Count the authors without a label set, since pandas reads a blank cell as a missing one."""
+    n_unlabelled = len(set(table.ids) - labels.keys())
+    if n_unlabelled and not table.is_sheet:
+        names = sorted("null" if mark == NULL_CELL else repr(mark) for mark in marks)
+        warn(
+            f"{n_unlabelled} author(s) have {abridged(names)} for {trait.name}, which counts as "
+            "not labelled. If none of the labels applies to them, write `none` or an empty list."
+        )
+
+
+def _contradiction(table: LabelTable, trait: Trait, row: int, first_row: int) -> _BadRow:
+    """Describe a row whose label differs from that in an earlier row of its author."""
+    description = (
+        f"{table.where(row)}: duplicate id {table.ids[row]!r} disagrees on {trait.name} "
+        f"with {table.where(first_row)}"
+    )
+    return _BadRow(description, is_contradiction=True)
 
 
 def _interpret_cells(

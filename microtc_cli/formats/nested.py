@@ -17,6 +17,7 @@ from microtc_cli.errors import DataError, import_extra
 from microtc_cli.formats.delimited import Rows
 from microtc_cli.formats.headings import ANY_ID, AUTHOR_KEYS, heading_key
 from microtc_cli.formats.json_stream import json_values
+from microtc_cli.formats.label_lists import NULL_CELL, list_as_text
 
 # A function that reads a source from its start. Its rows have at least the given keys, or all
 # their keys if it is given None.
@@ -208,8 +209,13 @@ def _without_parents(paths: Sequence[Steps]) -> list[Steps]:
     return [path for path in paths if path not in parents]
 
 
-def cells_at(objects: Objects, paths: Sequence[Steps | None]) -> Rows:
-    """Yield each row's cells at these paths. None, or a missing path, gives an empty cell."""
+def cells_at(
+    objects: Objects, paths: Sequence[Steps | None], multi_label_paths: Collection[Steps] = ()
+) -> Rows:
+    """Yield each row's cells at these paths. None, or a missing path, gives an empty cell.
+
+    In the columns of `multi_label_paths`, a list becomes text, and a missing value `NULL_CELL`.
+    """
     top_keys = {path[0] for path in paths if path}
     for line, row in objects(top_keys):
         cells = []
@@ -220,8 +226,23 @@ def cells_at(objects: Objects, paths: Sequence[Steps | None]) -> Rows:
             value = row
             for key in path:
                 value = value.get(key) if type(value) is dict else None
-            cells.append(value if type(value) is str else as_cell(value))
+            if type(value) is str:
+                cells.append(value)
+            elif path in multi_label_paths:
+                cells.append(_as_multi_label_cell(value))
+            else:
+                cells.append(as_cell(value))
         yield line, cells
+
+
+def _as_multi_label_cell(value: Any) -> Any:
+    """Turn a value that is no string into a cell of a multi-label trait."""
+    cell = sorted(value, key=str) if isinstance(value, set | frozenset) else as_cell(value)
+    if isinstance(cell, list):
+        return list_as_text(map(as_cell, cell))
+    if cell == "" and not isinstance(value, str):
+        return NULL_CELL
+    return cell
 
 
 def as_cell(value: Any) -> Any:

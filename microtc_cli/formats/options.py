@@ -30,7 +30,8 @@ class ReadOptions:
         lang: The languages to read from a folder, or the language of a table.
         trait: The traits to read.
         numeric: The traits that are numbers.
-        categorical: The traits whose numbers name classes.
+        multi_label: The traits in which an author has any number of labels.
+        categorical: The traits whose cells are classes, though they look like numbers or lists.
         truth: A file with the labels, if they are not with the authors.
         edition: The year of a PAN edition.
         columns: The headings of a table, or the traits of a truth file, that has no header.
@@ -49,6 +50,7 @@ class ReadOptions:
     lang: Sequence[str] = ()
     trait: Sequence[str] = ()
     numeric: Sequence[str] = ()
+    multi_label: Sequence[str] = ()
     categorical: Sequence[str] = ()
     truth: Path | None = None
     edition: str | None = None
@@ -67,6 +69,7 @@ class ReadOptions:
             "lang": _language_codes(self.lang),
             "trait": _trait_names(self.trait),
             "numeric": _trait_names(self.numeric),
+            "multi_label": _trait_names(self.multi_label),
             "categorical": _trait_names(self.categorical),
             "columns": _column_names(self.columns),
             "folders": trait_name(self.folders) if self.folders else None,
@@ -76,6 +79,9 @@ class ReadOptions:
 
         _check_edition(self.edition)
         _check_encoding(self.encoding)
+        for other_kind in ("numeric", "categorical"):
+            for name in sorted(set(self.multi_label) & set(getattr(self, other_kind))):
+                raise _contradiction("multi_label", other_kind, f"say what kind of trait {name} is")
         if self.folders and self.truth:
             raise _contradiction("folders", "truth", "say where the labels are")
         if self.id and self.no_id:
@@ -96,7 +102,8 @@ class ReadOptions:
     @property
     def named_traits(self) -> list[str]:
         """The traits that any option names, each once."""
-        return list(dict.fromkeys([*self.trait, *self.numeric, *self.categorical]))
+        names = [*self.trait, *self.numeric, *self.multi_label, *self.categorical]
+        return list(dict.fromkeys(names))
 
     def headings(self, remembered_text: str | None = None) -> Sequence[str]:
         """Return `columns` if they are the headings of a table, and nothing otherwise.

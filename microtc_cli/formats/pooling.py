@@ -147,6 +147,12 @@ def _common_edition(corpora: Sequence[Dataset]) -> Edition:
                     Option("numeric", trait.name),
                     ".",
                 )
+            if trait.name in traits and traits[trait.name].multi_label != trait.multi_label:
+                raise UsageError(
+                    f"{trait.name} is multi-label in one corpus, and not in another. Use ",
+                    Option("multi_label", trait.name),
+                    ".",
+                )
             traits[trait.name] = replace(trait, labels=(), nearest={})
     return Edition(CUSTOM, tuple(traits.values()))
 

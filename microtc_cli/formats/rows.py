@@ -116,7 +116,8 @@ def group_rows(
             try:
                 first_lines.setdefault((register.ids[author], tuple(cells[2:end_of_wanted])), line)
             except TypeError:  # a list or a dict cannot be hashed
-                raise _nested_label(columns, line) from None
+                wanted_cells = dict(zip(wanted_columns, cells[2:end_of_wanted], strict=True))
+                raise _nested_label(columns, line, wanted_cells) from None
         if not with_posts:
             continue
         if carried_at:
@@ -304,11 +305,17 @@ def _rounded_id(columns: TableColumns, line: int, author_id: str) -> DataError:
     )
 
 
-def _nested_label(columns: TableColumns, line: int) -> DataError:
-    """Make the error for a label that is no single value."""
-    return DataError(
-        f"{_where(columns, line)}: a label is a list or an object. Give each trait one value."
-    )
+def _nested_label(columns: TableColumns, line: int, cells: dict[str, Any]) -> DataError:
+    """Make the error for a row in which one of these cells, by column, is no single value."""
+    for name, cell in cells.items():
+        if isinstance(cell, list):
+            return DataError(
+                f"{_where(columns, line)}: a label is a list. Give each trait one value, or if an "
+                "author can have several labels, use ",
+                Option("multi_label", name),
+                ".",
+            )
+    return DataError(f"{_where(columns, line)}: a label is an object. Give each trait one value.")
 
 
 def _author_too_long(columns: TableColumns, line: int, author_id: str) -> DataError:

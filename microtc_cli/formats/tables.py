@@ -12,7 +12,7 @@ from microtc_cli.errors import DataError
 from microtc_cli.files import first_bytes
 from microtc_cli.formats import delimited, nested
 from microtc_cli.formats.delimited import Rows
-from microtc_cli.formats.headings import ANY_ID, ANY_TEXT, heading_key
+from microtc_cli.formats.headings import ANY_ID, ANY_TEXT, heading_key, trait_name
 from microtc_cli.formats.options import ReadOptions, heading_keys
 
 DELIMITED = (".csv", ".tsv")
@@ -74,15 +74,15 @@ def open_table(
 
     if not isinstance(location, Path):
         objects = partial(nested.frame_objects, location)
-        return _open_nested(FRAME_NAME, objects, named, familiar)
+        return _open_nested(FRAME_NAME, objects, named, familiar, options.multi_label)
     if suffix(location) in _SPREADSHEETS or first_bytes(location, 4) in _SPREADSHEET_STARTS:
         raise DataError(f"{location} is a spreadsheet file. Save it as CSV (UTF-8), and name that.")
     if suffix(location) == ".parquet":
         objects = partial(nested.parquet_objects, location)
-        return _open_nested(str(location), objects, named, familiar)
+        return _open_nested(str(location), objects, named, familiar, options.multi_label)
     if suffix(location) in JSON:
         objects = partial(nested.json_objects, location, options.encoding)
-        return _open_nested(str(location), objects, named, familiar)
+        return _open_nested(str(location), objects, named, familiar, options.multi_label)
     stated_headings = options.headings(remembered_layout.text)
     return _open_delimited(location, options.encoding, stated_headings, familiar)
 
@@ -128,16 +128,21 @@ def _same_headings(first: Sequence[str], second: Sequence[str]) -> bool:
 
 
 def _open_nested(
-    name: str, objects: nested.Objects, named: Collection[str], familiar: Collection[str]
+    name: str,
+    objects: nested.Objects,
+    named: Collection[str],
+    familiar: Collection[str],
+    multi_label_traits: Collection[str],
 ) -> RawTable:
     """Open a table whose rows are objects. Its headings are dotted paths, such as `user.id`."""
     paths = nested.find_paths(objects, named, familiar)
     if not paths:
         raise DataError(f"{name} is empty. A table has a row for each post or author.")
+    multi_label_paths = {path for path in paths if trait_name(".".join(path)) in multi_label_traits}
 
     def rows(positions: Positions) -> Rows:
         wanted = [None if position is None else paths[position] for position in positions]
-        return nested.cells_at(objects, wanted)
+        return nested.cells_at(objects, wanted, multi_label_paths)
 
     headings = [".".join(path).strip() for path in paths]
     return RawTable(name, headings, rows)
