@@ -11,7 +11,7 @@ from microtc_cli.api.containers import Texts, as_authors
 from microtc_cli.api.inputs import PathLike, check_whole
 from microtc_cli.api.profiler import Profiler
 from microtc_cli.api.training import train
-from microtc_cli.data import NO_LANGUAGE, Dataset, Label, Posts, Task
+from microtc_cli.data import NO_LANGUAGE, Dataset, Label, LabelSet, Posts, Task
 from microtc_cli.editions import Edition, is_trait_name
 from microtc_cli.errors import abridged
 from microtc_cli.formats.headings import trait_name
@@ -36,11 +36,13 @@ class OneTask:
         task: The language and the trait.
         model: The trained model.
         manifest: A manifest that has an entry for the task.
+        n_columns: The width of the indicator matrix that it was fitted on, or 0.
     """
 
     task: Task
     model: TraitModel
     manifest: Manifest
+    n_columns: int = 0
 
     def as_profiler(self, lang: str, trait: str) -> Profiler:
         """Return a Profiler of this task alone, under another language and trait."""
@@ -49,6 +51,7 @@ class OneTask:
         if trait != self.task[1]:
             edition = Edition.custom([trait], "A trait cannot be called")
             edition = edition.with_numbers([trait] if entry.numeric else [])
+            edition = edition.with_label_sets([trait] if entry.multi_label else [])
         manifest = replace(self.manifest, edition=edition, languages={lang: {trait: entry}})
         return Profiler(manifest, {lang: {trait: self.model}})
 
@@ -123,7 +126,7 @@ class BaseEstimator:
             estimator_type=self._estimator_type,
             target_tags=utils.TargetTags(required=True),
             input_tags=utils.InputTags(two_d_array=False, string=True),
-            classifier_tags=utils.ClassifierTags() if is_classifier else None,
+            classifier_tags=utils.ClassifierTags(multi_label=True) if is_classifier else None,
             regressor_tags=None if is_classifier else utils.RegressorTags(),
         )
 
@@ -158,12 +161,14 @@ class BaseEstimator:
             )
         trait = _name_of(y)
         numeric_traits = [trait] if self._estimator_type == "regressor" else []
+        multi_label_traits = [trait] if isinstance(labels[0], LabelSet) else []
+        edition = Edition.custom([trait]).with_numbers(numeric_traits)
         data = Dataset(
             ids=[""] * len(authors),
             langs=[NO_LANGUAGE] * len(authors),
             texts=authors,
             labels={trait: labels},
-            edition=Edition.custom([trait]).with_numbers(numeric_traits),
+            edition=edition.with_label_sets(multi_label_traits),
             categorical=[trait],
         )
         profiler = train(data, self._config(), estimate=False, seed=self.seed, jobs=1)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from microtc_cli.arrays import Mask
 from microtc_cli.data import Posts, number
 from microtc_cli.errors import abridged
 from microtc_cli.formats.markup import visible_text
@@ -105,3 +106,22 @@ def _plain_label(label: Any) -> Any:
     if isinstance(label, np.generic):
         label = label.item()
     return label if str(as_cell(label)).strip() else None
+
+
+def is_indicator_matrix(labels: Any) -> bool:
+    """Tell whether labels are a table of several columns: an array, a frame or a list of rows."""
+    if isinstance(labels, list | tuple):
+        return bool(labels) and np.ndim(labels[0]) == 1 and len(labels[0]) > 1
+    shape: tuple[int, ...] = getattr(labels, "shape", ())
+    return len(shape) == 2 and shape[1] > 1
+
+
+def as_indicators(labels: Any, n_authors: int) -> Mask:
+    """Check a matrix of 0 and 1 with a row for each author, which may be sparse."""
+    matrix = np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels, object)
+    if matrix.ndim != 2 or len(matrix) != n_authors or not np.isin(matrix, (0, 1)).all():
+        raise ValueError(
+            "Several labels must be a matrix of 0 and 1 with a row for each author. "
+            "scikit-learn's MultiLabelBinarizer makes one."
+        )
+    return matrix.astype(bool)

@@ -9,15 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.api.base_estimator import UNNAMED_TRAIT, BaseEstimator, OneTask
-from microtc_cli.api.containers import Texts, as_authors, as_classes, as_numbers
+from microtc_cli.api.containers import (
+    Texts,
+    as_authors,
+    as_classes,
+    as_indicators,
+    as_numbers,
+    is_indicator_matrix,
+)
 from microtc_cli.api.inputs import PathLike
 from microtc_cli.api.languages import serving_language
 from microtc_cli.api.profiler import Profiler
 from microtc_cli.arrays import Floats
-from microtc_cli.data import NO_LANGUAGE, clean_label, spellings
+from microtc_cli.data import NO_LANGUAGE, Posts, clean_label, spellings
 from microtc_cli.errors import Option, UsageError, abridged
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.model.config import PLAIN
+from microtc_cli.run_table import label_sets
+
+_SCORE_OF_AN_UNSEEN_LABEL = -100.0  # finite, since scikit-learn's metrics refuse infinity
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -64,9 +74,14 @@ class MicroTC(BaseEstimator):
         Args:
             X: The authors, each a list of posts or one string.
             y: Their classes, as strings or integers. None or NaN leaves an author out. Strings
-                that differ only in case are one class.
+                that differ only in case are one class. For several labels, an indicator matrix
+                of 0 and 1, shape (n_authors, n_labels). The answers are then such a matrix too.
         """
         authors = as_authors(X)
+        if is_indicator_matrix(y):
+            self._fitted = self._fit_indicators(authors, y)
+            return self
+
         given = as_classes(y, len(authors))
         names = {label: clean_label(str(label)) for label in set(given) if label is not None}
         usual_spelling = spellings(Counter(names[label] for label in given if label is not None))
@@ -80,6 +95,25 @@ class MicroTC(BaseEstimator):
         self._fitted = fitted
         return self
 
+    def _fit_indicators(self, authors: Sequence[Posts], y: Any) -> OneTask:
+        """Train on an indicator matrix. As in scikit-learn, its labels are its columns' numbers."""
+        has_label = as_indicators(y, len(authors))
+        names = [str(column) for column in range(has_label.shape[1])]
+        labels = label_sets(names, has_label).tolist()
+        fitted = self._train(authors, labels, y)
+        columns = tuple(int(name) for name in fitted.model.classes)
+        model = replace(fitted.model, integer_classes=columns)
+        return replace(fitted, model=model, n_columns=len(names))
+
+    def _in_order_of_classes(self, by_model_class: Floats, fill: float) -> Floats:
+        """Put the model's columns in the order of `classes_`.
+
+        `fill` stands for a column of an indicator matrix in which no training author had a 1.
+        """
+        in_order = np.full((len(by_model_class), len(self.classes_)), fill)
+        in_order[:, self.classes_.searchsorted(self._model_classes)] = by_model_class
+        return in_order
+
     @property
     def _model_classes(self) -> NDArray[Any]:
         """The classes in the model's own order, which ignores case and sorts integers as text."""
@@ -89,14 +123,18 @@ class MicroTC(BaseEstimator):
     @property
     def classes_(self) -> NDArray[Any]:
         """The classes, sorted."""
+        if self._fitted.n_columns:
+            return np.arange(self._fitted.n_columns)
         return np.sort(self._model_classes)
 
     def predict(self, X: Texts) -> NDArray[Any]:
-        """Return each author's class. An answer depends on no other author.
+        """Return each author's class, or their row of 0 and 1. It depends on no other author.
 
         Args:
             X: The authors, each a list of posts or one string.
         """
+        if self._fitted.model.is_multi_label:
+            return (self.decision_function(X) >= 0).astype(int)
         scores = self._fitted.model.answer(as_authors(X)).scores
         return np.asarray(self._model_classes[scores.argmax(axis=1)])
 
@@ -108,7 +146,7 @@ class MicroTC(BaseEstimator):
         """
         has_probabilities = self.calibrate is not False
         if self.__sklearn_is_fitted__():
-            has_probabilities = self._fitted.model.calibrator is not None
+            has_probabilities = self._fitted.model.config.calibrate
         if not has_probabilities:
             raise AttributeError(
                 "This model has no probabilities. Fit it again, with calibrate=True."
@@ -117,28 +155,38 @@ class MicroTC(BaseEstimator):
         def predict_proba(X: Texts) -> Floats:
             """Return the probabilities of the authors `X`, shape (n_authors, n_classes)."""
             probabilities = self._fitted.model.answer(as_authors(X)).probabilities
-            return np.asarray(probabilities)[:, self._model_classes.argsort()]
+            return self._in_order_of_classes(np.asarray(probabilities), fill=0.0)
 
         return predict_proba
 
     def decision_function(self, X: Texts) -> Floats:
         """Return the scores by author and class. With two classes, only those of `classes_[1]`.
 
+        With several labels, an author gets those whose score is at least 0.
+
         Args:
             X: The authors, each a list of posts or one string.
         """
         scores = self._fitted.model.answer(as_authors(X)).scores
-        scores = scores[:, self._model_classes.argsort()]
-        return scores[:, 1] if scores.shape[1] == 2 else scores
+        scores = self._in_order_of_classes(scores, fill=_SCORE_OF_AN_UNSEEN_LABEL)
+        is_binary = scores.shape[1] == 2 and not self._fitted.model.is_multi_label
+        return scores[:, 1] if is_binary else scores
 
     def score(self, X: Texts, y: Iterable[str | int | None], sample_weight: Any = None) -> float:
         """Return the accuracy on the authors who have a label.
+
+        With several labels, an answer is right only if all of them are, as in scikit-learn.
 
         Args:
             X: The authors, each a list of posts or one string.
             y: Their true classes.
             sample_weight: How much each author counts. By default all count alike.
         """
+        if self._fitted.model.is_multi_label:
+            given = self.predict(X)
+            are_all_right = (given == as_indicators(y, len(given))).all(axis=1)
+            return float(np.average(are_all_right, weights=sample_weight))
+
         answers = self.predict(X).tolist()
         truth = as_classes(y, len(answers))
         rows = _labelled_rows(truth)

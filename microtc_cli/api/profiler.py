@@ -304,6 +304,7 @@ class Profiler:
             for task, entry in self.manifest.entries.items()
             if entry.classes and not entry.config["calibrate"]
         ]
+        multi_label = self.manifest.edition.multi_label
         is_given = {
             Option("shares", True): options.shares,
             Option("adapt", True): options.adapt,
@@ -311,6 +312,12 @@ class Profiler:
             Option("prior"): options.prior not in (None, Prior.TRAINING),
         }
         for option, given in is_given.items():
+            if given and multi_label:
+                raise UsageError(
+                    option,
+                    f" needs one class for each author, but {abridged(multi_label)} may have "
+                    "several labels. Leave it out. `microtc shares` measures each label's share.",
+                )
             if given and uncalibrated:
                 raise UsageError(
                     option,

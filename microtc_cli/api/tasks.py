@@ -34,7 +34,8 @@ def learnable(data: Dataset) -> dict[Task, Counter[Any]]:
         for trait, column in data.labels.items():
             counts = Counter(column[row] for row in rows)
             del counts[None]
-            if trait not in data.categorical and looks_numeric(counts):
+            is_declared = trait in data.categorical or trait in data.edition.multi_label
+            if not is_declared and looks_numeric(counts):
                 raise _numbers_or_classes(trait, len(counts))
             if len(counts) > 1:
                 tasks[lang, trait] = counts
@@ -133,6 +134,12 @@ def describe_tasks(data: Dataset, config_file: ConfigFile) -> str:
         origin = config_file.origin((lang, trait))
         if trait in data.edition.numeric:
             lines.append(f"{start}, numbers from {min(counts):g} to {max(counts):g}, {origin}")
+        elif trait in data.edition.multi_label:
+            sizes = Counter(label for label_set in counts.elements() for label in label_set.labels)
+            lines.append(f"{start}, {len(sizes)} labels, {origin}")
+            lines.append("  " + ", ".join(f"{name} {sizes[name]}" for name in sorted(sizes)))
+            if counts[""]:
+                lines.append(f"  {counts['']} author(s) have none of them")
         else:
             lines.append(f"{start}, {len(counts)} classes, {origin}")
             lines.append("  " + ", ".join(f"{name} {counts[name]}" for name in sorted(counts)))

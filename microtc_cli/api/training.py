@@ -26,13 +26,14 @@ from microtc_cli.api.tasks import (
 from microtc_cli.data import Dataset, Posts, concatenate, has_text
 from microtc_cli.errors import DataError, Message, Option, UsageError, group_by_cause, itemise
 from microtc_cli.evaluation.estimates import expected_accuracy, number_scores
+from microtc_cli.evaluation.label_sets import label_set_scores
 from microtc_cli.formats.corpus import stream_authors
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.sources import Source
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.manifest import Entry, Manifest
 from microtc_cli.model.priors import AskedPrior, parse_prior
-from microtc_cli.model.targets import ClassTarget
+from microtc_cli.model.targets import MultiLabelTarget, NumberTarget
 from microtc_cli.model.training import Trained, train_traits
 
 
@@ -131,14 +132,17 @@ def _entry(trained: Trained) -> Entry:
     target = trained.target
     config = trained.model.config.without_paths().table()
     truth = trained.tested.values
-    if not isinstance(target, ClassTarget):
+    if isinstance(target, NumberTarget):
         entry = Entry(config, classes=(), numeric=True)
         if trained.held_out:
             entry.number_estimate = number_scores(truth, trained.held_out.scores[:, 0])
         return entry
 
     entry = Entry(config, target.classes, sizes=tuple(target.sizes.tolist()))
-    if trained.held_out:
+    entry.multi_label = isinstance(target, MultiLabelTarget)
+    if trained.held_out and entry.multi_label:
+        entry.label_estimate = label_set_scores(target.classes, truth, trained.held_out.scores >= 0)
+    elif trained.held_out:
         answers = trained.held_out.scores.argmax(axis=1)
         entry.estimate = expected_accuracy(
             target.classes, truth, answers, trained.tested_groups, trained.untested

@@ -20,7 +20,7 @@ from typing import Self
 import numpy as np
 
 from microtc_cli import kernel
-from microtc_cli.arrays import Floats, Indices, Values
+from microtc_cli.arrays import Floats, Indices, Mask, Values
 from microtc_cli.kernel import Counts, View
 from microtc_cli.processes import lazy
 
@@ -41,6 +41,18 @@ def column_sizes(counts: Counts) -> Values:
     shared_sizes = counts.shared_sizes()
     single_terms = np.ones(counts.width - len(shared_sizes), np.float32)
     return np.concatenate([single_terms, shared_sizes])
+
+
+def memberships(rows: Indices, labels: Indices | Mask) -> tuple[Indices, Indices]:
+    """Return an author's row and a class's code, for each time that an author is in a class.
+
+    With an indicator matrix, each label is a class, and the authors without any form a last one.
+    """
+    if labels.ndim == 1:
+        return rows, np.asarray(labels, np.intp)
+    has_none = ~labels.any(axis=1)
+    authors, classes = np.nonzero(np.column_stack([labels, has_none]))
+    return rows[authors], classes
 
 
 class Scheme(StrEnum):
@@ -121,13 +133,16 @@ class Weighting:
         """View these rows with local values in place of the counts."""
         return View(counts, rows, self.values(counts))
 
-    def fit(self, counts: Counts, rows: Indices, labels: Indices, min_authors: float) -> Values:
+    def fit(
+        self, counts: Counts, rows: Indices, labels: Indices | Mask, min_authors: float
+    ) -> Values:
         """Learn the term weights from some training authors.
 
         Args:
             counts: The counts of one tokenizer's terms.
             rows: The authors to learn from, with shape (n_authors,).
-            labels: The code of each of those authors' class, with shape (n_authors,).
+            labels: The code of each of those authors' class, with shape (n_authors,). Or an
+                indicator matrix of their labels, with shape (n_authors, n_labels).
             min_authors: A term that fewer of those authors use gets the weight 0.
 
         Returns:
@@ -145,11 +160,13 @@ class Weighting:
             case Scheme.IDF:
                 weights = _smoothed_idf(document_frequency, len(rows))
             case Scheme.ENTROPY:
-                raw_counts = View(counts, rows, counts.levels())
-                weights = self._entropy_weights(raw_counts, labels)
+                member_rows, classes = memberships(rows, labels)
+                raw_counts = View(counts, member_rows, counts.levels())
+                weights = self._entropy_weights(raw_counts, classes)
             case Scheme.BLEND:
                 idf = _smoothed_idf(document_frequency, len(rows))
-                entropy_weights = self._entropy_weights(presence(counts, rows), labels)
+                member_rows, classes = memberships(rows, labels)
+                entropy_weights = self._entropy_weights(presence(counts, member_rows), classes)
                 energy = sum_of_squares * is_kept * column_sizes(counts)
                 weights = _blend(idf, entropy_weights, energy)
         return np.asarray(is_kept * weights, np.float32)

@@ -103,6 +103,13 @@ def fit_calibrator(
     return Calibrator(shares, np.array(amounts, float), parameters, spreads)
 
 
+def smoothed_shares(class_sizes: Indices) -> Floats:
+    """Return each class's share. A class that a fold lacks counts as half an author."""
+    sizes = np.maximum(class_sizes, 0.5)
+    shares: Floats = sizes / sizes.sum()
+    return shares
+
+
 def modest_weights(
     scores: NDArray[np.floating], labels: Indices, fixed_weights: Sequence[float]
 ) -> list[float]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -118,7 +118,17 @@ class Calibrator:
         return replace(self, parameters=self.parameters + errors)
 
 
-Combiner = Calibrator | WeightedMean
+class Combiner(Protocol):
+    """What turns the members' scores into a model's answers."""
+
+    def member_weights(self, members: MemberScores) -> Floats:
+        """Return each member's weight for each author, shape (n_authors, n_members)."""
+
+    def combine(self, members: MemberScores) -> Floats:
+        """Return one score for each author and class."""
+
+    def conclude(self, combined: Floats, prior: Prior | Floats) -> ClassScores:
+        """Turn those scores into answers, under a prior."""
 
 
 def decide(members: MemberScores, combiner: Combiner, prior: Prior | Floats) -> ClassScores:

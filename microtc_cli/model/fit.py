@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from microtc_cli.arrays import Floats, Indices, Mask
-from microtc_cli.model.calibrator import fit_calibrator, modest_weights
+from microtc_cli.arrays import Floats, Mask
+from microtc_cli.model.calibrator import fit_calibrator, modest_weights, smoothed_shares
 from microtc_cli.model.combiners import Calibrator, Combiner, WeightedMean
 from microtc_cli.model.crossfit import (
     FitRequest,
@@ -16,9 +16,11 @@ from microtc_cli.model.crossfit import (
 from microtc_cli.model.drift import fit_drift_detector
 from microtc_cli.model.folds import learnable_without
 from microtc_cli.model.inference import TraitModel
+from microtc_cli.model.label_calibration import fit_label_calibrators
+from microtc_cli.model.label_combiners import LabelCalibrators, LabelMargins
 from microtc_cli.model.plan import Folds, TrainingPlan
 from microtc_cli.model.store import WHOLE
-from microtc_cli.model.targets import ClassTarget
+from microtc_cli.model.targets import ClassTarget, MultiLabelTarget
 from microtc_cli.processes import late_import
 
 
@@ -35,7 +37,7 @@ def fit_model(plan: TrainingPlan, fitter: MemberFitter) -> TraitModel:
 
     feature_specs = config.feature_specs
     drift_detector = None
-    if config.calibrate:
+    if isinstance(combiner, Calibrator):
         feature_specs = [*feature_specs, config.words]
         drift_detector = fit_drift_detector(store, config.words, target)
 
@@ -82,6 +84,8 @@ def fit_combiner(
         outer_fold: A fold that the members behind the scores must not have seen.
     """
     target = fitter.target
+    if isinstance(target, MultiLabelTarget):
+        return _fit_label_combiner(plan, fitter, authors, excerpt_sizes, outer_fold)
     if not isinstance(target, ClassTarget) or not plan.config.calibrate:
         return _fit_weighted_mean(plan, fitter, authors, outer_fold)
 
@@ -90,7 +94,7 @@ def fit_combiner(
     if plan.has_few_authors:
         return _fit_modest_calibrator(plan, fitter, authors, shares, outer_fold)
     if not plan.has_enough_authors:
-        return Calibrator.with_fixed_weights(shares, _uncalibrated_weights(plan))
+        return Calibrator.with_fixed_weights(shares, plan.uncalibrated_weights)
 
     # A class's only author was scored by members that had never heard of the class.
     is_learnable = (class_sizes > 1) & (plan.distinct_sizes > 1)
@@ -99,7 +103,7 @@ def fit_combiner(
     if fitter.folds.is_grouped:
         usable &= _known_to_their_members(fitter, outer_fold)
         if len(np.unique(target.values[usable])) < 2:
-            return Calibrator.with_fixed_weights(shares, _uncalibrated_weights(plan))
+            return Calibrator.with_fixed_weights(shares, plan.uncalibrated_weights)
         groups = fitter.folds.groups[usable]
 
     scores_by_amount = (
@@ -109,18 +113,13 @@ def fit_combiner(
     return fit_calibrator(scores_by_amount, target.values[usable], shares, prior_weights, groups)
 
 
-def _uncalibrated_weights(plan: TrainingPlan) -> list[float]:
-    """Return the members' weights where there is nothing to fit them on."""
-    return [spec.uncalibrated_weight or 0 for spec in plan.members]
-
-
 def _fit_modest_calibrator(
     plan: TrainingPlan, fitter: MemberFitter, authors: Mask, shares: Floats, outer_fold: int | None
 ) -> Calibrator:
     """Keep the ratio of the fixed weights, and fit only their size, for very few authors."""
     usable = authors & _known_to_their_members(fitter, outer_fold)
     scores = out_of_fold(plan, fitter, usable, WHOLE, outer_fold).scores
-    weights = modest_weights(scores, fitter.target.values[usable], _uncalibrated_weights(plan))
+    weights = modest_weights(scores, fitter.target.values[usable], plan.uncalibrated_weights)
     return Calibrator.with_fixed_weights(shares, weights)
 
 
@@ -135,11 +134,25 @@ def _known_to_their_members(fitter: MemberFitter, outer_fold: int | None) -> Mas
     return is_known
 
 
-def smoothed_shares(class_sizes: Indices) -> Floats:
-    """Return each class's share. A class that a fold lacks counts as half an author."""
-    sizes = np.maximum(class_sizes, 0.5)
-    shares: Floats = sizes / sizes.sum()
-    return shares
+def _fit_label_combiner(
+    plan: TrainingPlan,
+    fitter: MemberFitter,
+    authors: Mask,
+    excerpt_sizes: tuple[int, ...],
+    outer_fold: int | None,
+) -> LabelCalibrators | LabelMargins:
+    """Fit what answers yes or no for each label of a multi-label trait."""
+    has_label = fitter.target.values
+    if not plan.config.calibrate:
+        return LabelMargins((1.0,), needs_a_label=bool(has_label[authors].any(axis=1).all()))
+    usable = authors & _known_to_their_members(fitter, outer_fold)
+    scores_by_amount = [
+        out_of_fold(plan, fitter, usable, size, outer_fold) for size in (WHOLE, *excerpt_sizes)
+    ]
+    groups = fitter.folds.groups[usable] if fitter.folds.is_grouped else None
+    return fit_label_calibrators(
+        plan, scores_by_amount, has_label[usable], has_label[authors], groups
+    )
 
 
 def _fit_weighted_mean(

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from microtc_cli.arrays import Indices, Mask
-from microtc_cli.model.targets import Target
+from microtc_cli.model.targets import ClassTarget, Target
 from microtc_cli.processes import late_import
 from microtc_cli.text.copies import first_occurrences
 
@@ -89,10 +89,10 @@ def trainable(copies: Indices, held_out: Mask) -> Mask:
 def learnable_without(target: Target, copies: Indices, held_out: Mask) -> Mask:
     """Return whose label can still be learned when some authors are held out.
 
-    A class needs an author who may be trained on. For a number, any such author will do.
+    A class needs an author who may be trained on. For other traits, any such author will do.
     """
     is_trainable = trainable(copies, held_out)
-    if not target.classes:
+    if not isinstance(target, ClassTarget):
         return np.full(len(target), is_trainable.any())
     return np.isin(target.values, target.values[is_trainable])
 
@@ -103,7 +103,7 @@ def testable_authors(target: Target, groups: Indices) -> Mask:
     Any other class is unknown to a model that was trained without its group. If fewer than two
     classes are left, there is nothing to tell apart, and no author can be tested.
     """
-    if not target.classes:
+    if not isinstance(target, ClassTarget):
         return np.full(len(target), np.ptp(groups) > 0)
     class_of_pair, _ = np.unique(np.stack([target.values, groups]), axis=1)
     is_testable = np.bincount(class_of_pair) > 1
@@ -113,8 +113,8 @@ def testable_authors(target: Target, groups: Indices) -> Mask:
 
 
 def classes_among(target: Target, authors: Mask) -> tuple[str, ...]:
-    """Return the names of these authors' classes. A number has none."""
-    if not target.classes:
+    """Return the names of these authors' classes. Only a ClassTarget has any."""
+    if not isinstance(target, ClassTarget):
         return ()
     return tuple(target.classes[code] for code in np.unique(target.values[authors]))
 

@@ -16,6 +16,7 @@ from microtc_cli.model.combiners import Calibrator, Combiner, decide
 from microtc_cli.model.config import Config
 from microtc_cli.model.drift import DriftDetector, WordMoments
 from microtc_cli.model.fingerprint import Fingerprint
+from microtc_cli.model.label_combiners import LabelCalibrators, LabelMargins
 from microtc_cli.model.members import FeaturesBySpec, Member, MemberOutput
 from microtc_cli.model.scores import ClassScores, MemberScores
 from microtc_cli.processes import lazy
@@ -53,8 +54,13 @@ class TraitModel:
         return not self.classes
 
     @property
+    def is_multi_label(self) -> bool:
+        """Whether the answer is a set of labels."""
+        return isinstance(self.combiner, LabelCalibrators | LabelMargins)
+
+    @property
     def calibrator(self) -> Calibrator | None:
-        """The combiner, if it gives probabilities."""
+        """The combiner, if it gives probabilities of classes that exclude one another."""
         return self.combiner if isinstance(self.combiner, Calibrator) else None
 
     @lazy

@@ -11,10 +11,11 @@ import msgspec
 from microtc_cli.data import Layout, Task
 from microtc_cli.editions import Edition
 from microtc_cli.evaluation.estimates import ExpectedAccuracy
+from microtc_cli.evaluation.label_sets import LabelSetScores
 from microtc_cli.evaluation.results import NumberScores
 from microtc_cli.model.config import PLAIN, Config
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 # A language becomes the name of a folder of answers, so it must be harmless as one.
 _Language = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z0-9]{0,19}\Z")]
@@ -31,9 +32,12 @@ class Entry:
         config: The config's keys and values.
         classes: The names of the classes. A number has none.
         numeric: Whether the trait is a number.
+        multi_label: Whether an author has any number of the classes, which are then labels.
+        needs_a_label: Whether such a trait gives every author at least one.
         sizes: The number of training authors in each class.
         estimate: The expected accuracy, for classes.
         number_estimate: The expected error, for a number.
+        label_estimate: The expected F1, for a multi-label trait.
         integers: The classes as integers, if an estimator was given its labels so.
         length: The median training author's number of characters.
         members: For each member, its bias and the names of its arrays.
@@ -47,9 +51,12 @@ class Entry:
     config: dict[str, Any]
     classes: tuple[str, ...]
     numeric: bool = False
+    multi_label: bool = False
+    needs_a_label: bool = False
     sizes: tuple[int, ...] = ()
     estimate: ExpectedAccuracy | None = None
     number_estimate: NumberScores | None = None
+    label_estimate: LabelSetScores | None = None
     integers: tuple[int | bool, ...] = ()
     length: Annotated[int, msgspec.Meta(ge=0)] = 0
     members: list[dict[str, Any]] = field(default_factory=list)
@@ -110,7 +117,8 @@ def manifest_from_json(document: dict[str, Any], format_version: int) -> Manifes
     for entry in manifest.entries.values():
         entry.config = Config().updated(entry.config, "its config").table()
         n_classes = len(entry.classes)
-        if len(set(entry.classes)) < max(n_classes, 2) or len(entry.sizes) not in (0, n_classes):
+        n_needed = max(n_classes, 1 if entry.multi_label else 2)
+        if len(set(entry.classes)) < n_needed or len(entry.sizes) not in (0, n_classes):
             raise ValueError("there must be two classes or more, each with its own name and size")
         if entry.numeric:
             entry.classes = ()

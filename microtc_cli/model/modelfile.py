@@ -22,6 +22,7 @@ from microtc_cli.model.config import Config
 from microtc_cli.model.drift import N_WORDS, DriftDetector
 from microtc_cli.model.fingerprint import Fingerprint
 from microtc_cli.model.inference import TraitModel
+from microtc_cli.model.label_combiners import LabelCalibrators, LabelMargins
 from microtc_cli.model.manifest import (
     FORMAT_VERSION,
     Entry,
@@ -102,13 +103,24 @@ class _ModelWriter:
             fields["words"] = (self._add_featuriser(f"{prefix}/words", words), words.width)
         if isinstance(model.combiner, Calibrator):
             fields["head"] = self._add_fields(f"{prefix}/head", model.combiner)
-        elif len(model.members) > 1:
+        elif isinstance(model.combiner, LabelCalibrators):
+            fields["head"] = self._add_label_calibrators(f"{prefix}/head", model.combiner)
+        elif isinstance(model.combiner, WeightedMean) and len(model.members) > 1:
             fields["mix"] = [model.combiner.weights]
+        if isinstance(model.combiner, LabelCalibrators | LabelMargins):
+            fields["needs_a_label"] = model.combiner.needs_a_label
         if model.drift_detector:
             fields["profile"] = self._add_fields(f"{prefix}/profile", model.drift_detector)
         if model.fingerprint:
             fields["fingerprint"] = self._add_fingerprint(f"{prefix}/authors", model.fingerprint)
         return fields
+
+    def _add_label_calibrators(self, name: str, combiner: LabelCalibrators) -> str:
+        """Write the thresholds and each label's calibrator, and return the name."""
+        self._archive.add_array(f"{name}.thresholds", combiner.thresholds)
+        for label, calibrator in enumerate(combiner.calibrators):
+            self._add_fields(f"{name}-{label}", calibrator)
+        return name
 
     def _add_fingerprint(self, name: str, fingerprint: Fingerprint) -> str:
         """Write a fingerprint unless it is in the file already, and return the name that it has."""
@@ -258,8 +270,9 @@ class _ModelReader:
         variants = [description.get("variant", "") for description in entry.members]
         config = Config().updated(entry.config, "its config").with_stored_variants(variants)
         n_classes = len(entry.classes)
+        n_outputs = n_classes if entry.multi_label else count_outputs(n_classes)
         members = [
-            self._read_member(spec, description, count_outputs(n_classes))
+            self._read_member(spec, description, n_outputs)
             for spec, description in zip(config.members, entry.members, strict=True)
         ]
 
@@ -321,12 +334,26 @@ class _ModelReader:
     def _read_combiner(self, entry: Entry, config: Config) -> Combiner:
         """Read the calibrator, or the weights of a model without one."""
         n_members = len(entry.members)
+        if entry.multi_label and config.calibrate:
+            return self._read_label_calibrators(entry)
         if config.calibrate:
             return self._read_calibrator(entry.head, n_members, len(entry.classes))
         weights = entry.mix[0] if entry.mix else (1.0,)
         if len(weights) != n_members:
             raise ValueError("each member needs a weight")
+        if entry.multi_label:
+            return LabelMargins(weights, entry.needs_a_label)
         return WeightedMean(weights)
+
+    def _read_label_calibrators(self, entry: Entry) -> LabelCalibrators:
+        """Read the thresholds and each label's calibrator."""
+        n_labels = len(entry.classes)
+        thresholds = self._archive.read_array(f"{entry.head}.thresholds", np.float64, (n_labels,))
+        calibrators = tuple(
+            self._read_calibrator(f"{entry.head}-{label}", len(entry.members), n_classes=2)
+            for label in range(n_labels)
+        )
+        return LabelCalibrators(calibrators, thresholds, entry.needs_a_label)
 
     def _read_calibrator(self, name: str | None, n_members: int, n_classes: int) -> Calibrator:
         """Read a calibrator."""

@@ -213,8 +213,8 @@ class TrainingPlan:
     Attributes:
         config: The config, without any member that these authors cannot support.
         too_large: The members that were left out for their size.
-        distinct_sizes: The size of each class, or of each decile of a number, with near copies
-            counted once.
+        n_distinct: The number of authors, with near copies counted once.
+        distinct_sizes: The target's `sizes`, counted in the same way.
         has_enough_authors: Whether the members' weights can be fitted, and need not be fixed.
         excerpt_sizes: The lengths of the excerpts that the calibrator also learns from.
         precision: How exactly the model's members are fitted.
@@ -224,6 +224,7 @@ class TrainingPlan:
 
     config: Config
     too_large: tuple[MemberName, ...]
+    n_distinct: int
     distinct_sizes: Indices
     has_enough_authors: bool
     excerpt_sizes: tuple[int, ...]
@@ -239,7 +240,12 @@ class TrainingPlan:
     @property
     def has_few_authors(self) -> bool:
         """Whether the authors are too few to calibrate on, however their classes are sized."""
-        return bool(self.distinct_sizes.sum() < MIN_AUTHORS_TO_CALIBRATE)
+        return self.n_distinct < MIN_AUTHORS_TO_CALIBRATE
+
+    @property
+    def uncalibrated_weights(self) -> list[float]:
+        """The members' weights where there is nothing to fit them on."""
+        return [spec.uncalibrated_weight or 0 for spec in self.members]
 
     @property
     def fits_combiner(self) -> bool:
@@ -264,11 +270,11 @@ def plan_training(
         DataError: If the config cannot be trained on these authors.
     """
     distinct_authors = np.unique(folds.copies, return_index=True)[1]
-    distinct_strata = target.subset(distinct_authors).strata
-    distinct_sizes = np.bincount(distinct_strata, minlength=len(target.classes))
+    distinct_sizes = target.subset(distinct_authors).sizes
+    n_ample_classes = (distinct_sizes >= MIN_CLASS_SIZE_TO_CALIBRATE).sum()
     has_enough_authors = bool(
-        distinct_sizes.sum() >= MIN_AUTHORS_TO_CALIBRATE
-        and (distinct_sizes >= MIN_CLASS_SIZE_TO_CALIBRATE).sum() >= 2
+        len(distinct_authors) >= MIN_AUTHORS_TO_CALIBRATE
+        and n_ample_classes >= min(2, len(distinct_sizes))  # a multi-label trait may have one label
     )
     if not has_enough_authors:
         config = _without_members_that_need_calibration(config)
@@ -282,6 +288,7 @@ def plan_training(
     return TrainingPlan(
         config=replace(config, committee=committee),
         too_large=too_large,
+        n_distinct=len(distinct_authors),
         distinct_sizes=distinct_sizes,
         has_enough_authors=has_enough_authors,
         excerpt_sizes=_excerpt_sizes(store, target) if fits_calibrator else (),

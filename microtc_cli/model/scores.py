@@ -68,7 +68,8 @@ class ClassScores(NamedTuple):
     Attributes:
         scores: Shape (n_authors, n_classes), where the highest is the answer. For a number, the
             one column is the answer. With a calibrator, a score is a log-probability less its
-            mean over the classes.
+            mean over the classes. For a multi-label trait, the answer is every label whose score
+            is at least 0.
         probabilities: The same shape, or None without a calibrator.
     """
 
@@ -92,9 +93,9 @@ class ClassScores(NamedTuple):
 def by_class(outputs: NDArray[np.floating], n_classes: int) -> Floats:
     """Turn a last axis of outputs into one of classes.
 
-    They differ only for two classes, where the second class's score is the negative of the first's.
+    They differ only where two classes share one output. The second's score is then its negative.
     """
-    if n_classes == 2:
+    if n_classes == 2 and outputs.shape[-1] == 1:
         return np.concatenate([outputs, -outputs], axis=-1)
     return np.asarray(outputs)
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from microtc_cli import kernel
 from microtc_cli.arrays import Floats, Values
-from microtc_cli.model.targets import ClassTarget
+from microtc_cli.model.targets import SignTarget
 from microtc_cli.processes import FORK_LOCK, checkpoint, in_background, late_import
 
 # The constant feature behind the bias, like scikit-learn's `intercept_scaling`. At 1 it would be
@@ -41,7 +41,7 @@ class Vectors(NamedTuple):
 
 
 def fit_kernel_svm(
-    vectors: Sequence[Vectors], target: ClassTarget, cost: float, seed: int, tolerance: float
+    vectors: Sequence[Vectors], target: SignTarget, cost: float, seed: int, tolerance: float
 ) -> Values:
     """Fit an SVM with the kernel's solver, which handles many classes in one pass."""
     problem = kernel.Problem(vectors, _INTERCEPT_SCALING)
@@ -85,7 +85,7 @@ def _descend(descent: kernel.Descent, tolerance: float) -> Values:
     return solution
 
 
-def best_bias_shift(scores: Floats, bias: Floats, target: ClassTarget, cost: float) -> Floats:
+def best_bias_shift(scores: Floats, bias: Floats, target: SignTarget, cost: float) -> Floats:
     """Return what to add to an SVM's biases, to make them optimal for its other coefficients.
 
     All vectors of terms point in a similar direction, so each step of a solver shifts every score.
@@ -105,7 +105,7 @@ def best_bias_shift(scores: Floats, bias: Floats, target: ClassTarget, cost: flo
 
 
 def fit_liblinear_svm(
-    vectors: Sequence[Vectors], target: ClassTarget, cost: float, seed: int, tolerance: float
+    vectors: Sequence[Vectors], target: SignTarget, cost: float, seed: int, tolerance: float
 ) -> Values:
     """Fit an SVM with liblinear, one class at a time."""
     bindings = late_import("liblinear.liblinear")

@@ -4,7 +4,7 @@ Each kind of trait has its own subclass of `Target`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.arrays import Floats, Indices, Mask
-from microtc_cli.data import Label
+from microtc_cli.data import Label, LabelSet
 from microtc_cli.outliers import winsorised
 
 _NUMBER_STRATA = 10
@@ -55,6 +55,11 @@ class Target(ABC):
         return count_outputs(len(self.classes))
 
     @property
+    def sizes(self) -> Indices:
+        """The number of authors in each class, or in each decile of a number."""
+        return np.bincount(self.strata, minlength=len(self.classes))
+
+    @property
     @abstractmethod
     def strata(self) -> Indices:
         """For each author, the code of a stratum that folds should spread evenly."""
@@ -64,23 +69,30 @@ class Target(ABC):
         """Return what a linear model should output, shape (n_authors, n_outputs)."""
 
 
-class ClassTarget(Target):
+class SignTarget(Target):
+    """A trait that an SVM can learn: each output has authors who belong to it, and others."""
+
+    @abstractmethod
+    def signs(self, outputs: Sequence[int]) -> NDArray[np.float32]:
+        """Return +1 where an author belongs to an output, and -1 elsewhere."""
+
+    def regression_targets(self) -> Floats:
+        """Return the signs of all outputs."""
+        return self.signs(range(self.n_outputs)).astype(np.float64)
+
+
+class ClassTarget(SignTarget):
     """A trait in which each author has one class. `values` are indices into `classes`."""
 
     @classmethod
     def from_labels(cls, labels: Sequence[Label | None]) -> Self:
         """Encode one label for each row of the store. A row whose label is None is left out."""
         label_by_row = {row: str(label) for row, label in enumerate(labels) if label is not None}
-        classes = sorted(set(label_by_row.values()), key=lambda name: (name.casefold(), name))
+        classes = _alphabetical(label_by_row.values())
         code_by_name = {name: code for code, name in enumerate(classes)}
         codes = [code_by_name[name] for name in label_by_row.values()]
         rows = np.array(list(label_by_row), np.intp)
-        return cls(rows, np.array(codes, np.intp), tuple(classes))
-
-    @property
-    def sizes(self) -> Indices:
-        """The number of authors in each class."""
-        return np.bincount(self.values, minlength=len(self.classes))
+        return cls(rows, np.array(codes, np.intp), classes)
 
     @property
     def strata(self) -> Indices:
@@ -92,9 +104,43 @@ class ClassTarget(Target):
         in_class = self.values[:, None] == outputs
         return np.where(in_class, np.float32(1), np.float32(-1))
 
-    def regression_targets(self) -> Floats:
-        """Return +1 for an author's own class, and -1 for the others."""
-        return self.signs(range(self.n_outputs)).astype(np.float64)
+
+class MultiLabelTarget(SignTarget):
+    """A trait in which each author has any number of labels.
+
+    `classes` are the labels, and `values` is an indicator matrix, shape (n_authors, n_labels).
+    """
+
+    @classmethod
+    def from_labels(cls, labels: Sequence[Label | None]) -> Self:
+        """Encode one LabelSet for each row of the store. A row without one is left out."""
+        set_by_row = {row: label for row, label in enumerate(labels) if isinstance(label, LabelSet)}
+        distinct_sets = list(dict.fromkeys(set_by_row.values()))
+        classes = _alphabetical(name for label_set in distinct_sets for name in label_set.labels)
+        indicators = np.array([np.isin(classes, label_set.labels) for label_set in distinct_sets])
+        code_by_set = {label_set: code for code, label_set in enumerate(distinct_sets)}
+        codes = [code_by_set[label_set] for label_set in set_by_row.values()]
+        return cls(np.array(list(set_by_row), np.intp), indicators[codes], classes)
+
+    @property
+    def n_outputs(self) -> int:
+        """One for each label, even if there are just two."""
+        return len(self.classes)
+
+    @property
+    def sizes(self) -> Indices:
+        """The number of authors who have each label."""
+        return np.asarray(self.values.sum(axis=0))
+
+    @property
+    def strata(self) -> Indices:
+        """The code of each author's combination of labels."""
+        return np.unique(np.packbits(self.values, axis=1), axis=0, return_inverse=True)[1]
+
+    def signs(self, outputs: Sequence[int]) -> NDArray[np.float32]:
+        """Return +1 where an author has an output's label, and -1 elsewhere."""
+        has_label = self.values.take(outputs, axis=1)
+        return np.where(has_label, np.float32(1), np.float32(-1))
 
 
 class NumberTarget(Target):
@@ -119,7 +165,15 @@ class NumberTarget(Target):
 
 
 def make_target(labels: Sequence[Label | None]) -> Target:
-    """Choose the kind of target from the labels: floats are numbers, and strings are classes."""
-    if any(isinstance(label, float) for label in labels):
+    """Choose the kind of target from the type of the labels: float, LabelSet or plain string."""
+    first_label = next((label for label in labels if label is not None), None)
+    if isinstance(first_label, float):
         return NumberTarget.from_labels(labels)
+    if isinstance(first_label, LabelSet):
+        return MultiLabelTarget.from_labels(labels)
     return ClassTarget.from_labels(labels)
+
+
+def _alphabetical(names: Iterable[str]) -> tuple[str, ...]:
+    """Sort the distinct names, whatever their case."""
+    return tuple(sorted(set(names), key=lambda name: (name.casefold(), name)))

@@ -12,7 +12,7 @@ import numpy as np
 from microtc_cli import kernel
 from microtc_cli.arrays import Indices, Mask, Values
 from microtc_cli.errors import DataError
-from microtc_cli.features.weighting import Scheme, Weighting, column_sizes, presence
+from microtc_cli.features.weighting import Scheme, Weighting, column_sizes, memberships, presence
 from microtc_cli.model import solvers
 from microtc_cli.model.members import (
     Block,
@@ -23,10 +23,12 @@ from microtc_cli.model.members import (
     MemberSpec,
 )
 from microtc_cli.model.rounding import rounded
-from microtc_cli.model.targets import ClassTarget, Target
+from microtc_cli.model.targets import MultiLabelTarget, SignTarget, Target
 
 # This weighting's local value is 1 wherever a term is used. Its term weights are never fitted.
 PRESENCE = Weighting(Scheme.ENTROPY, 0)
+
+_LAPLACE_SMOOTHING = 1  # added to every document frequency
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ class SvmSpec(TermMemberSpec):
     ) -> Member:
         """Fit an SVM for classes, or ridge regression for a number."""
         vectors = self.training_vectors(features, target)
-        if not isinstance(target, ClassTarget):
+        if not isinstance(target, SignTarget):
             numbers = target.regression_targets()[:, 0]
             mean = numbers.mean()
             solution = solvers.fit_ridge(vectors, numbers - mean, self.cost, settings.seed)
@@ -151,7 +153,7 @@ class SvmSpec(TermMemberSpec):
         return replace(member, bias=member.bias + shift)
 
     def _solve(
-        self, vectors: list[solvers.Vectors], target: ClassTarget, settings: FitSettings
+        self, vectors: list[solvers.Vectors], target: SignTarget, settings: FitSettings
     ) -> Values:
         """Solve the SVM, and return its coefficients with the bias in the last row."""
         tolerance = settings.member_tolerance
@@ -198,10 +200,11 @@ class MainSvmSpec(SvmSpec):
         return 2.0
 
     def _solve(
-        self, vectors: list[solvers.Vectors], target: ClassTarget, settings: FitSettings
+        self, vectors: list[solvers.Vectors], target: SignTarget, settings: FitSettings
     ) -> Values:
         """Solve the SVM with the solver that the settings choose."""
-        if settings.liblinear_tolerance is None:
+        # Only the kernel's solver fits all of an author's labels in one pass.
+        if settings.liblinear_tolerance is None or isinstance(target, MultiLabelTarget):
             tolerance = settings.main_tolerance
             return solvers.fit_kernel_svm(vectors, target, self.cost, settings.seed, tolerance)
         tolerance = settings.liblinear_tolerance
@@ -222,15 +225,37 @@ class CountingSpec(TermMemberSpec):
     ) -> Member:
         """Count the document frequencies by class, and turn them into coefficients."""
         [spec] = self.feature_specs
-        uses = presence(features[spec], target.rows)
+        min_frequency = self.min_document_frequency(len(target))
+        if isinstance(target, MultiLabelTarget):
+            block = self._label_block(features[spec], target, min_frequency)
+        else:
+            block = self._class_block(features[spec], target, min_frequency)
+        return Member(self, [block], np.zeros(target.n_outputs))
+
+    def _class_block(self, counts: kernel.Counts, target: Target, min_frequency: float) -> Block:
+        """Set the classes against one another."""
+        uses = presence(counts, target.rows)
         frequencies = np.ascontiguousarray(uses.class_sums(target.values, len(target.classes)).T)
-        is_kept = frequencies.sum(axis=0) >= self.min_document_frequency(len(target))
-        frequencies += 1  # Laplace's smoothing
+        is_kept = frequencies.sum(axis=0) >= min_frequency
+        frequencies += _LAPLACE_SMOOTHING
 
         by_class = self._coefficients(frequencies, is_kept)
         coefficients = np.ascontiguousarray(by_class[: target.n_outputs].T)
-        block = Block(is_kept.astype(np.float32), coefficients)
-        return Member(self, [block], np.zeros(target.n_outputs))
+        return Block(is_kept.astype(np.float32), coefficients)
+
+    def _label_block(self, counts: kernel.Counts, target: Target, min_frequency: float) -> Block:
+        """Set the authors who have each label against those who lack it."""
+        rows, labels = memberships(target.rows, target.values)
+        by_label = presence(counts, rows).class_sums(labels, target.n_outputs + 1)
+        overall = presence(counts, target.rows).usage()[:, 0]
+        is_kept = overall >= min_frequency
+
+        coefficients = np.empty((counts.width, target.n_outputs), np.float32)
+        for label in range(target.n_outputs):
+            with_label = by_label[:, label]
+            frequencies = np.stack([with_label, overall - with_label]) + _LAPLACE_SMOOTHING
+            coefficients[:, label] = self._coefficients(frequencies, is_kept)[0]
+        return Block(is_kept.astype(np.float32), coefficients)
 
     @abstractmethod
     def _coefficients(self, frequencies: Values, is_kept: Mask) -> Values:

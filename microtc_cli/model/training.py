@@ -35,7 +35,7 @@ from microtc_cli.model.plan import (
 from microtc_cli.model.priors import AskedPrior, asked_shares, describe_assumption
 from microtc_cli.model.scores import ClassScores
 from microtc_cli.model.store import FeatureStore
-from microtc_cli.model.targets import Target, make_target
+from microtc_cli.model.targets import ClassTarget, Target, make_target
 from microtc_cli.model.validation import cross_validate, held_out_answers, requests_for_validation
 from microtc_cli.processes import lazy
 from microtc_cli.text.copies import first_occurrences
@@ -204,9 +204,9 @@ def _train_together(
         fitters[trait] = MemberFitter(store, target, folds)
         with _naming(trait):
             plans[trait] = plan_training(config, store, target, folds)
-        fits = requests_for_model(_before_adapting(plans[trait], authors), folds)
+        fits = requests_for_model(_before_adapting(plans[trait], target, authors), folds)
         if validate and folds.can_validate:
-            fits += requests_for_validation(_before_adapting(plans[trait], authors), folds)
+            fits += requests_for_validation(_before_adapting(plans[trait], target, authors), folds)
         work += [(fitters[trait], fit) for fit in fits]
     fit_ahead(work, store)
 
@@ -219,9 +219,9 @@ def _train_together(
     return trained
 
 
-def _before_adapting(plan: TrainingPlan, authors: TrainingAuthors) -> TrainingPlan:
+def _before_adapting(plan: TrainingPlan, target: Target, authors: TrainingAuthors) -> TrainingPlan:
     """Return the plan for the model of the labelled authors alone."""
-    if len(authors.unlabelled_rows) and plan.config.calibrate:
+    if len(authors.unlabelled_rows) and plan.config.calibrate and isinstance(target, ClassTarget):
         return before_self_training(plan)
     return plan
 
@@ -238,7 +238,7 @@ def _finish(
     """Put one trait's model together, adapt it if there is anyone to adapt to, and validate it."""
     target = fitter.target
     folds = fitter.folds
-    first_plan = _before_adapting(plan, authors)
+    first_plan = _before_adapting(plan, target, authors)
     model = replace(fit_model(first_plan, fitter), fingerprint=authors.fingerprint)
 
     notes = [*authors.copy_notes(target.rows), *plan_notes(plan, target, folds)]
@@ -251,7 +251,9 @@ def _finish(
         inform(describe_assumption(trait, model.classes, shares))
         model = self_train(model, fitter, authors.unlabelled_rows, shares, plan.precision)
     elif len(authors.unlabelled_rows):
-        notes.append("only a trait with probabilities can adapt, so this one is trained as usual.")
+        notes.append(
+            "only classes with probabilities can adapt, so this trait is trained as usual."
+        )
 
     if validate and folds.ignores_groups:
         notes.append(f"{NOTHING_TO_TEST} So the model does not say what to expect of it.")
