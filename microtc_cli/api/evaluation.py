@@ -20,7 +20,8 @@ class Evaluation(EvaluationResult):
         seed: The seed of the bootstrap and of the randomisation tests.
         shuffles: The number of shuffles in each randomisation test.
         edition: The edition of PAN that the truth belongs to, as in "PAN 2017".
-        score: What compares the runs: "accuracy", "macro-f1" or "macro-recall".
+        score: What compares the runs: "accuracy", "macro-f1" or "macro-recall". A multi-label
+            trait always counts with its macro-F1.
         ranking_formula: The name of the formula that makes one figure of a run's scores.
         authors: The number of labelled authors in each language.
         baselines: The scores of the "random" and the "majority" baseline.
@@ -52,7 +53,8 @@ class Evaluation(EvaluationResult):
     def to_pandas(self) -> Any:
         """Return a DataFrame with a row for each run, language and measure.
 
-        With `by`, it also has a row for each group. The columns are those of `--format csv`.
+        It also has a row for each label of a multi-label trait, and with `by` for each group. The
+        columns are those of `--format csv`.
         """
         import pandas
 
@@ -77,6 +79,6 @@ class Evaluation(EvaluationResult):
 
         Returns:
             Named tuples of `run`, `id`, `lang`, `trait`, `truth`, `answer` and `probability`.
-            Numeric traits have no mistakes.
+            A set of labels is wrong if it differs in any label. Numeric traits have no mistakes.
         """
         return self.list_mistakes()

@@ -5,7 +5,7 @@
 1. `truth` cuts the labels into one column for each language and measure. A *measure* is a trait,
    or the joint accuracy over all traits that have classes.
 2. `matching` lines a run's answers up with those columns.
-3. `measures` scores each column, with the formulas of `metrics` and `confidence`.
+3. `measures` scores each column, with the formulas of `metrics`, `label_sets` and `confidence`.
 4. `ranking` makes one figure of a run's scores, and `baselines` does the same for guessing.
 5. `significance` tests the differences between runs.
 

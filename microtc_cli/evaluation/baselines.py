@@ -8,13 +8,21 @@ import numpy as np
 from microtc_cli.editions import RankingFormula
 from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.estimates import number_scores
-from microtc_cli.evaluation.metrics import ACCURACY, Floats
+from microtc_cli.evaluation.metrics import Floats
 from microtc_cli.evaluation.ranking import LanguageScores, mean_scores, ranking_score
 from microtc_cli.evaluation.results import MAJORITY, RANDOM, Baseline
-from microtc_cli.evaluation.truth import ClassColumn, JointColumn, NumberColumn, TruthColumns
+from microtc_cli.evaluation.truth import (
+    ClassColumn,
+    JointColumn,
+    LabelSetColumn,
+    NumberColumn,
+    TruthColumns,
+    main_metric,
+)
 
-# Gives the probability of answering with each code of a column's truth.
-Guess = Callable[[ClassColumn | JointColumn], Floats]
+GuessedColumn = ClassColumn | JointColumn | LabelSetColumn
+# Gives the probability of answering with each code, or each label, of a column's truth.
+Guess = Callable[[GuessedColumn], Floats]
 
 
 def score_baselines(
@@ -22,6 +30,7 @@ def score_baselines(
 ) -> dict[str, Baseline]:
     """Score a uniform guess, and always answering with the largest class.
 
+    For a multi-label trait, these are a coin toss for each label, and the commonest set of labels.
     For a numeric trait, both answer with the truth's mean.
     """
     return {
@@ -30,8 +39,10 @@ def score_baselines(
     }
 
 
-def _uniform_guess(column: ClassColumn | JointColumn) -> Floats:
+def _uniform_guess(column: GuessedColumn) -> Floats:
     """Give every class the same chance, also the combinations of classes that no author has."""
+    if isinstance(column, LabelSetColumn):
+        return np.full(len(column.labels), 0.5)
     if isinstance(column, JointColumn):
         n_choices = math.prod(len(part.classes) for part in column.parts)
     else:
@@ -39,8 +50,11 @@ def _uniform_guess(column: ClassColumn | JointColumn) -> Floats:
     return np.full(column.truth.max() + 1, 1 / n_choices)
 
 
-def _majority_guess(column: ClassColumn | JointColumn) -> Floats:
-    """Always choose the largest class."""
+def _majority_guess(column: GuessedColumn) -> Floats:
+    """Always choose the largest class, or the commonest set of labels."""
+    if isinstance(column, LabelSetColumn):
+        label_sets, sizes = np.unique(column.truth, axis=0, return_counts=True)
+        return np.asarray(label_sets[sizes.argmax()], float)
     class_sizes = np.bincount(column.truth)
     chances = np.zeros(len(class_sizes))
     chances[class_sizes.argmax()] = 1
@@ -67,12 +81,13 @@ def _score_baseline(
     return Baseline(main_scores, mean_scores(languages), ranking_score(languages, formula))
 
 
-def _expected_score(column: ClassColumn | JointColumn, chances: Floats, metric: str) -> float:
-    """Score the expected tallies of guessing each class with some chance."""
-    authors = np.bincount(column.truth)
+def _expected_score(column: GuessedColumn, chances: Floats, metric: str) -> float:
+    """Score the expected tallies of guessing each class or label with some chance."""
+    if isinstance(column, LabelSetColumn):
+        authors = column.truth.sum(axis=0)
+    else:
+        authors = np.bincount(column.truth)
     right = authors * chances
-    answered = authors.sum() * chances
+    answered = len(column.truth) * chances
     tallies = np.array([right, answered, authors])
-    if isinstance(column, JointColumn):
-        return float(metrics.scores(ACCURACY, tallies))
-    return float(metrics.scores(metric, tallies))
+    return float(metrics.scores(main_metric(column, metric), tallies))

@@ -1,5 +1,6 @@
 """Lining a run's answers up with the truth, author by author. Every score derives from this."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,14 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import Dataset, number
+from microtc_cli.data import Dataset, LabelSet, number
 from microtc_cli.editions import Trait, plain_label
 from microtc_cli.errors import DataError, Option, abridged
 from microtc_cli.evaluation.metrics import NO_ANSWER, Floats, Ints, Mask
 from microtc_cli.evaluation.truth import (
     ClassColumn,
     JointColumn,
+    LabelSetColumn,
     NumberColumn,
+    TraitColumn,
     TruthColumn,
     TruthColumns,
     labelled_rows,
@@ -33,13 +36,15 @@ FAULT_DESCRIPTIONS = {
 }
 
 _NOT_IN_TRUTH = -1  # in place of a row of the truth
+_LABEL_SEPARATORS = re.compile("[,;|]")
 
 
 @dataclass(frozen=True)
 class MatchedAnswers:
     """A run's answers for the authors of one column of the truth.
 
-    Cross-validation may answer several times, so every array has shape (repeats, authors).
+    Cross-validation may answer several times, so every array has shape (repeats, authors). Only
+    the `answers` of a multi-label trait have a third axis, for the truth's labels.
 
     Attributes:
         column: The truth.
@@ -48,8 +53,10 @@ class MatchedAnswers:
         written: The labels as the run has them: "" where an answer lacks this trait, and None
             where the author has no answer, or has several that disagree.
         probabilities: The probability of each answer, or NaN.
-        is_valid: Whether each answer is one of the truth's classes, or a readable number.
+        is_valid: Whether each answer is one of the truth's classes, a set of its labels, or a
+            readable number.
         attempted: Whether the run has any label for this column.
+        n_unknown: In a multi-label trait, how many labels of each answer the truth does not have.
     """
 
     column: TruthColumn
@@ -58,11 +65,15 @@ class MatchedAnswers:
     probabilities: Floats
     is_valid: Mask
     attempted: bool
+    n_unknown: Ints | int = 0
 
     @property
     def right(self) -> Mask:
         """Whether each answer equals the truth."""
-        return np.asarray(self.answers == self.column.truth)
+        is_equal = np.asarray(self.answers == self.column.truth)
+        if isinstance(self.column, LabelSetColumn):
+            return np.asarray(is_equal.all(axis=-1) & self.is_valid)
+        return is_equal
 
 
 @dataclass(frozen=True)
@@ -113,14 +124,17 @@ def match_run(tables: Sequence[RunTable], truth: Dataset, columns: TruthColumns)
         for measure, column in measures.items():
             if isinstance(column, JointColumn):
                 matched[measure] = _match_joint(column, matched)
-            elif isinstance(column, ClassColumn):
-                matched[measure] = _match_classes(column, repeats, truth)
-                for author_id, label in _invalid_labels(matched[measure], truth):
-                    faults["unknown_label"].append(f"{author_id} {measure}={label!r}")
-            else:
+            elif isinstance(column, NumberColumn):
                 matched[measure] = _match_numbers(column, repeats, truth)
                 for author_id, _ in _invalid_labels(matched[measure], truth):
                     faults["no_number"].append(f"{author_id} {measure}")
+            else:
+                if isinstance(column, LabelSetColumn):
+                    matched[measure] = _match_label_sets(column, repeats, truth)
+                else:
+                    matched[measure] = _match_classes(column, repeats, truth)
+                for author_id, label in _invalid_labels(matched[measure], truth):
+                    faults["unknown_label"].append(f"{author_id} {measure}={label!r}")
         languages[lang] = matched
     return MatchedRun(languages, faults)
 
@@ -212,14 +226,28 @@ def _invalid_labels(matched: MatchedAnswers, truth: Dataset) -> Iterator[tuple[s
 
 
 def _label_texts(run: RunTable, trait: Trait) -> LabelArray:
-    """Return each answer's label for a trait in Unicode's normal form, or "" if it has none."""
+    """Return each answer's label for a trait in Unicode's normal form, or "" if it has none.
+
+    In a multi-label trait every answer is a LabelSet, so a plain "" differs from "none of them".
+    """
     labels = run.labels.get(trait.attribute, run.labels.get(trait.name))
     if labels is None:
         return np.full(len(run), "", object)
     values = labels.tolist()
-    text_of_value = {value: unicodedata.normalize("NFC", str(value)) for value in set(values)}
+    text_of_value = {value: _label_text(value, trait) for value in set(values)}
     text_of_value[None] = ""
     return np.array([text_of_value[value] for value in values], object)
+
+
+def _label_text(value: object, trait: Trait) -> str:
+    """Write one answer in normal form. The run may have been read without knowing its kind."""
+    text = unicodedata.normalize("NFC", str(value))
+    if not trait.multi_label:
+        return text
+    if isinstance(value, LabelSet):
+        return LabelSet(text)
+    labels = [label.strip() for label in _LABEL_SEPARATORS.split(text)]
+    return LabelSet.of(filter(None, labels))
 
 
 def _answers_by_author(repeat: _Repeat, trait: Trait, n_authors: int) -> tuple[LabelArray, Floats]:
@@ -244,7 +272,7 @@ def _answers_by_author(repeat: _Repeat, trait: Trait, n_authors: int) -> tuple[L
 
 
 def _column_answers(
-    column: ClassColumn | NumberColumn, repeats: Sequence[_Repeat], n_authors: int
+    column: TraitColumn, repeats: Sequence[_Repeat], n_authors: int
 ) -> tuple[LabelArray, Floats]:
     """Collect the labels and probabilities of a column's authors, in shape (repeats, authors)."""
     written = []
@@ -287,6 +315,38 @@ def _match_classes(
         probabilities=probabilities,
         is_valid=codes != NO_ANSWER,
         attempted=any(written.flat),
+    )
+
+
+def _match_label_sets(
+    column: LabelSetColumn, repeats: Sequence[_Repeat], truth: Dataset
+) -> MatchedAnswers:
+    """Mark the truth's labels in each answer, in any case. A missing answer has none of them."""
+    written, probabilities = _column_answers(column, repeats, len(truth))
+    is_answered = np.array([isinstance(cell, LabelSet) for cell in written.flat])
+    is_answered = is_answered.reshape(written.shape)
+    cells = np.where(is_answered, written, "")
+    distinct_cells, cell_of_answer = np.unique(cells, return_inverse=True)
+    cell_of_answer = cell_of_answer.reshape(written.shape)
+
+    code_of_label = {label.casefold(): code for code, label in enumerate(column.labels)}
+    has_label = np.zeros((len(distinct_cells), len(column.labels)), bool)
+    n_unknown = np.zeros(len(distinct_cells), np.intp)
+    for row, cell in enumerate(distinct_cells):
+        for label in LabelSet(cell.casefold()).labels:
+            if label in code_of_label:
+                has_label[row, code_of_label[label]] = True
+            else:
+                n_unknown[row] += 1
+
+    return MatchedAnswers(
+        column=column,
+        answers=has_label[cell_of_answer],
+        written=written,
+        probabilities=probabilities,
+        is_valid=is_answered & (n_unknown[cell_of_answer] == 0),
+        attempted=bool(is_answered.any()),
+        n_unknown=n_unknown[cell_of_answer],
     )
 
 

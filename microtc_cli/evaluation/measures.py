@@ -1,6 +1,7 @@
 """The scores of one run on one measure: on all of its authors, or on groups of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from microtc_cli.data import rows_by
 from microtc_cli.evaluation import grouped, metrics
 from microtc_cli.evaluation.confidence import calibration
 from microtc_cli.evaluation.estimates import number_scores
+from microtc_cli.evaluation.label_sets import label_set_scores
 from microtc_cli.evaluation.matching import MatchedAnswers, MatchedRun
 from microtc_cli.evaluation.metrics import ACCURACY, MACRO_F1, MACRO_RECALL, NO_ANSWER, Ints
 from microtc_cli.evaluation.ordering import has_value, sort_by_value
@@ -18,10 +20,17 @@ from microtc_cli.evaluation.results import (
     ClassMetrics,
     GroupScore,
     Interval,
+    LabelSetScores,
     MeasureScores,
     TraitScores,
 )
-from microtc_cli.evaluation.truth import ClassColumn, JointColumn, NumberColumn
+from microtc_cli.evaluation.truth import (
+    ClassColumn,
+    JointColumn,
+    LabelSetColumn,
+    NumberColumn,
+    main_metric,
+)
 
 _AGE_TRAITS = ("age", "age_group")
 
@@ -42,7 +51,19 @@ def score_measure(
             ACCURACY, column.truth, matched.answers, seed, groups
         )
         return Accuracy(accuracy, interval, authors=len(column.rows))
+    if isinstance(column, LabelSetColumn):
+        return _multi_label_scores(column, matched, seed, groups)
     return _trait_scores(column, matched, metric, seed, groups)
+
+
+def _multi_label_scores(
+    column: LabelSetColumn, matched: MatchedAnswers, seed: int, groups: Ints | None
+) -> LabelSetScores:
+    """Compute every score of a multi-label trait."""
+    scores = label_set_scores(column.labels, column.truth, matched.answers, matched.n_unknown)
+    interval = grouped.out_of_fold_interval(MACRO_F1, column.truth, matched.answers, seed, groups)
+    # A missing answer is wrong, even for an author who has none of the labels.
+    return replace(scores, accuracy=float(matched.right.mean()), interval=interval)
 
 
 def _score_with_interval(
@@ -133,7 +154,8 @@ def score_groups(
         run: The run's answers.
         groupings: By name, the columns to group by. Each has a value for every row of the truth,
             or None for an author who is in no group.
-        metric: The score of a trait with classes. A numeric trait gets its RMSE.
+        metric: The score of a trait with classes. A multi-label trait gets its macro-F1, and a
+            numeric one its RMSE.
         seed: The seed of the bootstrap.
         groups: A code for each row of the truth, if the authors are not independent.
     """
@@ -170,4 +192,4 @@ def _score_group(
     groups = grouped.select(groups, matched.column.rows[authors])
     if groups is not None and np.ptp(groups) == 0:
         groups = None  # the score describes this very group, so its authors are the sample
-    return _score_with_interval(metric, truth, answers, seed, groups)
+    return _score_with_interval(main_metric(matched.column, metric), truth, answers, seed, groups)

@@ -63,7 +63,12 @@ def tallies(matrix: Ints) -> Tallies:
     return np.stack([right, answered, authors])
 
 
-def label_tallies(truth: Mask, answers: Mask) -> Tallies:
+def _is_multi_label(truth: NDArray[Any]) -> bool:
+    """Tell an indicator matrix from the codes of classes."""
+    return truth.ndim == 2
+
+
+def label_tallies(truth: NDArray[Any], answers: NDArray[Any]) -> Tallies:
     """Count the tallies of a multi-label trait over all repeats, in shape (3, labels)."""
     repeats = answers.reshape(-1, *truth.shape)
     right = (repeats & truth).sum(axis=(0, 1))
@@ -115,6 +120,8 @@ def scores(metric: str, counts: Tallies) -> Floats:
 
 def score(metric: str, truth: Ints, answers: Ints) -> float:
     """Compute a metric from the true classes and the answers."""
+    if _is_multi_label(truth):
+        return float(scores(metric, label_tallies(truth, answers)))
     n_classes = 1 + max(truth.max(), answers.max())
     repeats = np.atleast_2d(answers)
     right = np.bincount(repeats[repeats == truth], minlength=n_classes)
@@ -152,6 +159,8 @@ def batches(n_rows: int, row_length: int) -> Iterator[range]:
 
 def author_patterns(truth: Ints, runs: Sequence[Ints]) -> Patterns:
     """Group the authors who have the same true class, and the same answers in every run."""
+    if _is_multi_label(truth):
+        return _label_set_patterns(truth, runs)
     rows = np.vstack([truth, *runs])
     n_classes = 1 + rows.max()
 
@@ -173,13 +182,43 @@ def author_patterns(truth: Ints, runs: Sequence[Ints]) -> Patterns:
 
 def group_patterns(truth: Ints, runs: Sequence[Ints], groups: Ints) -> Patterns:
     """Make each group of authors one unit, with a pattern to itself."""
-    n_classes = 1 + np.vstack([truth, *runs]).max()
     codes, group_of_author = np.unique(groups, return_inverse=True)
-    tallies_by_run = [
-        _sparse_tallies(truth, np.atleast_2d(answers), group_of_author, n_classes)
-        for answers in runs
-    ]
+    if _is_multi_label(truth):
+        tallies_by_run = [
+            _sparse_label_tallies(truth, answers, group_of_author) for answers in runs
+        ]
+    else:
+        n_classes = 1 + np.vstack([truth, *runs]).max()
+        tallies_by_run = [
+            _sparse_tallies(truth, np.atleast_2d(answers), group_of_author, n_classes)
+            for answers in runs
+        ]
     return Patterns(np.ones(len(codes), np.intp), tallies_by_run)
+
+
+def _label_set_patterns(truth: NDArray[Any], runs: Sequence[NDArray[Any]]) -> Patterns:
+    """Group the authors who have the same true labels, and the same answers in every run."""
+    repeats_by_run = [answers.reshape(-1, *truth.shape) for answers in runs]
+    side_by_side = np.hstack([truth, *np.concatenate(repeats_by_run)])
+    packed = np.packbits(side_by_side, axis=1)  # shorter rows are sorted faster
+    _, examples, sizes = np.unique(packed, axis=0, return_index=True, return_counts=True)
+    patterns = np.arange(len(examples))
+    tallies_by_run = [
+        _sparse_label_tallies(truth[examples], repeats[:, examples], patterns)
+        for repeats in repeats_by_run
+    ]
+    return Patterns(sizes, tallies_by_run)
+
+
+def _sparse_label_tallies(truth: NDArray[Any], answers: NDArray[Any], rows: Ints) -> SparseTallies:
+    """Add up each author's tallies of labels over the repeats, in the row that `rows` gives."""
+    repeats = answers.reshape(-1, *truth.shape)
+    true_repeats = np.broadcast_to(truth, repeats.shape)
+    counted = np.concatenate([repeats & truth, repeats, true_repeats], axis=-1)
+    _, authors, columns = np.nonzero(counted)
+    cells = (rows[authors], columns)
+    shape = (rows.max() + 1, counted.shape[-1])
+    return late_import("scipy.sparse").csr_array((np.ones(len(authors)), cells), shape=shape)
 
 
 def _sparse_tallies(truth: Ints, repeats: Ints, rows: Ints, n_classes: int) -> SparseTallies:

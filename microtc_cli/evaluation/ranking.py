@@ -18,7 +18,7 @@ class LanguageScores:
     """What a ranking needs to know of one language.
 
     Attributes:
-        scores: The main score of each trait with classes, and the joint accuracy.
+        scores: The main score of each trait that is no number, and the joint accuracy.
         numbers: The scores of each numeric trait.
     """
 

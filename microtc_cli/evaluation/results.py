@@ -196,7 +196,8 @@ class LabelSetScores:
         return self.interval or (0.0, 1.0)
 
 
-MeasureScores = Accuracy | NumberScores
+RankedScores = Accuracy | LabelSetScores  # those with a main score from 0 to 1, and its interval
+MeasureScores = RankedScores | NumberScores
 
 
 @dataclass(frozen=True)
@@ -217,7 +218,8 @@ class GroupScore:
         by: The name of the other column.
         value: The group's value in it.
         authors: The size of the group.
-        score: The score that the evaluation ranks by, or the RMSE of a numeric trait.
+        score: The score that the evaluation ranks by, the macro-F1 of a multi-label trait, or the
+            RMSE of a numeric one.
         interval: Its 95% interval. An RMSE has none.
     """
 
@@ -259,11 +261,27 @@ class RunScores:
                 yield lang, measure, scores
 
     def accuracies(self, lang: str) -> dict[str, Accuracy]:
-        """Return a language's scores by measure, without those of numeric traits."""
+        """Return a language's scores of the traits with classes and of their joint, by measure."""
         return {
             measure: scores
             for measure, scores in self.languages[lang].items()
             if isinstance(scores, Accuracy)
+        }
+
+    def without_numbers(self, lang: str) -> dict[str, RankedScores]:
+        """Return a language's scores by measure, without those of numeric traits."""
+        return {
+            measure: scores
+            for measure, scores in self.languages[lang].items()
+            if not isinstance(scores, NumberScores)
+        }
+
+    def label_sets(self) -> dict[tuple[str, str], LabelSetScores]:
+        """Return the scores of the multi-label traits, by language and trait."""
+        return {
+            (lang, trait): scores
+            for lang, trait, scores in self.each_measure()
+            if isinstance(scores, LabelSetScores)
         }
 
     def numbers(self) -> dict[tuple[str, str], NumberScores]:

@@ -7,12 +7,12 @@ from typing import Any
 from microtc_cli import __version__
 from microtc_cli.data import Dataset
 from microtc_cli.editions import RankingFormula
-from microtc_cli.errors import abridged, warn
+from microtc_cli.errors import Option, abridged, warn
 from microtc_cli.evaluation.baselines import score_baselines
 from microtc_cli.evaluation.grouped import code_groups
 from microtc_cli.evaluation.matching import FAULT_DESCRIPTIONS, MatchedRun, match_run
 from microtc_cli.evaluation.measures import score_groups, score_measure
-from microtc_cli.evaluation.metrics import ACCURACY, TITLES, Ints
+from microtc_cli.evaluation.metrics import ACCURACY, MACRO_F1, TITLES, Ints
 from microtc_cli.evaluation.mistakes import list_mistakes
 from microtc_cli.evaluation.ranking import (
     LanguageScores,
@@ -31,7 +31,14 @@ from microtc_cli.evaluation.results import (
 )
 from microtc_cli.evaluation.significance import compare_runs, n_shuffles
 from microtc_cli.evaluation.spelling import in_commonest_spelling
-from microtc_cli.evaluation.truth import labelled_rows, truth_columns, with_languages
+from microtc_cli.evaluation.truth import (
+    ClassColumn,
+    LabelSetColumn,
+    TruthColumns,
+    labelled_rows,
+    truth_columns,
+    with_languages,
+)
 from microtc_cli.run_table import RunTable
 
 
@@ -49,6 +56,7 @@ def score_runs(
         runs: By name, each run's answers, with one table for each repeat.
         truth: The labelled authors.
         score: The metric whose mean ranks the runs. None ranks as the truth's edition did.
+            A multi-label trait always counts with its macro-F1.
         by: The names of columns. Each of their values is also scored as a group.
         seed: The seed of the bootstrap and the shuffles.
         groups: For each row of the truth, the group that a cross-validation kept in one fold, or
@@ -57,10 +65,9 @@ def score_runs(
     Raises:
         DataError: If the truth has nothing to score, or a run answers for none of its authors.
     """
-    metric = score or ACCURACY
-    formula = RankingFormula(f"mean {TITLES[metric]}") if score else truth.edition.ranking
     truth = with_languages(truth, [repeats[0] for repeats in runs.values()])
     columns = truth_columns(truth)
+    metric, formula = _choose_ranking(score, truth.edition.ranking, columns)
     groupings = {name: in_commonest_spelling(truth.column(name, "by")) for name in by}
     group_codes = None if groups is None else code_groups(groups)
 
@@ -95,6 +102,22 @@ def score_runs(
         list_mistakes=partial(list_mistakes, matched_runs, truth.ids),
         answers=runs,
     )
+
+
+def _choose_ranking(
+    score: str | None, of_edition: RankingFormula, columns: TruthColumns
+) -> tuple[str, RankingFormula]:
+    """Choose the metric that the result names as its score, and the formula that ranks the runs."""
+    metric = score or ACCURACY
+    kinds = {type(column) for measures in columns.values() for column in measures.values()}
+    if LabelSetColumn not in kinds:
+        return metric, RankingFormula(f"mean {TITLES[metric]}") if score else of_edition
+
+    if score not in (None, MACRO_F1):
+        warn(Option("score"), " does not apply to a multi-label trait, which has its macro-F1.")
+    if ClassColumn not in kinds or metric == MACRO_F1:
+        return MACRO_F1, RankingFormula(f"mean {TITLES[MACRO_F1]}")
+    return metric, RankingFormula(f"mean of {TITLES[metric]} and multi-label {TITLES[MACRO_F1]}")
 
 
 def _warn_of_faults(name: str, run: MatchedRun) -> None:

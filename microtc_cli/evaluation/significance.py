@@ -18,7 +18,7 @@ from microtc_cli.evaluation.matching import MatchedAnswers, MatchedRun
 from microtc_cli.evaluation.metrics import ACCURACY, Z_95, Ints, Mask
 from microtc_cli.evaluation.ranking import ROUNDING_ERROR
 from microtc_cli.evaluation.results import Comparison, Interval
-from microtc_cli.evaluation.truth import JointColumn, NumberColumn
+from microtc_cli.evaluation.truth import NumberColumn, main_metric
 
 _ACCURACY_SHUFFLES = 100_000  # leaves 100 shuffles beyond the strictest level
 _MACRO_SHUFFLES = 10_000  # fewer, because each needs the tallies of every class
@@ -79,8 +79,9 @@ def symbol(p: float | None) -> str:
 def _test_pair(
     first: MatchedAnswers, second: MatchedAnswers, metric: str, seed: int, groups: Ints | None
 ) -> _TestResult:
-    """Test two runs on one measure. The joint measure is always an accuracy."""
-    if metric == ACCURACY or isinstance(first.column, JointColumn):
+    """Test two runs on one measure. `metric` is what compares traits with classes."""
+    metric = main_metric(first.column, metric)
+    if metric == ACCURACY:
         return _test_accuracy(first.right, second.right, seed, groups)
     truth = first.column.truth
     return _test_macro_score(metric, truth, first.answers, second.answers, seed, groups)

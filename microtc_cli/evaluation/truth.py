@@ -1,6 +1,6 @@
 """The truth, cut into one column for each language and measure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import NO_LANGUAGE, Dataset
+from microtc_cli.data import NO_LANGUAGE, Dataset, LabelSet
 from microtc_cli.editions import NO_AGE, Trait
 from microtc_cli.errors import DataError, warn
-from microtc_cli.evaluation.metrics import Ints, Mask
+from microtc_cli.evaluation.metrics import ACCURACY, MACRO_F1, Ints, Mask
 from microtc_cli.evaluation.ordering import sort_by_value
 from microtc_cli.evaluation.results import JOINT
 from microtc_cli.run_table import LabelArray, RunTable
@@ -45,6 +45,14 @@ class ClassColumn(_Column):
 
 
 @dataclass(frozen=True)
+class LabelSetColumn(_Column):
+    """A multi-label trait. `truth` says who has which of `labels`, in shape (authors, labels)."""
+
+    trait: Trait
+    labels: Sequence[str]
+
+
+@dataclass(frozen=True)
 class NumberColumn(_Column):
     """A numeric trait. `truth` holds the numbers."""
 
@@ -58,8 +66,18 @@ class JointColumn(_Column):
     parts: Sequence[ClassColumn]
 
 
-TruthColumn = ClassColumn | NumberColumn | JointColumn
+TraitColumn = ClassColumn | LabelSetColumn | NumberColumn
+TruthColumn = TraitColumn | JointColumn
 TruthColumns = Mapping[str, Mapping[str, TruthColumn]]  # by language and measure
+
+
+def main_metric(column: TruthColumn, metric: str) -> str:
+    """Return what scores a column that is no number, where `metric` scores traits with classes."""
+    if isinstance(column, JointColumn):
+        return ACCURACY
+    if isinstance(column, LabelSetColumn):
+        return MACRO_F1
+    return metric
 
 
 def with_languages(truth: Dataset, runs: Sequence[RunTable]) -> Dataset:
@@ -112,8 +130,9 @@ def labelled_rows(columns: Mapping[str, TruthColumn]) -> Ints:
 
 
 def _language_columns(truth: Dataset, lang: str, in_language: Mask) -> dict[str, TruthColumn]:
-    """Make one language's columns: the traits with classes, their joint, and then the numbers."""
+    """Make one language's columns: classes, their joint, sets of labels, and then numbers."""
     class_columns = {}
+    label_set_columns = {}
     number_columns = {}
     for trait in truth.edition.traits:
         if trait.name not in truth.labels:
@@ -130,6 +149,8 @@ def _language_columns(truth: Dataset, lang: str, in_language: Mask) -> dict[str,
             warn(f"{lang} {trait.name} has a single class in the truth, so it is not scored.")
         elif trait.numeric:
             number_columns[trait.name] = NumberColumn(rows, labels.astype(float), trait)
+        elif trait.multi_label:
+            label_set_columns[trait.name] = _label_set_column(trait, rows, labels)
         else:
             class_columns[trait.name] = _class_column(trait, rows, labels)
 
@@ -137,14 +158,32 @@ def _language_columns(truth: Dataset, lang: str, in_language: Mask) -> dict[str,
     joint = _joint_column(list(class_columns.values()))
     if joint is not None:
         columns[JOINT] = joint
+    columns.update(label_set_columns)
     columns.update(number_columns)
     return columns
 
 
-def _class_column(trait: Trait, rows: Ints, labels: LabelArray) -> ClassColumn:
-    """Code some authors' labels. Numbers and ranges order by value, and words by the alphabet."""
+def _in_order(labels: Iterable[str]) -> list[str]:
+    """List each label once. Numbers and ranges order by value, and words by the alphabet."""
     alphabetical = sorted(set(labels), key=lambda label: (label.casefold(), label))
-    classes = sort_by_value(alphabetical)
+    return sort_by_value(alphabetical)
+
+
+def _label_set_column(trait: Trait, rows: Ints, cells: LabelArray) -> LabelSetColumn:
+    """Turn some authors' sets of labels into an indicator matrix."""
+    label_sets = [LabelSet(cell).labels for cell in cells]
+    labels = _in_order(label for label_set in label_sets for label in label_set)
+    code_of_label = {label: code for code, label in enumerate(labels)}
+    has_label = np.zeros((len(rows), len(labels)), bool)
+    for author, label_set in enumerate(label_sets):
+        for label in label_set:
+            has_label[author, code_of_label[label]] = True
+    return LabelSetColumn(rows, has_label, trait, labels)
+
+
+def _class_column(trait: Trait, rows: Ints, labels: LabelArray) -> ClassColumn:
+    """Code some authors' labels."""
+    classes = _in_order(labels)
     code_of_class = {label: code for code, label in enumerate(classes)}
     codes = np.array([code_of_class[label] for label in labels])
     return ClassColumn(rows, codes, trait, classes)

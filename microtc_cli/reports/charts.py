@@ -40,7 +40,7 @@ def figures(result: EvaluationResult) -> dict[str, Figure]:
     charts = {}
     with matplotlib.rc_context(STYLE):
         for lang in result.authors:
-            if result.runs[0].accuracies(lang):
+            if result.runs[0].without_numbers(lang):
                 charts[lang] = _score_chart(result, lang)
         for run in result.ranked[:_MOST_CALIBRATION_RUNS]:
             for title, scores in run.traits():
@@ -62,7 +62,7 @@ def data_url(figure: Figure) -> str:
 
 def _score_chart(result: EvaluationResult, lang: str) -> Figure:
     """Draw a panel for each measure of a language."""
-    measures = list(result.runs[0].accuracies(lang))
+    measures = list(result.runs[0].without_numbers(lang))
     width = 1.5 + 3 * len(measures)  # in inches: the names, and then the panels
     height = 1.1 + 0.24 * len(result.runs)  # the title and the axis, and then the runs
     figure = Figure(figsize=(width, height), layout="constrained")
@@ -74,7 +74,7 @@ def _score_chart(result: EvaluationResult, lang: str) -> Figure:
 
 def _plot_scores(axes: Axes, result: EvaluationResult, lang: str, measure: str) -> None:
     """Plot each run's score with its interval, the best on top, and a line for each baseline."""
-    run_scores = [run.accuracies(lang)[measure] for run in result.ranked]
+    run_scores = [run.without_numbers(lang)[measure] for run in result.ranked]
     points = [scores.main_score for scores in run_scores]
     lows = [scores.main_interval[0] for scores in run_scores]
     highs = [scores.main_interval[1] for scores in run_scores]

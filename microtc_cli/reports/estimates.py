@@ -5,30 +5,37 @@ from collections.abc import Mapping
 from microtc_cli.data import Task
 from microtc_cli.errors import abridged
 from microtc_cli.evaluation.estimates import ExpectedAccuracy
-from microtc_cli.evaluation.results import NumberScores
+from microtc_cli.evaluation.results import LabelSetScores, NumberScores
 from microtc_cli.tabular import Table, format_table, printable, span
 
 _POOR_RECALL = 0.5  # below this, most authors of a class are missed
 
+Estimate = ExpectedAccuracy | LabelSetScores | NumberScores
 
-def describe(expected: Mapping[Task, ExpectedAccuracy | NumberScores]) -> str:
-    """Lay out the expected accuracy or RMSE of each language and trait. Without any, give ""."""
+
+def describe(expected: Mapping[Task, Estimate]) -> str:
+    """Lay out the expected scores of each language and trait. Without any, give ""."""
     if not expected:
         return ""
     accuracies = {}
+    label_sets = {}
     numbers = {}
     for task, scores in expected.items():
         if isinstance(scores, ExpectedAccuracy):
             accuracies[task] = scores
+        elif isinstance(scores, LabelSetScores):
+            label_sets[task] = scores
         else:
             numbers[task] = scores
 
     lines = ["Expected on new authors like these, by cross-validation:"]
-    for table in (_accuracy_table(accuracies), number_table(numbers)):
+    for table in (_accuracy_table(accuracies), _label_set_table(label_sets), number_table(numbers)):
         if table.rows:
             lines.append(format_table(table.header, table.rows))
     lines += _notes_on_groups(accuracies)
     lines += _notes_on_unequal_classes(accuracies)
+    for table in label_tables(label_sets):
+        lines += ["", format_table(table.header, table.rows)]
     return "\n".join(lines)
 
 
@@ -40,6 +47,29 @@ def _accuracy_table(estimates: Mapping[Task, ExpectedAccuracy]) -> Table:
         for task, estimate in estimates.items()
     ]
     return Table(header, rows)
+
+
+def _label_set_table(estimates: Mapping[Task, LabelSetScores]) -> Table:
+    """Make a row for each multi-label trait."""
+    header = ["lang", "trait", "authors", "macro-F1", "micro-F1", "Jaccard", "exact match"]
+    rows = [
+        [*task, scores.authors, scores.macro_f1, scores.micro_f1, scores.jaccard, scores.accuracy]
+        for task, scores in estimates.items()
+    ]
+    return Table(header, rows)
+
+
+def label_tables(label_sets: Mapping[Task, LabelSetScores]) -> list[Table]:
+    """Make a table for each multi-label trait, with a row for each label."""
+    tables = []
+    for (lang, trait), scores in label_sets.items():
+        header = [f"{lang} {trait}", "precision", "recall", "F1", "authors"]
+        rows: list[list[object]] = [
+            [label, of_label.precision, of_label.recall, of_label.f1, of_label.authors]
+            for label, of_label in scores.labels.items()
+        ]
+        tables.append(Table(header, rows))
+    return tables
 
 
 def number_table(numbers: Mapping[Task, NumberScores]) -> Table:

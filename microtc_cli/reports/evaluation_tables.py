@@ -14,7 +14,7 @@ from microtc_cli.evaluation.results import (
     TraitScores,
     measure_key,
 )
-from microtc_cli.reports.estimates import number_table
+from microtc_cli.reports.estimates import label_tables, number_table
 from microtc_cli.tabular import Table, span
 
 SYMBOL_LEGEND = "= p ≥ .05, * below .05, ** below .01, *** below .001, - not evaluated"
@@ -36,6 +36,14 @@ def formula_title(result: EvaluationResult) -> str:
     if is_pan_formula(result):
         return f"{result.ranking_formula} formula"
     return result.ranking_formula
+
+
+def score_title(result: EvaluationResult) -> str:
+    """Name the main scores of the traits that are no numbers."""
+    title = TITLES[result.score]
+    if result.score != MACRO_F1 and result.runs[0].label_sets():
+        return f"{title} or multi-label {TITLES[MACRO_F1]}"
+    return title
 
 
 def accuracy_table(result: EvaluationResult, run: RunScores) -> Table:
@@ -65,8 +73,9 @@ def accuracy_table(result: EvaluationResult, run: RunScores) -> Table:
             rows.append(row)
 
     if len(run.languages) > 1:
+        measures_with_rows = {measure for lang in run.languages for measure in run.accuracies(lang)}
         for measure, mean in run.means.items():
-            if measure == RMSE:
+            if measure not in measures_with_rows:
                 continue
             row = ["mean", measure, "", mean, ""]
             row += ["" for _ in other_metrics]
@@ -93,6 +102,33 @@ def calibration_error(scores: Accuracy) -> float | None:
     return None
 
 
+def label_set_table(result: EvaluationResult, run: RunScores) -> Table:
+    """Make a row for each language and multi-label trait of a run, and for each trait's mean."""
+    baselines = result.baselines.values()
+    header = ["lang", "trait", "authors", "macro-F1", "95% interval"]
+    header += ["micro-F1", "Jaccard", "exact match", *result.baselines]
+
+    rows = []
+    for (lang, trait), scores in run.label_sets().items():
+        row: Row = [lang, trait, scores.authors, scores.macro_f1, span(scores.interval)]
+        row += [scores.micro_f1, scores.jaccard, scores.accuracy]
+        row += [baseline.languages[lang][trait] for baseline in baselines]
+        rows.append(row)
+
+    if len(run.languages) > 1:
+        for trait in dict.fromkeys(trait for _, trait in run.label_sets()):
+            row = ["mean", trait, "", run.means[trait], "", "", "", ""]
+            row += [baseline.means[trait] for baseline in baselines]
+            rows.append(row)
+    return Table(header, rows)
+
+
+def score_tables(result: EvaluationResult, run: RunScores) -> list[Table]:
+    """Make a table for each kind of trait that a run is scored on."""
+    by_kind = [accuracy_table(result, run), label_set_table(result, run), rmse_table(result, run)]
+    return [table for table in by_kind if table.rows]
+
+
 def rmse_table(result: EvaluationResult, run: RunScores) -> Table:
     """Make a row for each numeric trait of a run, and one for their mean if there are several."""
     table = number_table(run.numbers())
@@ -105,15 +141,20 @@ def rmse_table(result: EvaluationResult, run: RunScores) -> Table:
 
 def group_table(result: EvaluationResult, run: RunScores) -> Table:
     """Make a row for each trait and group of authors."""
-    score_title = TITLES[result.score]
+    title = score_title(result)
     if run.numbers():
-        score_title += " or RMSE"
-    header = ["lang", "trait", "by", "value", "authors", score_title, "95% interval"]
+        title += " or RMSE"
+    header = ["lang", "trait", "by", "value", "authors", title, "95% interval"]
     rows = []
     for group in run.groups or []:
         names = [group.lang, group.trait, group.by, group.value]
         rows.append([*names, group.authors, group.score, span(group.interval)])
     return Table(header, rows)
+
+
+def tables_by_label(run: RunScores) -> list[Table]:
+    """Make a table of the labels of each multi-label trait of a run."""
+    return label_tables(run.label_sets())
 
 
 def shows_matrix(scores: TraitScores) -> bool:
@@ -154,7 +195,9 @@ def leaderboard_table(result: EvaluationResult) -> Table:
     """Make a row for each run, then for each statistic over the runs, then for each baseline."""
     runs = result.ranked
     best = runs[0]  # every run has the same measures
-    measures = [(lang, measure) for lang in best.languages for measure in best.accuracies(lang)]
+    measures = [
+        (lang, measure) for lang in best.languages for measure in best.without_numbers(lang)
+    ]
     means = list(best.means)
     if len(best.languages) == 1:  # a measure's mean would only repeat its one score
         means = [name for name in means if name == RMSE]

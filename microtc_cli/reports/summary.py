@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from microtc_cli.evaluation.metrics import TITLES
 from microtc_cli.evaluation.results import EvaluationResult, RunScores
 from microtc_cli.reports import evaluation_tables as tables
 from microtc_cli.reports.tidy import tidy_table
@@ -64,10 +63,9 @@ def _run_sections(
 ) -> Iterator[_Section]:
     """Yield one run's tables, its age distances and its ranking."""
     title = f"{run.name} ({result.edition})"
-    for table in (tables.accuracy_table(result, run), tables.rmse_table(result, run)):
-        if table.rows:
-            yield _Section(title, table)
-            title = ""  # only the first table has it
+    for table in tables.score_tables(result, run) + tables.tables_by_label(run):
+        yield _Section(title, table)
+        title = ""  # only the first table has it
 
     for trait_title, scores in run.traits():
         distance = scores.age_distance
@@ -91,7 +89,7 @@ def _comparison_sections(result: EvaluationResult) -> Iterator[_Section]:
 
     if result.significance:
         title = (
-            f"Differences in {TITLES[result.score]}, by approximate randomisation "
+            f"Differences in {tables.score_title(result)}, by approximate randomisation "
             f"with seed {result.seed}: {tables.SYMBOL_LEGEND}"
         )
         yield _Section(title, tables.comparison_table(result))
