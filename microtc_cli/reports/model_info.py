@@ -6,7 +6,7 @@ from typing import Any
 from microtc_cli.evaluation.results import plain
 from microtc_cli.model.config import Config, for_numbers
 from microtc_cli.model.manifest import Entry, Manifest
-from microtc_cli.reports.estimates import describe
+from microtc_cli.reports.estimates import Estimate, describe
 from microtc_cli.tabular import printable
 
 
@@ -17,8 +17,10 @@ def model_info(manifest: Manifest) -> dict[str, Any]:
         languages[lang][trait] = {
             "classes": None if entry.numeric else dict(zip_longest(entry.classes, entry.sizes)),
             "config": entry.config,
-            "estimate": plain(entry.estimate or entry.number_estimate),
+            "estimate": plain(_estimate(entry)),
         }
+        if entry.multi_label:
+            languages[lang][trait]["multi_label"] = True
     layout = manifest.layout
     return {
         "version": manifest.version,
@@ -35,11 +37,16 @@ def model_info(manifest: Manifest) -> dict[str, Any]:
     }
 
 
+def _estimate(entry: Entry) -> Estimate | None:
+    """Return the expected scores of a trait of any kind, if the model has them."""
+    return entry.estimate or entry.label_estimate or entry.number_estimate
+
+
 def describe_expectations(manifest: Manifest) -> str:
-    """Lay out the expected accuracies, or return an empty string if the model has none."""
+    """Lay out the expected scores, or return an empty string if the model has none."""
     expectations = {}
     for task, entry in manifest.entries.items():
-        expected = entry.estimate or entry.number_estimate
+        expected = _estimate(entry)
         if expected:
             expectations[task] = expected
     return describe(expectations)
@@ -70,4 +77,8 @@ def _describe_classes(entry: Entry) -> str:
     if entry.numeric:
         return "a number"
     sizes = zip_longest(entry.classes, entry.sizes)
-    return ", ".join(f"{name} {size}" if size else name for name, size in sizes)
+    listed = ", ".join(f"{name} {size}" if size else name for name, size in sizes)
+    if not entry.multi_label:
+        return listed
+    how_many = "one or more" if entry.needs_a_label else "any number"
+    return f"{how_many} of the labels {listed}"
