@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn import metrics as reference
+from support.commands import run, run_json
+from support.evaluating import evaluate_json, evaluate_text, write_columns
 
 from microtc_cli import cross_validate, evaluate, read
 from microtc_cli.evaluation import metrics
 from microtc_cli.evaluation.label_sets import label_set_scores
-from support.commands import run, run_json
-from support.evaluating import evaluate_json, evaluate_text, write_columns
 
 LABELS = ["art", "food", "golf"]
 MULTI_LABEL = ["--multi-label", "likes"]
