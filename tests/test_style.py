@@ -1,6 +1,7 @@
 """The members that read style: the statistics, and the shapes of words."""
 
 import random
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from microtc_cli.text.normalise import Outline
 from microtc_cli.text.tokens import Batch, normalised
 from microtc_cli.tuning.committee import work
 
+CONFIGS = Path(__file__).parent.parent / "configs"
 STYLE_MEMBERS = ["style statistics", "shape char5"]
 WORDS = ["river", "stone", "cloud", "paper", "night", "green", "table", "horse", "light", "sound"]
 ODD_AUTHORS = [[], [""], ["  ", "\x1e"], ["\u200e"], ["你好。", "مَرحبا؟", "👩🏽‍🚀", "\ud800"]]
@@ -169,3 +171,9 @@ class TestExplanations:
         texts = [term["term"] for term in terms["formal"]]
         assert "share of posts that start with a capital: high" in texts
         assert "shape ‹ Aa›" in texts
+
+
+def test_the_accurate_config_holds_the_default_committee_and_the_style_members():
+    table = tomllib.loads((CONFIGS / "accurate.toml").read_text())
+    committee = Config().updated(table, "accurate.toml").table()["committee"]
+    assert set(committee) >= {*Config().table()["committee"], *STYLE_MEMBERS}
