@@ -24,6 +24,7 @@ FILE = ".file"  # the author's file
 GENRE = ".genre"  # the `type` attribute of their XML file
 WRITTEN_ID = ".id"  # their id as the table spells it
 PLACE = ".place"  # their position in the table, before the authors were sorted
+TABLE_ROWS = ".table_rows"  # the number of rows in that whole table
 POOLED_FROM = ".pooled_from"  # in a pool, the name of their corpus
 SAME_PERSON = ".person"  # in a pool, their id in their own corpus, or None for a row's number
 CORPUS = "corpus"  # the name of their corpus, which users may group by

@@ -93,3 +93,62 @@ def test_numbers_and_handles_are_no_formulas():
     write_posts("new.csv", ids)
     predict("-i", "new.csv", "-o", "run.csv", "--submission")
     assert [row["user"] for row in read_scores(Path("run.csv"))] == ids
+
+
+@pytest.mark.parametrize("options", [[], ["--submission"]])
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [(("0", "1"), [0, 1]), (("-1", "0.5"), [-1, 0.5]), (("007", "1"), ["007", "1"])],
+)
+def test_json_has_numbers_for_classes_that_are_numbers(labels, expected, options):
+    write_posts("jan.csv", "abcdefgh", labels)
+    run("train", "-i", "jan.csv", "-o", "model.microtc")
+    predict("-i", "jan.csv", "-o", "run.jsonl", *options)
+
+    lines = Path("run.jsonl").read_text().splitlines()
+
+    assert [json.loads(line)["label"] for line in lines[:2]] == expected
+    assert "(mean accuracy): 1.0000" in str(evaluate("run.jsonl", "jan.csv"))
+
+
+@pytest.mark.parametrize("options", [[], ["--submission"]])
+def test_a_text_file_does_not_become_a_folder(options):
+    result = predict("-i", "jan.csv", "-o", "run.txt", *options, code=2)
+    assert "--no-header" in result.output
+    assert not Path("run.txt").exists()
+
+
+@pytest.mark.parametrize("heading", ["user", None])
+def test_without_a_header_each_line_answers_its_row(heading):
+    write_posts("feb.csv", "zyxwvutsrqpo", heading=heading)
+    for _ in range(2):  # the second time replaces the first
+        predict("-i", "feb.csv", "-o", "run.txt", "--no-header")
+
+    evaluation = evaluate("run.txt", "feb.csv", trait="label", no_header=True)
+
+    assert Path("run.txt").read_bytes() == b"a\nb\n" * 6
+    assert "(mean accuracy): 1.0000" in str(evaluation)
+
+
+def test_python_writes_without_a_header_in_the_order_of_the_rows():
+    write_posts("feb.csv", "zyxw")
+    Profiler.load("model.microtc").predict(read("feb.csv")).write("run.txt", no_header=True)
+    assert Path("run.txt").read_text() == "a\nb\na\nb\n"
+
+
+def test_without_a_header_an_author_cannot_have_several_rows():
+    write_posts("feb.csv", "aabb")
+    assert "--no-id" in predict("-i", "feb.csv", "-o", "run.txt", "--no-header", code=1).output
+    predict("-i", "feb.csv", "-o", "run.txt", "--no-header", "--no-id")
+    assert Path("run.txt").read_text() == "a\nb\na\nb\n"
+
+
+def test_a_run_without_a_header_does_not_replace_other_text():
+    Path("notes.txt").write_text("Buy tea.\n")
+    predict("-i", "jan.csv", "-o", "notes.txt", "--no-header", code=2)
+    assert Path("notes.txt").read_text() == "Buy tea.\n"
+
+
+def test_a_first_answer_is_not_taken_for_a_header():
+    predict("-i", "jan.csv", "-o", "run.txt", "--no-header")
+    assert "--no-header" in run("evaluate", "-i", "run.txt", "-t", "jan.csv", code=1).output

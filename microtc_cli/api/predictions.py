@@ -9,8 +9,10 @@ from microtc_cli.data import FILE
 from microtc_cli.editions import Edition
 from microtc_cli.errors import DataError, group_by_cause, itemise
 from microtc_cli.files import check_outputs
+from microtc_cli.formats import bare_runs
 from microtc_cli.formats.pan.answers import RunFolder
 from microtc_cli.formats.runs import (
+    check_run_name,
     check_table_name,
     earlier_output_test,
     earlier_run_test,
@@ -46,13 +48,17 @@ class Predictions(RunTable):
 
         return pandas.DataFrame(self.table()).infer_objects()
 
-    def write(self, path: str | os.PathLike[str], submission: bool = False) -> None:
+    def write(
+        self, path: str | os.PathLike[str], submission: bool = False, *, no_header: bool = False
+    ) -> None:
         """Write the answers.
 
         Args:
             path: A `.csv`, `.tsv` or `.jsonl` file. Any other path becomes a folder of PAN's XML
-                answers.
+                answers, unless it is named like a file, as `run.txt` is.
             submission: Write only the ids and the answers, as shared tasks ask.
+            no_header: Write only the answers, with a line for each row of the input table. The
+                file may have any name, such as `run.txt`.
 
         Raises:
             ValueError: If the path holds another kind of file, or the authors' own files, or if
@@ -60,10 +66,10 @@ class Predictions(RunTable):
                 an id cannot be a file's name, and then all other answers have been written.
         """
         path = Path(path)
-        if not is_table(path) and not submission:
+        if not is_table(path) and not submission and not no_header:
             author_folders = {Path(file).parent for file in self.columns.get(FILE, ())}
             RunFolder(path, self.edition, set(map(str, self.langs))).check(author_folders, [])
-        unwritten = write_run(path, self, submission)
+        unwritten = write_run(path, self, submission, no_header=no_header)
         if unwritten:
             raise DataError(itemise("These answers were not written:", group_by_cause(unwritten)))
 
@@ -75,6 +81,7 @@ def check_run_outputs(
     edition: Edition,
     *,
     submission: bool = False,
+    no_header: bool = False,
     other_inputs: Collection[Path | None] = (),
     scores_path: Path | None = None,
     shares_path: Path | None = None,
@@ -87,25 +94,37 @@ def check_run_outputs(
         manifest: The model's manifest.
         edition: The edition that the answers will follow.
         submission: Whether only the ids and the answers will be written.
+        no_header: Whether only the answers will be written, as plain lines.
         other_inputs: Other files that must not be overwritten, such as the model's.
         scores_path: The table for each class's score, if one is wanted.
         shares_path: The table for the share estimates, if one is wanted.
     """
-    for path in (run_path, scores_path, shares_path):
+    if no_header:
+        bare_runs.check_bare_name(run_path)
+        if len(sources) > 1 or sources[0].table is None:
+            raise bare_runs.not_one_table()
+    else:
+        check_run_name(run_path)
+    for path in (scores_path, shares_path):
         check_table_name(path)
 
     learned = {trait for _, trait in manifest.entries}
     traits = [trait for trait in edition.names if trait in learned]
     header = submission_header(sources[0].layout, traits, is_pooled=len(sources) > 1)
     is_run = earlier_run_test(header if submission else None)
+    if no_header:
+        classes = [label for entry in manifest.entries.values() for label in entry.classes]
+        classes += [label for trait in edition.traits for label in trait.labels]
+        is_run = bare_runs.earlier_bare_run_test(classes)
+    is_file = no_header or is_table(run_path)
     outputs = [
-        (run_path if is_table(run_path) else None, is_run),
+        (run_path if is_file else None, is_run),
         (scores_path, earlier_output_test(SCORE_COLUMNS)),
         (shares_path, earlier_output_test(SHARE_COLUMNS)),
     ]
     check_outputs(outputs, [*other_inputs, *(file for source in sources for file in source.files)])
 
-    if not is_table(run_path):
+    if not is_file:
         folders = [folder for source in sources for folder in source.folders]
         langs = {folder.lang for folder in folders if folder.lang} or set(manifest.languages)
         inputs = [source.location for source in sources] + [folder.path for folder in folders]

@@ -20,6 +20,7 @@ from microtc_cli.editions import CUSTOM
 from microtc_cli.errors import Option, UsageError, abridged
 from microtc_cli.evaluation.metrics import TITLES
 from microtc_cli.evaluation.scores import score_runs
+from microtc_cli.formats.label_lists import check_classes_are_no_lists
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pooling import short_names
 from microtc_cli.formats.runs import read_run
@@ -71,6 +72,7 @@ def evaluate(
     score: str | None = None,
     by: Names = (),
     seed: int = 0,
+    no_header: bool = False,
     id: str | None = None,
     no_id: bool = False,
     text: str | None = None,
@@ -78,6 +80,7 @@ def evaluate(
     trait: Names = (),
     numeric: Names = (),
     multi_label: Names = (),
+    categorical: Names = (),
     keep_na: bool = False,
     folders: str | None = None,
     edition: str | int | None = None,
@@ -97,6 +100,7 @@ def evaluate(
             default the ranking of the truth's edition of PAN, or else the mean accuracy.
         by: Columns or traits of the truth. Each of their values is also scored on its own.
         seed: Seeds the bootstrap and the randomisation tests.
+        no_header: The files of the runs have only answers, with a line for each row of the truth.
         id: The heading of the authors' ids.
         no_id: Take each row for an author.
         text: The heading of the posts, if the truth is a corpus.
@@ -104,6 +108,7 @@ def evaluate(
         trait: The traits to score.
         numeric: The traits that are numbers.
         multi_label: The traits in which an author has any number of labels.
+        categorical: The traits whose cells are classes, though they look like lists.
         keep_na: Take `NA`, `null` and the like for classes, and not for missing labels.
         folders: The name of the trait, if the truth is a corpus with a folder for each class.
         edition: The year of a PAN edition. By default the labels tell it.
@@ -123,14 +128,23 @@ def evaluate(
         trait=trait,
         numeric=numeric,
         multi_label=multi_label,
+        categorical=categorical,
         keep_na=keep_na,
         folders=folders,
         edition=None if edition is None else str(edition),
         encoding=encoding,
     )
+    if isinstance(truth, Dataset):
+        reading = replace(reading, multi_label=truth.edition.multi_label)
+        if no_header and not reading.named_traits:
+            reading = replace(reading, trait=list(truth.labels))
+    if no_header:
+        reading = by_row(reading)
     named_runs = runs if isinstance(runs, Mapping) else by_name(runs, "run")
     tables = {
-        name: run if isinstance(run, RunTable) else read_run(as_location(run), reading)
+        name: run
+        if isinstance(run, RunTable)
+        else read_run(as_location(run), reading, no_header=no_header)
         for name, run in named_runs.items()
     }
     if not tables:
@@ -143,7 +157,16 @@ def evaluate(
     scoring = Scoring.checked(truth, score, by, seed)
     answered = {trait for table in tables.values() for trait in table.labels}
     repeats = {name: [table] for name, table in tables.items()}
-    return scoring.evaluate(repeats, _without_unasked_traits(truth, answered))
+    truth = _without_unasked_traits(truth, answered)
+    check_classes_are_no_lists(
+        replace(truth, categorical=[*truth.categorical, *reading.categorical])
+    )
+    return scoring.evaluate(repeats, truth)
+
+
+def by_row(options: ReadOptions) -> ReadOptions:
+    """Make each row of a truth an author, as it is in a run without a header."""
+    return replace(options, id=None, no_id=True)
 
 
 def by_name(given: Any, word: str) -> dict[str, Any]:

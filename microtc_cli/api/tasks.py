@@ -11,6 +11,7 @@ from microtc_cli.editions import NO_AGE, TRAIT_NAMES
 from microtc_cli.errors import DataError, Option, abridged, inform, warn
 from microtc_cli.evaluation.spelling import group_key
 from microtc_cli.formats.headings import trait_name
+from microtc_cli.formats.label_lists import check_classes_are_no_lists
 from microtc_cli.model.config import Config
 from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.model.training import TrainingAuthors
@@ -27,8 +28,9 @@ def learnable(data: Dataset) -> dict[Task, Counter[Any]]:
 
     Raises:
         DataError: If a language, or a trait that was asked for, has nothing to learn. Also if a
-            trait's labels may be numbers or classes.
+            trait's labels may be numbers or lists, and not classes.
     """
+    check_classes_are_no_lists(as_dataset(data))
     tasks = {}
     for lang, rows in sorted(rows_by(as_dataset(data).langs).items()):
         for trait, column in data.labels.items():

@@ -28,15 +28,21 @@ _PROTOTEXT = "evaluation.prototext"
     help="Truth file, or labelled corpus. Repeat it to pool.",
 )
 @options.output("FOLDER", f"Write {_PROTOTEXT} here.", required=False)
+@click.option(
+    "--no-header",
+    is_flag=True,
+    help="The runs have only answers, a line for each row of the truth.",
+)
 @results.score
 @results.by
 @results.display
-@options.reading(without=("lang", "categorical", "truth", "split"))
+@options.reading(without=("lang", "truth", "split"))
 @options.seed
 def evaluate(
     inputs: tuple[Path, ...],
     truths: tuple[Path, ...],
     output: Path | None,
+    no_header: bool,
     score: str | None,
     by: tuple[str, ...],
     display: results.Display,
@@ -50,7 +56,12 @@ def evaluate(
     from microtc_cli.formats.runs import read_run
 
     paths_by_name = scoring.by_name(inputs, "run")
-    runs = {name: read_run(path, read_options) for name, path in paths_by_name.items()}
+    if no_header:
+        read_options = scoring.by_row(read_options)
+    runs = {
+        name: read_run(path, read_options, no_header=no_header)
+        for name, path in paths_by_name.items()
+    }
     truth = read_truths(truths, read_options, runs.values(), grouping_columns(by=by))
 
     prototext_paths = _prototext_paths(output, runs) if output else {}

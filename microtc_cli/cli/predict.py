@@ -25,6 +25,9 @@ from microtc_cli.tabular import format_table, printable
     "--submission", is_flag=True, help="Write only the ids and the answers, as shared tasks ask."
 )
 @click.option(
+    "--no-header", is_flag=True, help="Write only the answers, with a line for each input row."
+)
+@click.option(
     "--scores",
     type=options.PATH,
     metavar="FILE.csv",
@@ -66,6 +69,7 @@ def predict(
     output: Path,
     model: Path,
     submission: bool,
+    no_header: bool,
     scores: Path | None,
     shares: Path | None,
     prior: str | None,
@@ -88,8 +92,8 @@ def predict(
     sources = [profiler.open(path, read_options) for path in inputs]
     # TIRA hands over a table inside a folder, and wants one back inside a folder.
     input_table = sources[0].table if inputs[0].is_dir() or submission else None
-    output = run_path(output, input_table, submission)
-    if keep and (submission or not is_table(output)):
+    output = run_path(output, input_table, submission, no_header=no_header)
+    if keep and (submission or no_header or not is_table(output)):
         raise click.UsageError(
             "--keep needs a table of answers, such as -o run.csv, that is no submission."
         )
@@ -99,6 +103,7 @@ def predict(
         profiler.manifest,
         EDITIONS.get(read_options.edition or "", profiler.manifest.edition),
         submission=submission,
+        no_header=no_header,
         other_inputs=[model_file(model), calibrate_on],
         scores_path=scores,
         shares_path=shares,
@@ -116,7 +121,7 @@ def predict(
         jobs=jobs,
     )
 
-    unwritten = write_run(output, run, submission)
+    unwritten = write_run(output, run, submission, no_header=no_header)
     if scores and len(run):
         write_table(scores, SCORE_COLUMNS, run.score_rows())
     if run.layout.text:

@@ -13,6 +13,7 @@ from microtc_cli.data import (
     NO_LANGUAGE,
     NO_LAYOUT,
     PLACE,
+    TABLE_ROWS,
     WRITTEN_ID,
     Dataset,
     duplicates,
@@ -168,6 +169,7 @@ def _read_table_corpus(source: TableSource, request: LabelRequest) -> Dataset:
 
     all_rows = range(len(authors.ids))
     columns: dict[str, Sequence[Any]] = {WRITTEN_ID: authors.written_ids, PLACE: all_rows}
+    columns[TABLE_ROWS] = [authors.n_rows] * len(authors.ids)
     truth = TruthSource(label_table, all_rows)
     if source.truth_file:
         for name, value_by_id in parse_other_columns(label_table).items():
@@ -225,6 +227,7 @@ def _stream_table(
 
     authors = group_rows(source.columns, carried=in_table, spill_to_disk=True)
     columns: dict[str, Sequence[Any]] = {WRITTEN_ID: authors.written_ids, **authors.carried}
+    columns[TABLE_ROWS] = [authors.n_rows] * len(authors.ids)
     if truth:
         data = Dataset(authors.ids, langs=(), texts=())
         truths = [TruthSource(truth, range(len(data)))]

@@ -44,6 +44,9 @@ _FASTTEXT_LABEL = re.compile(
     re.VERBOSE,
 )
 
+# A label that runs into its text seems to be many: one for each word that a text starts with.
+_MOST_ENDINGS_PER_LABEL = 3
+
 
 def _load_private_csv() -> Any:
     """Load a copy of the module behind `csv`, with room for our longest cell.
@@ -124,6 +127,7 @@ def sniff(
             f"{path} is empty. A table has a header, and then a row for each post or author."
         )
     if not is_csv and _is_fasttext(lines):
+        _check_labels_end_in_spaces(path, lines)
         return Dialect(FASTTEXT, quoted=False)
     if not is_csv and columns == 1:  # a list of posts, whose commas and quotes are text
         return Dialect(_NO_DELIMITER, quoted=False)
@@ -146,6 +150,19 @@ def _is_fasttext(lines: Sequence[str]) -> bool:
     """Tell whether most lines have a label in fastText's form."""
     n_labelled = sum(FASTTEXT in line for line in lines)
     return n_labelled > count_filled(lines) / 2
+
+
+def _check_labels_end_in_spaces(path: Path, lines: Sequence[str]) -> None:
+    """Refuse lines such as `__label__coast,a wave`, whose first words would pass for classes."""
+    labels = [label for line in lines for label in _FASTTEXT_LABEL.findall(line)]
+    with_comma = [label for label in labels if "," in label]
+    starts = {label.partition(",")[0] for label in with_comma}
+    has_many_endings = len(set(with_comma)) > _MOST_ENDINGS_PER_LABEL * len(starts)
+    if has_many_endings and len(with_comma) == len(labels):
+        raise DataError(
+            f"{path}: every label runs on after a comma, as in {FASTTEXT + with_comma[0]!r}. Put a "
+            f"space between a label and its text, and give each label a {FASTTEXT} of its own."
+        )
 
 
 def records(path: Path, encoding: str | None, dialect: Dialect) -> Rows:

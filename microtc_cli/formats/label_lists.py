@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from microtc_cli.data import LabelSet, clean_label, spellings
+from microtc_cli.data import Dataset, LabelSet, clean_label, number, spellings
+from microtc_cli.errors import DataError, Option
 from microtc_cli.formats.headings import MISSING
 
 # The cell of a multi-label trait where JSON, Parquet or a frame has null, or no value at all. It
@@ -22,6 +23,9 @@ _SEPARATOR = re.compile("[,;|]")
 _QUOTED_ITEM = re.compile(r"""'[^'\\]*'|"[^"\\]*" """, re.VERBOSE)
 _NUMPY_LIST = re.compile(rf"\[(?:\s*(?:{_QUOTED_ITEM.pattern}|\d+\b))+\s*\]", re.VERBOSE)
 _NUMPY_ITEM = re.compile(rf"{_QUOTED_ITEM.pattern}|\d+", re.VERBOSE)
+
+_LABELS_IN_BRACKETS = re.compile(r"\[[^\[\]]*\](?:\s*[,;|]\s*\[[^\[\]]*\])+")  # `[a],[b]`
+_LIST_OF_STRINGS = re.compile(r"""\[\s*['"].*['"]\s*\]""")
 
 
 class BadListError(ValueError):
@@ -39,7 +43,8 @@ def split_labels(cell: str) -> list[str]:
     A blank cell, `[]` and the word `none` have no labels.
 
     Raises:
-        BadListError: If an item of a list has a comma, or is no single value.
+        BadListError: If an item of a list has a comma, or is no single value. Also if `none`
+            stands beside other labels.
     """
     text = cell.strip()
     items = _list_items(text) if _is_in_brackets(text) else _SEPARATOR.split(text)
@@ -50,15 +55,18 @@ def split_labels(cell: str) -> list[str]:
                 f"has a comma inside the label {label!r}. Commas part the labels of an answer, so "
                 "rename that label"
             )
-    if [label.casefold() for label in labels] == [NONE_OF_THEM]:
-        return []
-    return labels
+    distinct_labels = {label.casefold() for label in labels}
+    if NONE_OF_THEM not in distinct_labels:
+        return labels
+    if len(distinct_labels) > 1:
+        raise BadListError(f"has other labels beside `{NONE_OF_THEM}`, which means none of them")
+    return []
 
 
 def _is_in_brackets(text: str) -> bool:
     """Tell whether a text is one list. `[a],[b]` is two labels that have brackets."""
     is_enclosed = text.startswith("[") and text.endswith("]")
-    return is_enclosed and not re.fullmatch(r"\[[^\[\]]*\](?:\s*[,;|]\s*\[[^\[\]]*\])+", text)
+    return is_enclosed and not _LABELS_IN_BRACKETS.fullmatch(text)
 
 
 def _list_items(text: str) -> list[str]:
@@ -114,22 +122,51 @@ def is_unlabelled(cell: str, *, keep_na: bool) -> bool:
     return cell == NULL_CELL or (not keep_na and cell.strip().casefold() in MISSING)
 
 
-def listing_class(classes: Collection[object]) -> str | None:
+def check_classes_are_no_lists(data: Dataset) -> None:
+    """Ask what is meant if a trait's cells list several labels, and no option has said so.
+
+    Raises:
+        DataError: If each combination of labels would silently become a class.
+    """
+    for trait, column in data.labels.items():
+        if trait in data.categorical or trait in data.edition.multi_label:
+            continue
+        example = _listing_class(set(column))
+        if example:
+            raise DataError(
+                f"{trait} has cells that list labels, such as {example!r}, and each combination "
+                "would be a class. If an author can have several labels, use ",
+                Option("multi_label", trait),
+                ". If each cell does name one class, use ",
+                Option("categorical", trait),
+                ".",
+            )
+
+
+def _listing_class(classes: Collection[object]) -> str | None:
     """Find a class that is clearly a list of labels, or return None if there is none.
 
     That is a list in brackets and quotes, or a class whose parts are all classes themselves, as in
-    `EN-GB,EN-US`. `Portland, Oregon` and `1,5` are no lists. Where labels seldom occur alone, two
-    classes with the same parts in another order give it away.
+    `EN-GB,EN-US`. Where labels seldom occur alone, two classes with the same parts in another order
+    give it away. `Portland, Oregon`, the interval `[18, 25]` and the grade `1,5` are no lists.
     """
     texts = sorted(label for label in classes if type(label) is str)
-    known = {text.casefold() for text in texts}
+    known = {_without_brackets(text).casefold() for text in texts}
+    # Among numbers, `1,5` is a decimal unless another cell, such as `1,2,5`, cannot be one.
+    if all(number(text) is not None for text in texts):
+        return None
     order_of_parts: dict[frozenset[str], list[str]] = {}
     for text in texts:
-        if re.match(r"""\[\s*['"].*['"]\s*\]$|\[\s*\d+(?:[, ]+\d+)+\s*\]$""", text):
+        if _LIST_OF_STRINGS.fullmatch(text):
             return text
-        parts = [part.strip() for part in _SEPARATOR.split(text.casefold())]
+        parts = [part.strip() for part in _SEPARATOR.split(_without_brackets(text).casefold())]
         if len(set(parts)) < 2:
             continue
         if known.issuperset(parts) or order_of_parts.setdefault(frozenset(parts), parts) != parts:
             return text
     return None
+
+
+def _without_brackets(text: str) -> str:
+    """Take the brackets off a list such as `[1, 5]`."""
+    return text[1:-1] if _is_in_brackets(text) else text

@@ -12,10 +12,13 @@ from microtc_cli.data import (
     PLACE,
     POOLED_FROM,
     SAME_PERSON,
+    TABLE_ROWS,
     WRITTEN_ID,
     Dataset,
     Label,
+    LabelSet,
     concatenate,
+    spellings,
 )
 from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, plain_label
 from microtc_cli.errors import Option, UsageError
@@ -67,6 +70,7 @@ def pool(corpora: Sequence[Dataset], names: Sequence[str]) -> Dataset:
         if name in columns:  # a trait that was not asked for
             columns[name] = _unify_classes(columns[name])
     columns.pop(PLACE, None)  # the rows of several tables have no common order
+    columns.pop(TABLE_ROWS, None)
     columns[CORPUS] = corpus_of_author
     columns[POOLED_FROM] = corpus_of_author
     columns[SAME_PERSON] = _plain_ids(corpora)
@@ -157,11 +161,24 @@ def _common_edition(corpora: Sequence[Dataset]) -> Edition:
     return Edition(CUSTOM, tuple(traits.values()))
 
 
+def _unify_label_sets(column: Sequence[Label | None]) -> list[Label | None]:
+    """Give the labels of a multi-label trait that differ only in case the commonest spelling."""
+    label_sets = [label_set for label_set in column if isinstance(label_set, LabelSet)]
+    spelling = spellings(Counter(label for label_set in label_sets for label in label_set.labels))
+    replacements: dict[Label | None, Label | None] = {
+        label_set: LabelSet.of(spelling[label] for label in label_set.labels)
+        for label_set in set(label_sets)
+    }
+    return [replacements.get(label_set) for label_set in column]
+
+
 def _unify_classes(column: Sequence[Label | None]) -> list[Label | None]:
     """Give each class its fullest spelling, so that `F` and `female` both become `female`.
 
     Ages that one corpus does not tell apart become one class, and the age `xx-xx` no label.
     """
+    if any(isinstance(label, LabelSet) for label in column):
+        return _unify_label_sets(column)
     uses = Counter(label for label in column if isinstance(label, str))
 
     def fullness(label: str) -> tuple[int, bool, int, str]:

@@ -53,6 +53,7 @@ class TableAuthors(NamedTuple):
         first_lines: Each distinct row of the wanted columns, with the line that first has it.
         watcher: What the watched columns hold.
         carried: Each author's cell in the carried columns, by their names.
+        n_rows: The number of rows in the table, including any that were left out.
     """
 
     ids: list[str]
@@ -61,6 +62,7 @@ class TableAuthors(NamedTuple):
     first_lines: dict[DistinctRow, int]
     watcher: ColumnWatcher
     carried: dict[str, list[AuthorCell]]
+    n_rows: int
 
 
 def group_rows(
@@ -95,6 +97,7 @@ def group_rows(
     first_lines: dict[DistinctRow, int] = {}
     author_sizes: list[int] = []
     held_size = 0
+    n_rows = 0
 
     # This loop runs for every row, so the usual case calls nothing that it can do without.
     has_ids = columns.id_position is not None
@@ -103,6 +106,7 @@ def group_rows(
     watched_hashes = list(enumerate(watcher.hashes, start=end_of_wanted))
     separator = columns.split
     for line, cells in columns.table.rows(positions):
+        n_rows += 1
         if has_ids:
             author = author_of_cell.get(cells[0]) if type(cells[0]) is str else None
             if author is None:
@@ -155,7 +159,13 @@ def group_rows(
         raise no_rows(columns.table)
     carried_cells = {name: column.finish() for name, column in carried_columns.items()}
     return TableAuthors(
-        register.ids, register.written_ids, buffer.drain(), first_lines, watcher, carried_cells
+        register.ids,
+        register.written_ids,
+        buffer.drain(),
+        first_lines,
+        watcher,
+        carried_cells,
+        n_rows,
     )
 
 

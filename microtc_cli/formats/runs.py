@@ -2,7 +2,8 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -11,13 +12,15 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import PLACE, POOLED_FROM, WRITTEN_ID, Layout, clean_label, number
+from microtc_cli.data import PLACE, POOLED_FROM, WRITTEN_ID, LabelSet, Layout, clean_label, number
 from microtc_cli.editions import TRAITS
 from microtc_cli.errors import DataError, Option, Problem, UsageError, warn
 from microtc_cli.files import check_outputs, first_bytes, is_utf8, replacing_text
+from microtc_cli.formats import bare_runs
 from microtc_cli.formats.columns import TableColumns, find_columns
 from microtc_cli.formats.folders import lone_table
-from microtc_cli.formats.headings import clean_id
+from microtc_cli.formats.headings import clean_id, trait_name
+from microtc_cli.formats.label_lists import NULL_CELL, BadListError, split_labels
 from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.answers import RunFolder, read_answers
@@ -33,6 +36,12 @@ _POSTS = "posts"
 # How much of a run is searched for UTF-8 characters.
 _ENCODING_SAMPLE_BYTES = 2**24
 
+# An output with one of these endings is meant as a file, and must not become a folder of answers.
+_FILE_SUFFIXES = (".txt", ".text", ".tab", ".dat", ".labels", ".pred", ".zip", ".gz")
+
+# A class that JSON can hold as a number without changing it. `007` and `1.50` are not among them.
+_JSON_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}|-?(?:0|[1-9][0-9]{0,8})\.[0-9]{0,3}[1-9]")
+
 
 class _SignedNumber(str):
     """A cell such as `-0.5`. It starts like a formula, and is written without an apostrophe."""
@@ -44,6 +53,23 @@ def check_table_name(path: Path | None) -> None:
     """Refuse an output that is named like a kind of table that can only be read."""
     if path and is_table(path) and path.suffix.lower() not in (*DELIMITED, *JSON):
         raise UsageError(f"{path} cannot be written. Name a .csv, .tsv or .jsonl file.")
+
+
+def check_run_name(path: Path) -> None:
+    """Refuse a name that is neither that of a table that can be written, nor that of a folder."""
+    check_table_name(path)
+    if _is_named_like_a_file(path):
+        raise UsageError(
+            f"{path} is named like a file, but not like a table. Name a .csv, .tsv or .jsonl file, "
+            "or a folder for XML answers. For a plain line of labels for each row, use ",
+            Option("no_header", value=True),
+            ".",
+        )
+
+
+def _is_named_like_a_file(path: Path) -> bool:
+    """Tell whether a path such as `run.txt` stands for a file that is no table."""
+    return path.suffix.lower() in _FILE_SUFFIXES and not path.is_dir()
 
 
 def earlier_output_test(*headers: Sequence[str]) -> Callable[[Path], bool]:
@@ -79,7 +105,9 @@ def earlier_run_test(submission_headings: Sequence[str] | None) -> Callable[[Pat
     return earlier_output_test([], submission_headings)
 
 
-def run_path(output: Path, table: Path | None, submission: bool) -> Path:
+def run_path(
+    output: Path, table: Path | None, submission: bool, *, no_header: bool = False
+) -> Path:
     """Decide where a run goes: to `output` itself, or to a table in that folder.
 
     Args:
@@ -87,8 +115,12 @@ def run_path(output: Path, table: Path | None, submission: bool) -> Path:
         table: The table of the authors, if a folder is to get their answers in the same format.
             That is how TIRA hands over a table and expects one back.
         submission: Whether the run must be a table, even if the authors were not in one.
+        no_header: Whether the run is plain lines. Any name with an ending is then the file's.
     """
-    if is_table(output) or not (table or submission):
+    if no_header:
+        is_folder = output.is_dir() or not output.suffix
+        return output / "predictions.txt" if is_folder else output
+    if is_table(output) or _is_named_like_a_file(output) or not (table or submission):
         return output
     extension = ".csv"
     if table and suffix(table) in JSON:
@@ -108,18 +140,24 @@ def submission_header(layout: Layout, traits: Iterable[str], *, is_pooled: bool)
     return [layout.id or "id", *traits]
 
 
-def write_run(path: Path, run: RunTable, submission: bool = False) -> list[Problem]:
+def write_run(
+    path: Path, run: RunTable, submission: bool = False, *, no_header: bool = False
+) -> list[Problem]:
     """Write a run as a table, or as a folder of PAN's XML files, as the path's name says.
 
     Args:
         path: A .csv, .tsv or .jsonl file, or a folder.
         run: The answers.
         submission: Write only the ids and the answers, in the order of the input.
+        no_header: Write only the answers, with a line for each row of the input, to any file.
 
     Returns:
         The problems of the authors whose answers could not be written. A table has none.
     """
-    check_table_name(path)
+    if no_header:
+        _write_without_header(path, run)
+        return []
+    check_run_name(path)
     if not is_table(path):
         if submission:
             raise UsageError(
@@ -137,6 +175,8 @@ def write_run(path: Path, run: RunTable, submission: bool = False) -> list[Probl
         _write_submission(path, run, header)
     elif len(run):
         columns = run.table()
+        if suffix(path) in JSON:
+            columns.update(_json_answers(run))
         for name, cells in run.kept.items():
             columns[name] = [_with_number_marked(cell) for cell in cells]
         write_table(path, list(columns), zip(*columns.values(), strict=True))
@@ -169,27 +209,56 @@ def write_table(
         )
 
 
-def read_run(path: Path, options: ReadOptions) -> RunTable:
+def read_run(path: Path, options: ReadOptions, *, no_header: bool = False) -> RunTable:
     """Read a run with whatever faults it has: a table, or a folder of XML answers or of one table.
 
     Args:
         path: The table or the folder.
         options: The read options of the truth. A run may share its heading for ids, and its
-            encoding.
+            encoding. Its answers for the multi-label traits become LabelSets.
+        no_header: Whether the run is a file with nothing but a line of answers for each row.
     """
     if not path.exists():
         raise DataError(
             f"The run {path} is not a folder or a table. Name what `microtc predict` wrote."
         )
     location = follow_links(path)
-    if location.is_dir():
+    if no_header:
+        file = (
+            run_path(location, None, submission=True, no_header=True)
+            if location.is_dir()
+            else location
+        )
+        if not file.is_file():
+            raise DataError(f"There is no file {file}. Name the file of answers itself.")
+        run = bare_runs.read_bare_run(file, options.named_traits, options.encoding)
+    elif location.is_dir():
         run = read_answers(location)
         table = None if len(run) else lone_table(location)
         if table:
             run = _read_run_table(table, options)
     else:
         run = _read_run_table(location, options)
-    return replace(run, source=str(path))
+    return with_label_sets(replace(run, source=str(path)), options.multi_label)
+
+
+def with_label_sets(run: RunTable, traits: Iterable[str]) -> RunTable:
+    """Turn a run's answers for these multi-label traits into LabelSets. A blank is the empty set.
+
+    Raises:
+        DataError: If an answer is no list of labels.
+    """
+    labels = dict(run.labels)
+    for trait in labels.keys() & set(traits):
+        cells = labels[trait].tolist()
+        label_set_of_cell: dict[str | None, LabelSet | None] = {None: None, NULL_CELL: None}
+        for cell in set(cells) - label_set_of_cell.keys():
+            try:
+                label_set_of_cell[cell] = LabelSet.of(split_labels(str(cell)))
+            except BadListError as error:
+                raise DataError(f"{run.source or 'The run'}: {trait} {cell!r} {error}.") from None
+        labels[trait] = np.array([label_set_of_cell[cell] for cell in cells], dtype=object)
+    return replace(run, labels=labels)
 
 
 def _has_run_headings(table: RawTable) -> bool:
@@ -245,15 +314,64 @@ def _counts_posts(table: RawTable) -> bool:
 
 def _write_submission(path: Path, run: RunTable, header: Sequence[str]) -> None:
     """Write the answers in the order of the input, with the ids as the input spelled them."""
-    columns: list[Any] = list(run.labels.values())
+    answers = _json_answers(run) if suffix(path) in JSON else run.labels
+    columns: list[Any] = list(answers.values())
     has_ids = len(header) > len(columns)
     if has_ids:
         columns.insert(0, run.columns.get(WRITTEN_ID, run.ids))
     if suffix(path) not in JSON:
         _refuse_formulas(path, chain(header, *columns))
+    write_table(path, header, _rows_in_input_order(run, columns), as_given=True)
+
+
+def _write_without_header(path: Path, run: RunTable) -> None:
+    """Write nothing but the answers, with a line for each row of the input."""
+    bare_runs.check_bare_name(path)
+    bare_runs.check_answers_each_row(run)
+    classes = [label for trait in run.labels for label in _classes(run, trait)]
+    check_outputs([(path, bare_runs.earlier_bare_run_test(classes))])
+    columns = list(run.labels.values())
+    if is_table(path):
+        _refuse_formulas(path, chain(*columns))
+    bare_runs.write_bare_run(path, _rows_in_input_order(run, columns))
+
+
+def _rows_in_input_order(run: RunTable, columns: Sequence[Any]) -> Iterator[list[Any]]:
+    """Yield each author's cells in these columns, in the order that the input had."""
     order = np.argsort(run.columns[PLACE]) if PLACE in run.columns else range(len(run))
-    rows = ([column[row] for column in columns] for row in order)
-    write_table(path, header, rows, as_given=True)
+    for row in order:
+        yield [column[row] for column in columns]
+
+
+def _classes(run: RunTable, trait: str) -> set[str]:
+    """Collect a trait's classes or labels: those that were learned, and those that are answered."""
+    classes = {label for scores in run.scores if scores.trait == trait for label in scores.classes}
+    for answer in set(run.labels[trait]):
+        if isinstance(answer, LabelSet):
+            classes.update(answer.labels)
+        elif isinstance(answer, str):
+            classes.add(answer)
+    return classes
+
+
+def _json_answers(run: RunTable) -> dict[str, list[Any]]:
+    """Give each trait's answers JSON's types: a list for a LabelSet, and numbers for numbers.
+
+    Classes are numbers only if all those of their trait are, so that a column has one type.
+    """
+    answers = {}
+    for trait, labels in run.labels.items():
+        classes = _classes(run, trait)
+        are_numbers = all(map(_JSON_NUMBER.fullmatch, classes))
+        value_of_class = {label: json.loads(label) if are_numbers else label for label in classes}
+        values = []
+        for answer in labels:
+            if isinstance(answer, LabelSet):
+                values.append(sorted(value_of_class[label] for label in answer.labels))
+            else:
+                values.append(value_of_class.get(answer, answer))
+        answers[trait] = values
+    return answers
 
 
 def _refuse_formulas(path: Path, cells: Iterable[Any]) -> None:
@@ -286,7 +404,7 @@ def _write_delimited(
     escaped = set()
 
     def format_cell(cell: Any) -> Any:
-        if type(cell) is not str:
+        if type(cell) is not str and type(cell) is not LabelSet:
             return number_text(cell) if isinstance(cell, float) else cell
         if cell[:1].isalnum() or not escape_formulas:  # the quick test passes nearly every cell
             return cell
@@ -305,6 +423,8 @@ def _read_run_table(path: Path, truth_options: ReadOptions) -> RunTable:
     """Read a table of answers. Each column is a trait, but for ids, languages and probabilities."""
     columns = _open_run_table(path, truth_options)
     lines, id_cells, cells_by_name = _read_columns(columns)
+    if columns.id_position is None:
+        _check_has_header(path, cells_by_name, truth_options)
 
     # Only microtc's own CSV and TSV files have a `'` before what a spreadsheet would run.
     is_escaped = _has_run_headings(columns.table) and suffix(path) not in JSON
@@ -334,12 +454,34 @@ def _read_run_table(path: Path, truth_options: ReadOptions) -> RunTable:
     return RunTable(ids, langs, by_attribute | labels, probabilities, layout=layout)
 
 
+def _check_has_header(
+    path: Path, cells_by_name: dict[str, list[str]], truth_options: ReadOptions
+) -> None:
+    """Refuse a run without ids whose first line is an answer, and so would shift all the others."""
+    if not cells_by_name.keys().isdisjoint(truth_options.named_traits):
+        return
+    heading_recurs = any(
+        name in map(trait_name, set(cells)) for name, cells in cells_by_name.items()
+    )
+    if heading_recurs or (truth_options.named_traits and not is_table(path)):
+        raise DataError(
+            f"The first line of {path} names no trait. If each line answers a row, use ",
+            Option("no_header", value=True),
+            ".",
+        )
+
+
 def _open_run_table(path: Path, truth_options: ReadOptions) -> TableColumns:
     """Find a run's ids: under `id`, or else under the truth's heading, or else a usual one."""
     # microtc writes UTF-8 whatever the encoding of the truth, and begins with the heading `id`.
     seems_utf8 = is_utf8(first_bytes(path, _ENCODING_SAMPLE_BYTES)) or first_bytes(path, 2) == b"id"
     encoding = None if seems_utf8 else truth_options.encoding
-    options = ReadOptions(id="id", trait=truth_options.named_traits, encoding=encoding)
+    options = ReadOptions(
+        id="id",
+        trait=truth_options.named_traits,
+        multi_label=truth_options.multi_label,
+        encoding=encoding,
+    )
     truth_layout = Layout(id=truth_options.id)
     table = _without_kept_columns(open_table(path, options, truth_layout))
     return find_columns(table, options, truth_layout, needs_posts=False)

@@ -150,6 +150,7 @@ def read_sheet_as_truth(table: RawTable, options: ReadOptions, request: LabelReq
         origins=sheet.lines,
         other_columns={name: sheet.cells[name] for name in others},
         keys=sheet.keys,
+        is_sheet=True,
     )
 
 

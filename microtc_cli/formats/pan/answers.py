@@ -173,6 +173,8 @@ class RunFolder:
             return False
         for trait in [*self._edition.traits, *TRAITS]:
             label = root.get(trait.attribute)
+            if trait.multi_label and label == "":  # none of its labels
+                return True
             if label and label != _WITHHELD_LABEL and trait.spell(label):
                 return True
         return False
