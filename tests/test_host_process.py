@@ -11,6 +11,9 @@ from pathlib import Path
 
 from support.commands import PATIENCE_SECONDS
 from support.corpora import as_csv, invent, post_rows
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from microtc_cli.blas import one_blas_thread
 
 READ_FIT_AND_PREDICT = """
 import os
@@ -100,3 +103,20 @@ def test_the_process_keeps_its_csv_limit_and_may_fork_during_a_fit():
         finally:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)  # the script and its hanging child
+
+
+def test_blas_has_one_thread_until_the_last_of_overlapping_callers_leaves():
+    def n_threads():
+        return {info["num_threads"] for info in threadpool_info() if info["user_api"] == "blas"}
+
+    with one_blas_thread():
+        pass  # loads scipy's BLAS, so that the next line limits it too
+    with threadpool_limits(2):
+        first = one_blas_thread()
+        second = one_blas_thread()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert n_threads() == {1}
+        second.__exit__(None, None, None)
+        assert n_threads() == {2}

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.arrays import Floats, Indices
+from microtc_cli.blas import one_blas_thread
 from microtc_cli.model.combiners import Calibrator
 from microtc_cli.model.plan import max_calibration_authors
 from microtc_cli.model.scores import MemberScores, log_softmax
@@ -176,6 +177,7 @@ def _design_effect(scores: Floats, labels: Indices, groups: Indices) -> float:
     return max(float(group_sums @ group_sums) / by_author, 1.0)
 
 
+@one_blas_thread()
 def fit_knot(
     scores: NDArray[np.floating],
     labels: Indices,
