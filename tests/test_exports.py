@@ -107,8 +107,8 @@ def test_a_fasttext_label_may_stand_before_or_after_the_text():
 
 def test_a_fasttext_line_with_two_labels_is_refused():
     write_file("t.train", "__label__a __label__b one\n")
-    with pytest.raises(DataError, match="one label"):
-        read("t.train")
+    result = run("train", "-i", "t.train", "-o", "model.microtc", code=1)
+    assert "--multi-label label" in result.output
 
 
 @pytest.mark.parametrize(

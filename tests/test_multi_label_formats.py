@@ -1,6 +1,7 @@
 """Several labels for one author are read from every usual form, and written as scorers want."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from support.corpora import as_csv
 
 from microtc_cli import read
 from microtc_cli.api.tasks import learnable
-from microtc_cli.data import LabelSet
+from microtc_cli.data import TABLE_ROWS, LabelSet, Layout
 from microtc_cli.editions import Edition
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.runs import read_run, write_run
@@ -189,3 +190,16 @@ def test_json_has_lists_of_numbers_for_numbered_labels():
     write_run(Path("run.jsonl"), run_of(["10,2", ""]))
     lines = Path("run.jsonl").read_text().splitlines()
     assert [json.loads(line)["tags"] for line in lines] == [[2, 10], []]
+
+
+@pytest.mark.parametrize("name", ["run.csv", "run.tsv", "run.jsonl", "run.txt"])
+@pytest.mark.parametrize("answers", [["", "a,b", "", "a", ""], ["a,b", "a,c", "b,c"]])
+def test_a_submission_without_ids_keeps_each_answer_in_its_row(name, answers):
+    columns = {TABLE_ROWS: [len(answers)] * len(answers)}
+    answered = replace(run_of(answers), layout=Layout(text="text"), columns=columns)
+    no_header = name == "run.txt"
+    write_run(Path(name), answered, submission=True, no_header=no_header)
+
+    read_back = read_run(Path(name), ReadOptions(multi_label="tags"), no_header=no_header)
+
+    assert list(read_back.labels["tags"]) == answers
