@@ -10,7 +10,6 @@ from support.corpora import as_csv, invent, post_rows
 from support.tables import as_json_lines, write_file
 
 from microtc_cli import read
-from microtc_cli.errors import DataError
 
 ONE_TRAIT = [("a", "b")]  # for `invent`
 RED = "\x1b[31m"  # would colour the terminal, if a message printed it as it is
