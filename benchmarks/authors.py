@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from microtc_cli import read
-from microtc_cli.data import Dataset
+from microtc_cli.data import Dataset, LabelSet
 from microtc_cli.editions import Edition
 
 TRAIT = "label"  # the one trait of `Authors.to_dataset`, and the column of labels in texts/
@@ -74,12 +74,15 @@ class Authors(NamedTuple):
 
     def to_dataset(self) -> Dataset:
         """Wrap the authors for `train` and `search`. Unlike `read`, this keeps their order."""
+        edition = Edition.custom([TRAIT])
+        if isinstance(self.labels[0], LabelSet):
+            edition = edition.with_label_sets([TRAIT])
         return Dataset(
             ids=[str(row) for row in range(self.size)],
             langs=[LANGUAGE] * self.size,
             texts=self.texts,
             labels={TRAIT: self.labels},
-            edition=Edition.custom([TRAIT]),
+            edition=edition,
         )
 
 
@@ -113,6 +116,12 @@ def load_pan17(corpora: Path, lang: str, trait: str) -> Split:
     train = load_authors(corpora / "pan17-70" / lang, trait)
     test = load_authors(corpora / "pan17-30" / lang, trait)
     return Split(train, test)
+
+
+def load_label_sets(path: Path) -> Authors:
+    """Read a table of short texts whose column `labels` lists any number of labels."""
+    dataset = read(path, multi_label="labels")
+    return Authors(list(dataset.texts), list(dataset.labels["labels"])).without(None)
 
 
 def load_texts(corpora: Path, name: str) -> Split:

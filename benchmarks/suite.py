@@ -3,7 +3,7 @@
 Both configs are trained and tested on the same draws of each task in tasks.py. Unless they are
 named, they are the default (--config) and the plain SVM (--against).
 
-The table has a row for each task, and then the means of each part and of two groups of tasks:
+The table has a row for each task, and then the means of each part and of three groups of tasks:
 
     against, config    the score of each: accuracy, or macro-F1 where the task says so
     gain               config minus against, so above 0 is better
@@ -41,7 +41,7 @@ QUICK_DRAWS_BY_PART = {"few": 3}
 # --quick leaves out the tasks with one of these in their names.
 SLOW_TASKS = ["emoji", "pan17/ar", "pan17/es", "pan19 gender", "to pan14-reviews", "to pan19"]
 # Beside each part, these groups get a mean: their title, and what their tasks' names contain.
-GROUPS = {"pan17": "pan17/", "genres": " to "}
+GROUPS = {"pan17": "pan17/", "genres": " to ", "dsl": "dsl-"}
 
 
 class Comparison(NamedTuple):

@@ -6,14 +6,24 @@ for a worker and a lambda cannot be. For another kind of label, give the task an
 learns it and a `metric` from metrics.py. A new part needs a generator, listed in `PARTS`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from authors import Authors, Split, load_authors, load_english_gender, load_pan17, load_texts
+from authors import (
+    Authors,
+    Split,
+    load_authors,
+    load_english_gender,
+    load_label_sets,
+    load_pan17,
+    load_texts,
+)
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from microtc_cli import MicroTC
+from microtc_cli.data import LabelSet, Posts
 
 N_FOLDS = 5
 
@@ -39,6 +49,7 @@ METRIC_BY_TEXT_SET = {
     "r8": "accuracy",
     "emoji": "accuracy",
 }
+MULTI_LABEL_SETS = ["dsl-en", "dsl-es", "dsl-pt", "emotions11"]
 TARGETS_BY_SOURCE_GENRE = {
     "pan17-30": ["pan14-blogs", "pan14-reviews", "pan16-twitter", "pan15", "pan19"],
     "pan16-twitter": ["pan14-blogs", "pan14-reviews", "pan15"],
@@ -64,6 +75,26 @@ class Task(NamedTuple):
     n_draws: int = 1
     metric: str = "accuracy"
     estimator: Callable[..., Any] = MicroTC
+
+
+class LabelSetEstimator:
+    """Lets MicroTC, which takes an indicator matrix, learn and answer sets of labels."""
+
+    def __init__(self, **config: Any) -> None:
+        """Take a config's keys."""
+        self._model = MicroTC(**config)
+        self._binarizer = MultiLabelBinarizer()
+
+    def fit(self, texts: Sequence[Posts], label_sets: Sequence[LabelSet]) -> Self:
+        """Train on each author's posts and labels."""
+        has_label = self._binarizer.fit_transform([label_set.labels for label_set in label_sets])
+        self._model.fit(texts, has_label)
+        return self
+
+    def predict(self, texts: Sequence[Posts]) -> list[LabelSet]:
+        """Return each author's labels."""
+        answers = self._binarizer.inverse_transform(self._model.predict(texts))
+        return [LabelSet.of(labels) for labels in answers]
 
 
 class FewAuthors(NamedTuple):
@@ -122,6 +153,12 @@ def pan17_splits(corpora: Path, lang: str, trait: str, _draw: int) -> list[Split
 def texts_splits(corpora: Path, name: str, _draw: int) -> list[Split]:
     """Train and test on the usual split of a set of short texts."""
     return [load_texts(corpora, name)]
+
+
+def multi_label_splits(corpora: Path, name: str, _draw: int) -> list[Split]:
+    """Train and test on the usual split of a set of short texts with several labels each."""
+    folder = corpora / "multilabel" / name
+    return [Split(load_label_sets(folder / "train.csv"), load_label_sets(folder / "test.csv"))]
 
 
 def pan19_splits(corpora: Path, trait: str, _draw: int) -> list[Split]:
@@ -185,10 +222,18 @@ def shifted_tasks(corpora: Path) -> Iterator[Task]:
             yield Task(f"{source} to {target}", partial(genre_splits, corpora, source, target))
 
 
+def multi_label_tasks(corpora: Path) -> Iterator[Task]:
+    """Yield the tasks in which a text has any number of labels."""
+    for name in MULTI_LABEL_SETS:
+        make_splits = partial(multi_label_splits, corpora, name)
+        yield Task(name, make_splits, metric="macro-f1", estimator=LabelSetEstimator)
+
+
 # Each takes the folder that holds the corpora under the names that docs/results.md gives.
 PARTS: dict[str, Callable[[Path], Iterator[Task]]] = {
     "few": few_label_tasks,
     "small": small_corpus_tasks,
     "large": large_corpus_tasks,
     "shifted": shifted_tasks,
+    "multilabel": multi_label_tasks,
 }

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microtc_cli.api.labelled_sample import TraitSample
+from microtc_cli.api.labelled_sample import TraitSample, indicator_matrix
 from microtc_cli.api.unlabelled import Unlabelled
 from microtc_cli.arrays import Floats, Indices, Mask
-from microtc_cli.data import Dataset, Posts, Task, rows_by
+from microtc_cli.data import Dataset, LabelSet, Posts, Task, rows_by
 from microtc_cli.editions import plain_label
 from microtc_cli.errors import DataError, abridged, warn
 from microtc_cli.model.cross_prediction import MIN_LABELLED, FoldModels, fit_fold_models
@@ -35,7 +35,9 @@ class Opinion(NamedTuple):
             return self
         probabilities = self.probabilities.copy()
         others = probabilities[~authors]
-        probabilities[authors] = others.mean(axis=0) if len(others) else 1 / len(self.classes)
+        probabilities[authors] = (
+            others.mean(axis=0) if len(others) else 1 / max(len(self.classes), 1)
+        )
         return Opinion(self.classes, probabilities)
 
 
@@ -46,7 +48,9 @@ def opinion_of_model(run: RunTable, trait: str, rows: Indices) -> Opinion | None
             continue
         wanted = part.rows.searchsorted(rows)
         probabilities = part.probabilities
-        if probabilities is None:
+        if probabilities is None and trait in run.edition.multi_label:
+            probabilities = (1 + np.tanh(_LOGITS_PER_MARGIN * part.scores)) / 2
+        elif probabilities is None:
             probabilities = np.asarray(from_logits(_LOGITS_PER_MARGIN * part.scores).probabilities)
         return Opinion(part.classes, probabilities[wanted])
     return None
@@ -64,12 +68,16 @@ def opinion_of_run(run: RunTable, trait: str, ids: Sequence[str], lang: str) -> 
     by_language_last = sorted(range(len(run)), key=lambda row: run.langs[row] == lang)
     row_of_id = {run.ids[row]: row for row in by_language_last}
     rows = np.array([row_of_id.get(name, -1) for name in ids])
-    answers = [str(label or "") for label in run.labels[trait][rows].tolist()]
-    is_missing = (rows < 0) | np.array([not answer for answer in answers])
+    labels = run.labels[trait][rows].tolist()
+    answers = [str(label or "") for label in labels]
+    is_answered = np.array([bool(label) or isinstance(label, LabelSet) for label in labels])
+    is_missing = (rows < 0) | ~is_answered
     if is_missing.all():
         raise DataError(f"The run has no answer for any of the corpus's ids: {abridged(ids, 3)}.")
     if is_missing.any():
         warn(f"The run has no answer for {trait} for {is_missing.sum()} of {len(ids)} authors.")
+    if any(isinstance(label, LabelSet) for label in labels):
+        return _opinion_of_label_sets(answers).without(is_missing)
 
     spelling = {plain_label(answer): answer for answer in sorted(set(answers) - {""})}
     code_of_class = {name: code for code, name in enumerate(spelling)}
@@ -81,6 +89,14 @@ def opinion_of_run(run: RunTable, trait: str, ids: Sequence[str], lang: str) -> 
     probabilities = np.repeat(rest[:, None], len(spelling), axis=1)
     probabilities[np.arange(len(ids)), [code_of_answer[answer] for answer in answers]] = confidence
     return Opinion(list(spelling.values()), probabilities).without(is_missing)
+
+
+def _opinion_of_label_sets(answers: Sequence[str]) -> Opinion:
+    """Give each label of an answer the probability 1, and the others 0."""
+    names = {name for answer in set(answers) for name in LabelSet(answer).labels}
+    spelling = {plain_label(name): name for name in sorted(names)}
+    classes = list(spelling.values())
+    return Opinion(classes, indicator_matrix(answers, classes).astype(np.float64))
 
 
 def opinions_from_the_sample(

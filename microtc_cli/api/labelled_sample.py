@@ -10,8 +10,8 @@ import numpy as np
 
 from microtc_cli.api.inputs import as_location
 from microtc_cli.api.unlabelled import LENGTH, users_column
-from microtc_cli.arrays import Floats, Indices
-from microtc_cli.data import Dataset, Task, rows_by, stratum_of
+from microtc_cli.arrays import Floats, Indices, Mask
+from microtc_cli.data import Dataset, LabelSet, Task, rows_by, stratum_of
 from microtc_cli.editions import plain_label
 from microtc_cli.errors import DataError, abridged, warn
 from microtc_cli.evaluation.population.randomness import Departure, find_departure
@@ -30,13 +30,26 @@ class TraitSample(NamedTuple):
 
     Attributes:
         rows: Their rows among the authors of that language.
-        labels: Their classes, as the sheet spells them.
+        labels: Their classes, as the sheet spells them. A multi-label trait has LabelSets.
         weights: How many authors each stands for, scaled to a mean of 1.
     """
 
     rows: Indices
     labels: list[str]
     weights: Floats
+
+    @property
+    def is_multi_label(self) -> bool:
+        """Whether each author has a set of labels."""
+        return isinstance(self.labels[0], LabelSet)
+
+    @property
+    def classes(self) -> list[str]:
+        """The classes or single labels that occur, in alphabetical order."""
+        names = set(self.labels)
+        if self.is_multi_label:
+            names = {name for label_set in names for name in LabelSet(label_set).labels}
+        return sorted(names, key=str.casefold)
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,7 @@ class Sheet:
         *,
         traits: Sequence[str] = (),
         known_traits: Collection[str] = (),
+        multi_label: Collection[str] = (),
         by: str | None = None,
         parts: Sequence[str] | None = None,
     ) -> dict[Task, TraitSample]:
@@ -79,6 +93,7 @@ class Sheet:
             authors: Everyone, with the columns `sampled_by` and `by`.
             traits: The traits that the user named.
             known_traits: The traits that a classifier answers for, which are taken by default.
+            multi_label: The traits whose cells list any number of labels.
             by: The column whose groups will be reported.
             parts: The language to take each author under, if it is not their own.
         """
@@ -88,6 +103,7 @@ class Sheet:
             authors.langs,
             traits=traits,
             known_traits=known_traits,
+            multi_label=multi_label,
             id=self.options.id,
             encoding=self.options.encoding,
         )
@@ -194,3 +210,13 @@ def class_codes(labels: Iterable[str], classes: Sequence[str]) -> Indices:
     """Return each label's index among a classifier's classes, in any usual spelling, or -1."""
     code_by_name = {plain_label(name): code for code, name in enumerate(classes)}
     return np.array([code_by_name.get(plain_label(label), -1) for label in labels], np.intp)
+
+
+def indicator_matrix(label_sets: Sequence[str], classes: Sequence[str]) -> Mask:
+    """Tell which of `classes` each set has, in any usual spelling, shape (n_sets, n_classes)."""
+    distinct_sets, set_of_author = np.unique(label_sets, return_inverse=True)
+    has_label = np.zeros((len(distinct_sets), len(classes)), bool)
+    for row, label_set in enumerate(distinct_sets.tolist()):
+        codes = class_codes(LabelSet(label_set).labels, classes)
+        has_label[row, codes[codes >= 0]] = True
+    return has_label[set_of_author]

@@ -1,6 +1,7 @@
 """Measuring a population: the classes' shares, from a labelled sample and a classifier."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from microtc_cli.api.labelled_sample import (
     TraitSample,
     answer_properties,
     class_codes,
+    indicator_matrix,
     text_properties,
 )
 from microtc_cli.api.population_columns import group_rows, numbers_of, varies_within_authors
@@ -44,6 +46,7 @@ from microtc_cli.errors import (
 )
 from microtc_cli.evaluation.ordering import sort_by_value
 from microtc_cli.evaluation.population.inputs import Population
+from microtc_cli.evaluation.population.label_sets import measure_label_sets
 from microtc_cli.evaluation.population.measure import measure
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.options import ReadOptions
@@ -59,6 +62,7 @@ class _Request(NamedTuple):
 
     sheet: Sheet
     traits: Sequence[str]
+    multi_label: Sequence[str]
     by: str | None
     mean: str | None
 
@@ -71,7 +75,17 @@ class _Request(NamedTuple):
         """Find the labelled authors among everyone."""
         if authors.problems:
             warn(itemise("These authors are left out:", group_by_cause(authors.problems)))
-        return self.sheet.match(authors, traits=self.traits, known_traits=known_traits, by=self.by)
+        return self.sheet.match(
+            authors,
+            traits=self.traits,
+            known_traits=known_traits,
+            multi_label=self.multi_label,
+            by=self.by,
+        )
+
+    def with_label_sets_of(self, edition: Edition) -> "_Request":
+        """Also take the traits for multi-label that a classifier answers in that way."""
+        return self._replace(multi_label=[*self.multi_label, *edition.multi_label])
 
 
 class _Evidence(NamedTuple):
@@ -99,6 +113,7 @@ def estimate_shares(
     by: str | None = None,
     mean: str | None = None,
     trait: Names = (),
+    multi_label: Names = (),
     seed: int = 0,
     jobs: int = 1,
     id: str | None = None,
@@ -126,6 +141,8 @@ def estimate_shares(
             differences. An author counts in every group that one of their posts is in.
         mean: A column of numbers in `data`, whose mean is given in each class.
         trait: The traits to measure. By default those of the sheet.
+        multi_label: The traits in which an author has any number of labels. Each label gets a
+            share of its own. A model knows which of its traits these are.
         seed: Seeds the training on the sample.
         jobs: The number of cores that `model` may use.
         id: The heading of the authors' ids.
@@ -162,6 +179,7 @@ def estimate_shares(
     request = _Request(
         sheet=Sheet.open(labelled, reading),
         traits=ReadOptions(trait=trait).trait,
+        multi_label=ReadOptions(multi_label=multi_label).multi_label,
         by=trait_name(by) if by else None,
         mean=trait_name(mean) if mean else None,
     )
@@ -173,7 +191,10 @@ def estimate_shares(
     else:
         evidence = _train_on_sample(Unlabelled.open(data, reading, open_corpus), request, seed)
 
-    measurements = [measure(_population(task, evidence, request)) for task in evidence.samples]
+    measurements = []
+    for task, sample in evidence.samples.items():
+        measure_trait = measure_label_sets if sample.is_multi_label else measure
+        measurements.append(measure_trait(_population(task, evidence, request)))
     notes = _notes_on_columns(evidence, request)
     return Shares(measurements, evidence.classifier, request.by, request.mean, notes)
 
@@ -188,6 +209,7 @@ def _ask_model(
 ) -> _Evidence:
     """Answer for everyone with a model, and set aside its answers for its own training authors."""
     profiler = model if isinstance(model, Profiler) else Profiler.load(model)
+    request = request.with_label_sets_of(profiler.manifest.edition)
     authors, run = profiler.score_population(data, reading, request.columns, jobs)
     samples = request.match(authors, {trait for _, trait in profiler.manifest.entries})
 
@@ -211,7 +233,9 @@ def _ask_run(
     run: RunTable | PathLike, corpus: Unlabelled, reading: ReadOptions, request: _Request
 ) -> _Evidence:
     """Take everyone's answers from a run."""
+    reading = replace(reading, multi_label=request.multi_label)
     table = run if isinstance(run, RunTable) else read_run(as_location(run), reading)
+    request = request.with_label_sets_of(table.edition)
     authors = _read_everyone(corpus, request)
     samples = request.match(authors, table.labels.keys())
 
@@ -302,13 +326,14 @@ def _population(task: Task, evidence: _Evidence, request: _Request) -> Populatio
         properties[request.mean] = np.nan_to_num(numbers, nan=np.nanmedian(numbers))
 
     request.sheet.check_random(sample, properties)
+    encode = indicator_matrix if sample.is_multi_label else class_codes
     return Population(
         lang=lang,
         trait=trait,
         classes=classes,
         probabilities=probabilities,
         sample=sample.rows,
-        labels=class_codes(sample.labels, classes),
+        labels=encode(sample.labels, classes),
         weights=sample.weights,
         groups=groups,
         numbers=numbers,
@@ -319,8 +344,10 @@ def _align_classes(
     trait: str, sample: TraitSample, opinion: Opinion | None, n_authors: int
 ) -> tuple[tuple[str, ...], Floats]:
     """Return the classes of the classifier and the sheet together, with their probabilities."""
-    labels = sorted(set(sample.labels), key=str.casefold)
-    if opinion and (class_codes(labels, opinion.classes) < 0).all():
+    labels = sample.classes
+    if not labels and not (opinion and opinion.classes):
+        raise DataError(f"No labelled author has any label of {trait}. Label more rows.")
+    if opinion and labels and (class_codes(labels, opinion.classes) < 0).all():
         warn(
             f"The sheet has {abridged(map(repr, labels))} for {trait}, and the classifier has "
             f"{abridged(map(repr, opinion.classes))}. So the figures rest on the labels alone. "

@@ -27,7 +27,7 @@ from microtc_cli.formats.headings import clean_id, trait_name
 from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.sources import Source
 from microtc_cli.model.config import Prior
-from microtc_cli.model.explain.author import Reasons, reasons
+from microtc_cli.model.explain.author import Reasons, reasons, reasons_by_label
 from microtc_cli.model.explain.classes import telling_terms
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.manifest import Manifest
@@ -377,6 +377,10 @@ class Profiler:
         labels, _ = choose_labels(self.manifest.edition, scores, 1)
         reasons_by_trait = {}
         for trait, model in models.items():
+            if model.is_multi_label:
+                for name, of_label in reasons_by_label(posts, model, top).items():
+                    reasons_by_trait[f"{trait}={name}"] = of_label
+                continue
             label = labels[trait][0] if trait in labels else None
             explained_class = label if label in model.classes else None
             reasons_by_trait[trait] = reasons(posts, model, top, explained_class)

@@ -101,7 +101,8 @@ def search(
             0.8, less for a large corpus and 1 for a tiny one, or 0.3 under the paper's protocol.
         group: The name of a column. Authors with the same value in it stay in one fold, or are
             held out together.
-        score: What to maximise: "accuracy", "macro-f1" or "macro-recall".
+        score: What to maximise: "accuracy", "macro-f1" or "macro-recall". A multi-label trait is
+            always scored by macro-F1.
         max_trials: The most main SVMs to try for each language and trait. None sets no limit.
         time_budget: The time for the whole search, in seconds or as in "10m" or "1h30m".
         journal: A file that records each finished job. The same call resumes from it.

@@ -89,6 +89,7 @@ def shares(
         by=by,
         mean=mean,
         trait=read_options.trait,
+        multi_label=read_options.multi_label,
         seed=seed,
         jobs=jobs,
         id=read_options.id,

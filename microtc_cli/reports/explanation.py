@@ -19,7 +19,8 @@ class Explanation:
 
     Attributes:
         terms: By language, trait and class, the terms that speak most for the class.
-        authors: By language, id and trait, the reasons for each named author's answer.
+        authors: By language, id and trait, the reasons for each named author's answer. A
+            multi-label trait has an entry for each label given, under a key like "topics=sport".
         problems: The authors who were left out, and why.
     """
 

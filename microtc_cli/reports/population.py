@@ -151,6 +151,8 @@ def _corpus_shares(result: PopulationResult, measurement: Measurement) -> Sectio
     header = ["class", *_figure_headings("share", measurement)]
     rows = [[share.label, *_figure_cells(share, measurement, _percent)] for share in shares]
     remarks = _remarks_on_gaps(shares) + _remarks_on_classifier(result, measurement)
+    if measurement.multi_label:
+        remarks.insert(0, "An author can have any number of labels, so these need not add to 100%.")
     return Section(SHARES, f"Shares of {WHOLE_CORPUS}", Table(header, rows), remarks)
 
 
@@ -256,9 +258,10 @@ def _remarks_on_classifier(result: PopulationResult, measurement: Measurement) -
     accuracy = measurement.accuracy
     if accuracy is None:
         return ["These figures come from the labels alone."]
+    subject = "On the average label, it" if measurement.multi_label else "It"
     remarks = [
         f"The classifier is {result.classifier}.",
-        f"It is right for {_percent(accuracy.value)} of the labelled authors "
+        f"{subject} is right for {_percent(accuracy.value)} of the labelled authors "
         f"({_INTERVAL} {_percent(accuracy.low)} to {_percent(accuracy.high)}).",
     ]
     worth = label_worth(measurement)

@@ -1,6 +1,7 @@
 """Choosing a committee from a pool of members, within a limit on the time to predict."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from microtc_cli.model.config import Config
 from microtc_cli.model.crossfit import MemberFitter, out_of_fold
 from microtc_cli.model.plan import TrainingPlan
 from microtc_cli.model.scores import log_softmax
+from microtc_cli.model.targets import MultiLabelTarget, Target
 from microtc_cli.text.tokens import Tokenizer
 
 # The limit on `work`. Reading the posts comes on top, so predicting slows by less than this.
@@ -62,21 +64,56 @@ def choose_committee(plan: TrainingPlan, fitter: MemberFitter, most_work: float)
     the smaller committee. So each drop is charged one nat, summed over all authors.
     """
     config = plan.config
-    labels = fitter.target.values
     scores = out_of_fold(plan, fitter, fitter.folds.is_scored).scores
-    class_sizes = np.bincount(labels, minlength=len(fitter.target.classes))
-    shares = np.maximum(class_sizes, 0.5) / len(labels)
+    problems = _calibration_problems(fitter.target, scores)
+    folds = fitter.folds.fold
 
     losses = {}
     while True:
         if not config.committee or work(config) <= most_work:
-            loss = _cross_validated_loss(config, scores, labels, fitter.folds.fold, shares)
-            losses[config] = loss - len(config.committee) / len(labels)
+            loss = sum(_cross_validated_loss(config, problem, folds) for problem in problems)
+            losses[config] = loss - len(config.committee) / len(folds)
         if not config.committee:
             return min(losses, key=losses.__getitem__)
-        index = _least_needed(config, scores, labels, shares)
+        index = int(np.sum([_wald_statistics(config, problem) for problem in problems], 0).argmin())
         config = replace(config, committee=config.committee[:index] + config.committee[index + 1 :])
-        scores = np.delete(scores, 1 + index, axis=2)  # the main SVM comes first
+        # The main SVM comes first.
+        problems = [problem.without_member(1 + index) for problem in problems]
+
+
+class _CalibrationProblem(NamedTuple):
+    """What one calibrator is fitted to.
+
+    Attributes:
+        scores: The members' out-of-fold scores, shape (n_authors, n_classes, n_members).
+        labels: Each author's class number.
+    """
+
+    scores: NDArray[np.floating]
+    labels: Indices
+
+    @property
+    def shares(self) -> Floats:
+        """Each class's share of the authors. An empty class counts as half an author."""
+        class_sizes = np.bincount(self.labels, minlength=self.scores.shape[1])
+        return np.asarray(np.maximum(class_sizes, 0.5) / len(self.labels))
+
+    def without_member(self, index: int) -> "_CalibrationProblem":
+        """Drop one member's scores."""
+        return self._replace(scores=np.delete(self.scores, index, axis=2))
+
+
+def _calibration_problems(
+    target: Target, scores: NDArray[np.floating]
+) -> list[_CalibrationProblem]:
+    """Return the one problem of a trait with classes, or a yes/no problem for each label."""
+    if not isinstance(target, MultiLabelTarget):
+        return [_CalibrationProblem(scores, target.values)]
+    problems = []
+    for index, has_label in enumerate(target.values.T):
+        no_and_yes = np.stack([-scores[:, index], scores[:, index]], axis=1)
+        problems.append(_CalibrationProblem(no_and_yes, has_label.astype(np.intp)))
+    return problems
 
 
 def _prior_weights(config: Config) -> list[float]:
@@ -84,20 +121,20 @@ def _prior_weights(config: Config) -> list[float]:
     return [spec.prior_weight for spec in config.members]
 
 
-def _least_needed(
-    config: Config, scores: NDArray[np.floating], labels: Indices, shares: Floats
-) -> int:
-    """Return the index in the committee of the member with the smallest Wald statistic."""
-    parameters, spread = fit_knot(scores, labels, shares, _prior_weights(config))
+def _wald_statistics(config: Config, problem: _CalibrationProblem) -> Floats:
+    """Measure how much each member of the committee is needed."""
+    parameters, spread = fit_knot(
+        problem.scores, problem.labels, problem.shares, _prior_weights(config)
+    )
     variances = np.maximum((spread**2).sum(axis=1), 1e-300)
-    wald_statistics = parameters**2 / variances
-    return int(wald_statistics[1 : 1 + len(config.committee)].argmin())
+    wald_statistics: Floats = parameters**2 / variances
+    return wald_statistics[1 : 1 + len(config.committee)]
 
 
-def _cross_validated_loss(
-    config: Config, scores: NDArray[np.floating], labels: Indices, folds: Indices, shares: Floats
-) -> float:
+def _cross_validated_loss(config: Config, problem: _CalibrationProblem, folds: Indices) -> float:
     """Return the mean log-loss, with each fold calibrated on the others."""
+    scores, labels = problem
+    shares = problem.shares
     n_members = scores.shape[2]
     total_loss = 0.0
     for fold in np.unique(folds):

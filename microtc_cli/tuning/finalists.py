@@ -107,7 +107,7 @@ def _committees(contest: Contest, candidate: Config) -> list[tuple[Any, ...]]:
 
 def _priors(contest: Contest, candidate: Config) -> list[Prior]:
     """List the priors to try. Only a macro score, or the user's space, makes that a choice."""
-    if contest.sample.has_macro_metric or "prior" in contest.space.named:
+    if contest.sample.favours_rare_classes(contest.trait) or "prior" in contest.space.named:
         return [candidate.prior, *contest.space.choices["prior"]]
     incumbent = contest.incumbent or candidate
     return [incumbent.prior]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from microtc_cli.model.config import Config
 
@@ -50,6 +51,7 @@ class Outcome:
         error: Why the job failed.
         retry: Whether the machine may be to blame, so that a resumed search runs the job again.
         predictions: Of a final or a validation: class numbers, of shape (repeats, authors).
+            In a multi-label trait, each author has a list with a 1 or 0 for each label.
         losses: Of a calibrated final: each author's log-loss, averaged over the repeats.
         committee: Of a committee job: the members chosen, as a config names them.
     """
@@ -60,6 +62,6 @@ class Outcome:
     pruned: bool = False
     error: str | None = None
     retry: bool = False
-    predictions: list[list[int]] | None = None
+    predictions: list[list[Any]] | None = None
     losses: list[float] | None = None
     committee: list[str] | None = None

@@ -7,7 +7,7 @@ import io
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from pathlib import Path
@@ -73,7 +73,7 @@ class Journal:
         unused_by_cause: Counter[Message] = Counter()
         for trait in sample.targets:
             for entry in self._entries_for(sample.lang, trait):
-                difference = _setup_difference(entry, sample)
+                difference = _setup_difference(entry, sample.setup_of(trait))
                 if _has_older_format(entry):
                     n_older += 1
                 elif difference is not None:
@@ -210,12 +210,12 @@ def _has_older_format(entry: Entry) -> bool:
     return entry.get("format") in range(1, JOURNAL_VERSION)
 
 
-def _setup_difference(entry: Entry, sample: Sample) -> Message | None:
-    """Say why a line's score does not hold for this sample, or return None if it does."""
+def _setup_difference(entry: Entry, setup: Mapping[str, object]) -> Message | None:
+    """Say why a line's score does not hold for this setup, or return None if it does."""
     if entry.get("format") != JOURNAL_VERSION:
         return Message("another format version")
     for key, difference in _SETUP_DIFFERENCES.items():
-        if entry.get(key) != sample.setup[key]:
+        if entry.get(key) != setup[key]:
             return difference
     return None
 
@@ -238,7 +238,7 @@ def _make_entry(sample: Sample, job: Job, outcome: Outcome) -> Entry:
         if value is not None and value is not False:
             entry[name] = value
     entry["stage"] = job.stage
-    entry.update(sample.setup)
+    entry.update(sample.setup_of(job.trait))
     entry["format"] = JOURNAL_VERSION
     entry["text"] = TEXT_VERSION
     return entry

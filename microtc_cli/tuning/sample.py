@@ -6,7 +6,6 @@ share the split, so that their trials can share term counts.
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -26,8 +25,11 @@ from microtc_cli.model.folds import (
     shuffle_within,
     strata_of,
 )
-from microtc_cli.model.targets import ClassTarget
+from microtc_cli.model.targets import ClassTarget, MultiLabelTarget
 from microtc_cli.text.copies import find_copies, first_occurrences
+from microtc_cli.tuning.scoring import ClassScoring, LabelSetScoring, Scoring
+
+SearchedTarget = ClassTarget | MultiLabelTarget
 
 # The default share of the authors to search on.
 _USUAL_FRACTION = 0.8
@@ -67,9 +69,9 @@ class Sample:
         held_out_targets: Each trait's labels, with rows that point into `held_out_texts`.
         folds: Each searched author's fold, of shape (repeats, authors). The first row is for the
             trials and the committees, and the others are the fresh folds of the finals.
-        metric: The name of the score.
+        metric: The name of the score of the traits with classes.
         seed: The search's seed.
-        setup: All that a score depends on beside its trait and config, as the journal records it.
+        setup: All that such a score depends on beside its trait and config. See `setup_of`.
         groups: Each searched author's group, if the user named groups.
         held_out_groups: The same for the held-out authors.
         persons: For each searched author, the first who is the same person, if anyone occurs twice.
@@ -78,9 +80,9 @@ class Sample:
 
     lang: str
     texts: Sequence[Posts]
-    targets: Mapping[str, ClassTarget]
+    targets: Mapping[str, SearchedTarget]
     held_out_texts: Sequence[Posts]
-    held_out_targets: Mapping[str, ClassTarget]
+    held_out_targets: Mapping[str, SearchedTarget]
     folds: Indices
     metric: str
     seed: int
@@ -124,8 +126,8 @@ class Sample:
             for trait, column in dataset.truth.items()
             if trait not in dataset.edition.numeric
         }
-        targets = {trait: ClassTarget.from_labels(column) for trait, column in labels.items()}
-        strata = [strata_of(target, len(dataset.texts)) for target in targets.values()]
+        targets = {trait: _target_of(dataset, trait) for trait in labels}
+        strata = [strata_of(_for_strata(target), len(dataset.texts)) for target in targets.values()]
         strata.sort(key=np.max)  # the trait with the most classes goes last, and is spread best
 
         persons = person_codes(dataset.columns.get(SAME_PERSON))
@@ -147,7 +149,7 @@ class Sample:
             searched = _choose_authors(strata, copies, size, chooser)
         held_out = np.flatnonzero(~np.isin(copies, copies[searched]))
         for trait in traits:
-            _warn_of_rare_classes(dataset, trait, searched, folds)
+            _warn_of_rare_classes(dataset.lang, trait, _among(targets[trait], searched), folds)
 
         searched_strata = [column[searched] for column in strata]
         dealt_folds = _deal_folds(searched_strata, groups[searched], folds, generator)
@@ -179,14 +181,46 @@ class Sample:
         n_repeats = min(wanted, _MOST_FINAL_REPEATS, len(self.folds) - 1)
         return range(1, 1 + n_repeats)
 
-    @property
-    def has_macro_metric(self) -> bool:
-        """Whether the score weighs all classes alike."""
-        return self.metric != metrics.ACCURACY
+    def is_multi_label(self, trait: str) -> bool:
+        """Tell whether an author has any number of this trait's labels."""
+        return isinstance(self.targets[trait], MultiLabelTarget)
 
-    def score(self, truth: Indices, answers: Indices) -> float:
-        """Score answers of shape (authors,) or (repeats, authors) by the search's metric."""
-        return metrics.score(self.metric, truth, answers)
+    def favours_rare_classes(self, trait: str) -> bool:
+        """Tell whether the score weighs all classes alike, so that another prior may raise it."""
+        return self.metric != metrics.ACCURACY and not self.is_multi_label(trait)
+
+    def scoring(self, trait: str) -> Scoring:
+        """Return what scores a trait's answers. A multi-label trait always gets macro-F1."""
+        return LabelSetScoring() if self.is_multi_label(trait) else ClassScoring(self.metric)
+
+    def setup_of(self, trait: str) -> Mapping[str, object]:
+        """Return all that a trait's score depends on beside its config, as the journal has it."""
+        if not self.is_multi_label(trait):
+            return self.setup
+        # The same cells can be read as classes, whose scores must not be taken for these.
+        data_digest = _digest([self.setup["data"], "multi-label"])
+        return {**self.setup, "data": data_digest, "metric": self.scoring(trait).metric}
+
+
+def _target_of(dataset: Dataset, trait: str) -> SearchedTarget:
+    """Encode the labels of a trait that is no number."""
+    if trait in dataset.edition.multi_label:
+        return MultiLabelTarget.from_labels(dataset.truth[trait])
+    return ClassTarget.from_labels(dataset.truth[trait])
+
+
+def _for_strata(target: SearchedTarget) -> ClassTarget:
+    """Give each author of a multi-label trait their rarest label as a class, or one for "none".
+
+    Every stratum takes part in the search. With a stratum for each combination of labels, there
+    might be nobody left to hold out.
+    """
+    if isinstance(target, ClassTarget):
+        return target
+    rarest_first = target.sizes.argsort(kind="stable")
+    has_label = np.column_stack([target.values[:, rarest_first], np.ones(len(target), bool)])
+    names = [target.classes[label] for label in rarest_first]
+    return ClassTarget(target.rows, has_label.argmax(axis=1), (*names, ""))
 
 
 def default_fraction(texts: Sequence[Posts]) -> float:
@@ -257,21 +291,18 @@ def _deal_folds(
     return np.array([assign_folds(strata, groups, n_folds, generator) for _ in range(n_repeats)])
 
 
-def _among(target: ClassTarget, authors: Indices) -> ClassTarget:
+def _among(target: SearchedTarget, authors: Indices) -> SearchedTarget:
     """Return the target for a list of just these authors, who are given in ascending order."""
     subset = target.subset(np.isin(target.rows, authors))
     return replace(subset, rows=authors.searchsorted(subset.rows))
 
 
-def _warn_of_rare_classes(dataset: Dataset, trait: str, searched: Indices, folds: int) -> None:
+def _warn_of_rare_classes(lang: str, trait: str, searched: SearchedTarget, folds: int) -> None:
     """Warn of each class that has too few of the searched authors to be in every fold."""
-    column = dataset.labels[trait]
-    sizes = Counter(column[author] for author in searched)
-    classes = set(column) - {None}
-    for label in sorted(classes, key=str):
-        if sizes[label] < folds:
+    for label, size in sorted(zip(searched.classes, searched.sizes.tolist(), strict=True)):
+        if size < folds:
             warn(
-                f"{dataset.lang} {trait}: class {str(label)!r} has {sizes[label]} author(s) in the "
+                f"{lang} {trait}: class {label!r} has {size} author(s) in the "
                 f"search, fewer than the {folds} folds. Its scores will be noisy."
             )
 

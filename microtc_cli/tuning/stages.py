@@ -153,11 +153,22 @@ def _run(
 
 def _trial_jobs(contest: Contest, main_svms: Sequence[Config]) -> list[Job]:
     """Make the jobs for one round of main SVMs."""
+    if _needs_thresholds(contest):
+        return [Job(contest.trait, replace(config, calibrate=True)) for config in main_svms]
     if _needs_balanced_trials(contest):
         balanced = [replace(config, calibrate=True, prior=Prior.EQUAL) for config in main_svms]
         return [Job(contest.trait, config) for config in balanced]
     cutoff = _pruning_cutoff(contest)
     return [Job(contest.trait, config, cutoff=cutoff) for config in main_svms]
+
+
+def _needs_thresholds(contest: Contest) -> bool:
+    """Tell whether trials must be calibrated to get a threshold for each label.
+
+    An SVM alone hardly ever gives a rare label, so its macro-F1 says little of the whole model's.
+    """
+    is_calibrated = contest.incumbent is not None and contest.default.calibrate
+    return is_calibrated and contest.sample.is_multi_label(contest.trait)
 
 
 def _needs_balanced_trials(contest: Contest) -> bool:
@@ -170,7 +181,7 @@ def _needs_balanced_trials(contest: Contest) -> bool:
         return False
     class_sizes = contest.sample.targets[contest.trait].sizes
     is_unequal = class_sizes.max() >= UNEQUAL * class_sizes.min()
-    return contest.sample.has_macro_metric and bool(is_unequal)
+    return contest.sample.favours_rare_classes(contest.trait) and bool(is_unequal)
 
 
 def _pruning_cutoff(contest: Contest) -> float:
@@ -204,7 +215,7 @@ def _finals(contest: Contest, incumbent: Config) -> Finals:
         incumbent=incumbent,
         default=contest.default,
         truth=sample.targets[contest.trait].values,
-        metric=sample.metric,
+        metric=sample.scoring(contest.trait).metric,
         seed=sample.seed,
         groups=grouped.select(sample.groups, sample.targets[contest.trait].rows),
     )

@@ -34,7 +34,7 @@ class Validation:
         score: The winner's score on them.
         interval: The 95% interval of that score.
         reference: The default's score, or None if its validation did not finish.
-        majority: The score of always answering the commonest class.
+        majority: The score of always answering the commonest class, or set of labels.
     """
 
     authors: int
@@ -55,6 +55,7 @@ class Finding:
         trials: How many main SVMs were tried.
         validation: The winner's result on held-out authors, if it has one.
         best_trials: The best few main SVMs, each with how far its score is behind the first's.
+        metric: The name of the score.
     """
 
     lang: str
@@ -63,6 +64,7 @@ class Finding:
     trials: int
     validation: Validation | None
     best_trials: Sequence[tuple[Config, float]]
+    metric: str
 
 
 class Failure(NamedTuple):
@@ -87,6 +89,7 @@ def make_finding(contest: Contest, verdict: Verdict) -> Finding:
         trials=len(contest.outcomes[Stage.SEARCH]),
         validation=_validation(contest, verdict.config),
         best_trials=_best_trials(contest),
+        metric=contest.sample.scoring(contest.trait).metric,
     )
 
 
@@ -102,14 +105,14 @@ def _validation(contest: Contest, winner: Config) -> Validation | None:
     truth = target.values
     groups = grouped.select(sample.held_out_groups, target.rows)
     predictions = np.array(outcome.predictions)
-    majority_answers = np.full_like(truth, np.bincount(truth).argmax())
+    scoring = sample.scoring(contest.trait)
     reference = outcomes.get(contest.reference)
     return Validation(
         authors=len(truth),
         score=outcome.score,
-        interval=grouped.interval(sample.metric, truth, predictions, sample.seed, groups),
+        interval=scoring.interval(truth, predictions, sample.seed, groups),
         reference=None if reference is None else reference.score,
-        majority=sample.score(truth, majority_answers),
+        majority=scoring.score(truth, scoring.majority_answers(truth)),
     )
 
 
@@ -152,10 +155,15 @@ def list_problems(contest: Contest) -> list[str]:
 def summarise(findings: Sequence[Finding], metric: str, seed: int) -> str:
     """Write the table of validations, and under it the details of each trait."""
     rows = [_table_row(finding) for finding in findings]
+    used_metrics = {finding.metric for finding in findings}
+    if len(used_metrics) == 1:
+        [metric] = used_metrics
     lines = [
         f"{metric.capitalize()} on authors who played no part in the choice, seed {seed}",
         format_table(_HEADER, rows),
     ]
+    if len(used_metrics) > 1:
+        lines.append("The multi-label traits are scored by macro-F1.")
     if any(finding.validation is None for finding in findings):
         lines.append(
             "A dash: no authors were held out, an earlier search may have chosen the winner "

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 from cachetools import LRUCache
 
-from microtc_cli.arrays import Indices
 from microtc_cli.errors import DataError, Message, Option
 from microtc_cli.features import encoder
 from microtc_cli.model.config import Config
@@ -23,14 +22,15 @@ from microtc_cli.model.plan import (
 from microtc_cli.model.store import FeatureStore
 from microtc_cli.model.training import TrainingAuthors, train_traits
 from microtc_cli.model.validation import held_out_answers
+from microtc_cli.run_table import label_sets
 from microtc_cli.tuning.committee import choose_committee
 from microtc_cli.tuning.jobs import Job, Outcome, Stage
 from microtc_cli.tuning.sample import Sample
+from microtc_cli.tuning.scoring import Answers
 from microtc_cli.tuning.store import CachingStore
 
 _SEARCH_FOLDS = 0  # the row of `Sample.folds` for trials and committees
 _CACHED_FITTERS = 32
-_SMALLEST_PROBABILITY = 1e-9  # so that one sure mistake cannot make a log-loss infinite
 
 _OUT_OF_MEMORY = Message(
     "Out of memory. Try fewer ", Option("jobs"), ", or a smaller ", Option("cache_mb"), "."
@@ -45,11 +45,14 @@ def precompute_features(sample: Sample, config: Config, jobs: int) -> None:
         sample.vectors.update(encoder.vectors)
 
 
-def validation_answers(sample: Sample, trait: str, config: Config) -> Indices:
+def validation_answers(sample: Sample, trait: str, config: Config) -> Answers:
     """Train on the sample and answer for the held-out authors, just as the commands would."""
     target = sample.targets[trait]
     texts = [sample.texts[row] for row in target.rows]
-    labels = [target.classes[code] for code in target.values]
+    if sample.is_multi_label(trait):
+        labels = label_sets(target.classes, target.values).tolist()
+    else:
+        labels = [target.classes[code] for code in target.values]
     authors = TrainingAuthors(
         texts,
         {trait: labels},
@@ -60,7 +63,11 @@ def validation_answers(sample: Sample, trait: str, config: Config) -> Indices:
     model = train_traits(authors, {trait: config})[trait].model
 
     held_out_texts = [sample.held_out_texts[row] for row in sample.held_out_targets[trait].rows]
-    return np.asarray(model.answer(held_out_texts).scores.argmax(axis=1))
+    # The model lacks any class that only held-out authors have.
+    scores = np.full((len(held_out_texts), len(target.classes)), -np.inf)
+    columns = [target.classes.index(name) for name in model.classes]
+    scores[:, columns] = model.answer(held_out_texts).scores
+    return sample.scoring(trait).answers(scores)
 
 
 class Scorer:
@@ -114,23 +121,24 @@ class Scorer:
         """Score one main SVM on the search's folds, and stop after the first if it is hopeless."""
         fitter = self.fitter(job.trait, _SEARCH_FOLDS)
         plan = self.plan(job.config, fitter)
+        scoring = self._sample.scoring(job.trait)
         truth = fitter.target.values
         in_first_fold = fitter.folds.fold == fitter.folds.fold.min()
 
         if job.config.calibrate:  # the calibrator needs every fold, so nothing is pruned
-            answers = held_out_answers(plan, fitter).scores.argmax(axis=1)
+            answers = scoring.answers(held_out_answers(plan, fitter).scores)
         else:
-            first_answers = out_of_fold(plan, fitter, in_first_fold).scores[..., 0].argmax(axis=1)
-            first_score = self._sample.score(truth[in_first_fold], first_answers)
+            first_answers = scoring.answers(out_of_fold(plan, fitter, in_first_fold).scores[..., 0])
+            first_score = scoring.score(truth[in_first_fold], first_answers)
             if first_score < job.cutoff:
                 return Outcome(first_score, first_fold=first_score, pruned=True)
             member_scores = out_of_fold(plan, fitter, fitter.folds.is_scored)
             if not member_scores.known_terms.any():
                 raise DataError(NO_TERMS)
-            answers = member_scores.scores[..., 0].argmax(axis=1)
+            answers = scoring.answers(member_scores.scores[..., 0])
 
-        first_score = self._sample.score(truth[in_first_fold], answers[in_first_fold])
-        return Outcome(self._sample.score(truth, answers), first_fold=first_score)
+        first_score = scoring.score(truth[in_first_fold], answers[in_first_fold])
+        return Outcome(scoring.score(truth, answers), first_fold=first_score)
 
     def _committee(self, job: Job) -> Outcome:
         """Choose members from the job's pool."""
@@ -140,6 +148,7 @@ class Scorer:
 
     def _final(self, job: Job) -> Outcome:
         """Score a whole model on fresh folds, keeping each author's answer and log-loss."""
+        scoring = self._sample.scoring(job.trait)
         truth = self._sample.targets[job.trait].values
         answers = []
         losses = []
@@ -149,14 +158,13 @@ class Scorer:
             fitter = self._final_fitters[job.trait, repeat]
             plan = for_finals(self.plan(job.config, fitter), len(truth))
             scores, probabilities = held_out_answers(plan, fitter)
-            answers.append(scores.argmax(axis=1))
+            answers.append(scoring.answers(scores))
             if probabilities is not None:
-                of_the_truth = probabilities[np.arange(len(truth)), truth]
-                losses.append(-np.log(np.maximum(of_the_truth, _SMALLEST_PROBABILITY)))
+                losses.append(scoring.log_losses(truth, probabilities))
 
-        by_repeat = np.array(answers)
+        by_repeat = np.array(answers, np.intp)
         return Outcome(
-            self._sample.score(truth, by_repeat),
+            scoring.score(truth, by_repeat),
             predictions=by_repeat.tolist(),
             losses=np.mean(losses, axis=0).round(4).tolist() if losses else None,
         )
@@ -165,4 +173,5 @@ class Scorer:
         """Score a whole model on the held-out authors."""
         answers = validation_answers(self._sample, job.trait, job.config)
         truth = self._sample.held_out_targets[job.trait].values
-        return Outcome(self._sample.score(truth, answers), predictions=[answers.tolist()])
+        score = self._sample.scoring(job.trait).score(truth, answers)
+        return Outcome(score, predictions=[answers.astype(np.intp).tolist()])

@@ -11,6 +11,7 @@ from microtc_cli.arrays import Indices
 from microtc_cli.evaluation import grouped, metrics
 from microtc_cli.model.config import Config
 from microtc_cli.tuning.jobs import MANY_AUTHORS, Outcome
+from microtc_cli.tuning.scoring import Answers, ClassScoring, LabelSetScoring, Scoring
 
 # The margins by which a challenger must win, in standard errors of the paired difference.
 _SCORE_MARGIN = 1.645  # a one-sided test at 5%
@@ -41,7 +42,8 @@ class Finals:
         outcomes: The outcome of each finalist that has finished. Their order settles ties.
         incumbent: The config to beat.
         default: The config nearest to the default that the space allows.
-        truth: Each author's class number, of shape (authors,).
+        truth: Each author's class number, of shape (authors,). A multi-label trait has an
+            indicator matrix, of shape (authors, labels).
         metric: The name of the score.
         seed: The seed of the bootstrap.
         groups: A code for each author's group, or None if the authors are independent.
@@ -50,10 +52,15 @@ class Finals:
     outcomes: Mapping[Config, Outcome]
     incumbent: Config
     default: Config
-    truth: Indices
+    truth: Answers
     metric: str
     seed: int
     groups: Indices | None = None
+
+    @property
+    def scoring(self) -> Scoring:
+        """What scores answers of the truth's kind."""
+        return LabelSetScoring(self.metric) if self.truth.ndim == 2 else ClassScoring(self.metric)
 
     @property
     def has_macro_metric(self) -> bool:
@@ -166,24 +173,18 @@ def _refines_default(finals: Finals, challenger: Config, holder: Config) -> bool
 
 
 def _score_gain(finals: Finals, challenger: Config, holder: Config) -> tuple[float, float]:
-    """Return the challenger's gain in score, and its standard error by a paired bootstrap.
-
-    Where the authors come in groups, the error over groups counts if it is larger.
-    """
+    """Return the challenger's gain in score, and its standard error."""
     challenger_outcome = finals.outcomes[challenger]
     holder_outcome = finals.outcomes[holder]
     gain = (challenger_outcome.score or 0.0) - (holder_outcome.score or 0.0)
 
-    predictions = [np.array(challenger_outcome.predictions), np.array(holder_outcome.predictions)]
-    challenger_draws, holder_draws = metrics.bootstrap(
-        finals.metric, finals.truth, predictions, finals.seed
+    standard_error = finals.scoring.error_of_difference(
+        finals.truth,
+        np.array(challenger_outcome.predictions),
+        np.array(holder_outcome.predictions),
+        finals.seed,
+        finals.groups,
     )
-    standard_error = float(np.std(challenger_draws - holder_draws))
-    if finals.groups is not None:
-        error_by_groups = grouped.error_of_difference(
-            finals.metric, finals.truth, predictions[0], predictions[1], finals.groups
-        )
-        standard_error = max(standard_error, error_by_groups)
     return gain, standard_error
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
 
 from microtc_cli.arrays import Floats, Indices
 
@@ -18,7 +21,8 @@ class Population:
             be calibrated or good, but must owe nothing to an author's own label. They are the same
             for everyone if there is no classifier.
         sample: The rows of the labelled authors, shape (n_labelled,).
-        labels: Their classes, as indices into `classes`.
+        labels: Their classes, as indices into `classes`. A multi-label trait has an indicator
+            matrix, shape (n_labelled, n_classes), and its probabilities need not add up to 1.
         weights: How many authors each labelled one stands for. These differ where groups of
             different sizes got equal parts of the sample.
         groups: The rows of each group to report, in the order to report them. An author may be in
@@ -32,7 +36,7 @@ class Population:
     classes: tuple[str, ...]
     probabilities: Floats
     sample: Indices
-    labels: Indices
+    labels: NDArray[Any]
     weights: Floats
     groups: Mapping[str, Indices] = field(default_factory=dict)
     numbers: Floats | None = None

@@ -76,6 +76,8 @@ class Measurement:
         share_differences: The differences between groups.
         means: Each class's mean of the number, in the same order as `shares`.
         mean_differences: The differences between classes.
+        multi_label: True if each class is a label that an author has or lacks, and otherwise None.
+            The accuracy is then the mean over the labels.
     """
 
     lang: str
@@ -88,3 +90,4 @@ class Measurement:
     share_differences: list[ShareDifference]
     means: list[ClassFigure]
     mean_differences: list[MeanDifference]
+    multi_label: bool | None = None

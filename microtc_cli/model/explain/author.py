@@ -24,6 +24,7 @@ from microtc_cli.model.explain.parts import (
     strongest,
     vocabularies_of,
     weighed_blocks,
+    weights_of_members,
 )
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.members import FeaturesBySpec
@@ -74,8 +75,8 @@ class Reasons:
     """Why one author got their answer. `base`, `rest` and the listed terms add up to `score`.
 
     Attributes:
-        answer: The class, or the number as text.
-        probability: The answer's probability, if the model has probabilities.
+        answer: The class, or the number as text. For a label of a multi-label trait, "yes" or "no".
+        probability: The probability of the class or label, if the model has probabilities.
         score: The answer's score.
         base: The part of the score that comes from the biases.
         terms_for: The terms that add most to it.
@@ -84,6 +85,7 @@ class Reasons:
         posts: The posts that add most.
         encoder: The part of `rest` that comes from an encoder, if there is one.
         members: The parts of `rest` that members name themselves, if any member does.
+        label: In a multi-label trait, the label that is explained.
     """
 
     answer: str
@@ -96,6 +98,7 @@ class Reasons:
     posts: Sequence[Post]
     encoder: float | None = None
     members: Sequence[MemberReasons] | None = None
+    label: str | None = None
 
 
 class _UsedTerms(NamedTuple):
@@ -113,7 +116,7 @@ class _UsedTerms(NamedTuple):
 
 
 def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None) -> Reasons:
-    """Explain the author's score for their best class, or for the class `answer`."""
+    """Explain the author's score for their best class, or for the class or label `answer`."""
     [(rows, features)] = transform_in_batches([posts], model.featurisers)
     member_scores = model.score_members(features, rows)
     [scores], probabilities = model.decide(member_scores)
@@ -127,7 +130,7 @@ def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None
     blocks = list(weighed_blocks(model, features, rows))
     used_terms, running_total = _trace_terms(posts, traced, model, blocks, output_weights)
 
-    [member_weights] = model.combiner.member_weights(member_scores)
+    [member_weights] = weights_of_members(model, member_scores)
     whole_posts = _contributions_of_whole_posts(model, member_weights, posts, output_weights)
     from_whole_posts = sum(post.weight for post in whole_posts)
     from_other_members = float(
@@ -137,18 +140,41 @@ def reasons(posts: Posts, model: TraitModel, top: int, answer: str | None = None
     terms_for = _listed_terms(used_terms, top, sign=1)
     terms_against = _listed_terms(used_terms, top, sign=-1)
     from_listed_terms = sum(term.weight for term in terms_for + terms_against)
+    if model.is_multi_label:
+        # The base includes the threshold, and whatever lifts the only label of an answer to it.
+        base = float(scores[column]) - from_terms - from_other_members
+    else:
+        base = float(_scores_from_biases(model, member_scores)[column])
     return Reasons(
-        answer=f"{scores[0]:.6g}" if model.is_numeric else model.classes[column],
+        answer=_answer_as_text(model, column, float(scores[column])),
         probability=None if probabilities is None else float(probabilities[0, column]),
         score=float(scores[column]),
-        base=float(_scores_from_biases(model, member_scores)[column]),
+        base=base,
         terms_for=terms_for,
         terms_against=terms_against,
         rest=from_terms - from_listed_terms + from_other_members,
         posts=_telling_posts(traced, running_total, whole_posts),
         encoder=from_whole_posts or None,
         members=_member_reasons(model, member_weights, posts, output_weights, top) or None,
+        label=model.classes[column] if model.is_multi_label else None,
     )
+
+
+def reasons_by_label(posts: Posts, model: TraitModel, top: int) -> dict[str, Reasons]:
+    """Explain each label that a multi-label model gives the author, or else the nearest miss."""
+    [scores] = model.answer([posts]).scores
+    columns = np.flatnonzero(scores >= 0).tolist() or [int(scores.argmax())]
+    labels = [model.classes[column] for column in columns]
+    return {label: reasons(posts, model, top, label) for label in labels}
+
+
+def _answer_as_text(model: TraitModel, column: int, score: float) -> str:
+    """Say what the score in this column stands for."""
+    if model.is_numeric:
+        return f"{score:.6g}"
+    if model.is_multi_label:
+        return "yes" if score >= 0 else "no"
+    return model.classes[column]
 
 
 def _outputs_without_terms(
@@ -259,8 +285,9 @@ def _used_terms(
     contributions = np.zeros(n_terms)
     for _, weighting, block, [factor] in blocks:
         local_values = weighting.local(counts[used].astype(np.float32))
-        coordinates = factor * local_values * block.weights[columns]
-        contributions[used] += coordinates * (block.coefficients[columns] @ output_weights)
+        coordinates = local_values.astype(np.float64) * block.weights[columns]
+        score_per_unit = block.coefficients[columns] @ (factor * output_weights)
+        contributions[used] += coordinates * score_per_unit
 
     for chunk in chunks:
         terms = term_of_token[chunk]

@@ -138,10 +138,12 @@ def _add_contributions(
     for spec, weighting, block, factors in weighed_blocks(model, counts, rows):
         if spec not in totals:
             totals[spec] = np.zeros(block.coefficients.shape)
-        summed_values = weighting.view(counts[spec], rows).column_sums(factors)
-        used = np.flatnonzero(summed_values)
-        coordinates = summed_values[used] * block.weights[used]
-        totals[spec][used] += coordinates[:, None] * block.coefficients[used]
+        values = weighting.view(counts[spec], rows)
+        factors_by_output = np.ascontiguousarray(factors.T)
+        summed_values = np.column_stack([values.column_sums(row) for row in factors_by_output])
+        used = np.flatnonzero(summed_values.any(axis=1))
+        coordinates = summed_values[used] * block.weights[used, None]
+        totals[spec][used] += coordinates * block.coefficients[used]
 
 
 def _best_terms(

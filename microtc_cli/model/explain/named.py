@@ -8,6 +8,7 @@ import numpy as np
 from microtc_cli.arrays import Floats, Indices
 from microtc_cli.data import Posts
 from microtc_cli.features.specs import FeatureSpec, Featuriser, batches_for
+from microtc_cli.model.explain.parts import weights_of_members
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.members import NamedParts
 from microtc_cli.model.term_members import TermMemberSpec
@@ -91,4 +92,4 @@ def _with_member_weights(
         features = {spec: fitted.features(batch, spec) for spec, fitted in featurisers.items()}
         rows = np.arange(len(batch.authors))
         main_scores = model.stack_outputs([main_svm.score(features, rows)], features, rows)
-        yield from zip(batch.authors, model.combiner.member_weights(main_scores), strict=True)
+        yield from zip(batch.authors, weights_of_members(model, main_scores), strict=True)

@@ -9,8 +9,9 @@ from microtc_cli.arrays import Floats, Indices
 from microtc_cli.features.terms import TermSpec, Vocabulary
 from microtc_cli.features.weighting import Weighting
 from microtc_cli.model.inference import TraitModel
+from microtc_cli.model.label_combiners import LabelCalibrators
 from microtc_cli.model.members import Block, FeaturesBySpec
-from microtc_cli.model.scores import by_class
+from microtc_cli.model.scores import MemberScores, by_class
 from microtc_cli.model.term_members import TermMemberSpec
 
 # Words are easier to read than runs of characters, so they are listed first. That ends where they
@@ -26,6 +27,7 @@ class WeighedBlock(NamedTuple):
         weighting: How a count becomes a local value.
         block: The terms' weights and coefficients.
         factors: For each author, what the block's sum is multiplied by on its way to the score.
+            The last axis is that of `weights_of_members`.
     """
 
     terms: TermSpec
@@ -44,22 +46,31 @@ def vocabularies_of(models: Iterable[TraitModel]) -> dict[TermSpec, Vocabulary]:
     return vocabularies
 
 
+def weights_of_members(model: TraitModel, member_scores: MemberScores) -> Floats:
+    """Return what each member's outputs are multiplied by, shape (n_authors, n_members, n).
+
+    The last axis broadcasts over the outputs. In a multi-label trait it has a weight for each
+    label, and otherwise one weight for all outputs.
+    """
+    if isinstance(model.combiner, LabelCalibrators):
+        return model.combiner.member_weights_by_label(member_scores).swapaxes(1, 2)
+    return model.combiner.member_weights(member_scores)[:, :, None]
+
+
 def weighed_blocks(
     model: TraitModel, features: FeaturesBySpec, rows: Indices
 ) -> Iterator[WeighedBlock]:
     """Yield every block of terms, with its factors for these authors."""
     main_output = model.members[0].score(features, rows)
-    member_weights = model.combiner.member_weights(
-        model.stack_outputs([main_output], features, rows)
-    )
-    for member, weight in zip(model.members, member_weights.T, strict=True):
+    member_weights = weights_of_members(model, model.stack_outputs([main_output], features, rows))
+    for member, weight in zip(model.members, member_weights.swapaxes(0, 1), strict=True):
         spec = member.spec
         if not isinstance(spec, TermMemberSpec):
             continue
         factors = member.score(features, rows).factors
         for index, block in enumerate(member.blocks):
             terms = spec.feature_specs[index]
-            yield WeighedBlock(terms, spec.weighting, block, factors[index] * weight)
+            yield WeighedBlock(terms, spec.weighting, block, factors[index][:, None] * weight)
 
 
 def outputs_to_scores(model: TraitModel, outputs: Floats) -> Floats:
@@ -67,6 +78,8 @@ def outputs_to_scores(model: TraitModel, outputs: Floats) -> Floats:
 
     A calibrated model's scores are relative to their mean over the classes.
     """
+    if model.is_multi_label:
+        return outputs
     scores = by_class(outputs, len(model.classes))
     if model.calibrator:
         return np.asarray(scores - scores.mean(axis=-1, keepdims=True))
