@@ -187,6 +187,23 @@ def test_authors_with_none_of_the_labels_count_as_labelled(profiler, posts, shee
     assert measurement.labelled == len(sheet)
 
 
+def test_a_sheet_may_hold_lists(profiler, posts, sheet):
+    lists = [[] if cell == "none" else cell.split(",") for cell in sheet["topics"]]
+    from_lists = estimate_shares(posts, sheet.assign(topics=lists), model=profiler)
+    assert from_lists.to_dict() == estimate_shares(posts, sheet, model=profiler).to_dict()
+
+
+def test_a_blank_cell_of_a_run_is_an_answer(profiler, posts, sheet, caplog):
+    profiler.predict(posts).write("run.csv")
+    estimate_shares(posts, sheet, run="run.csv", multi_label="topics")
+    assert "no answer" not in caplog.text
+
+
+def test_listed_labels_without_the_option_get_a_warning(posts, sheet, caplog):
+    estimate_shares(posts, sheet)
+    assert "is measured as one class of topics" in caplog.text
+
+
 def test_a_sample_without_any_label_is_refused(posts, sheet):
     with pytest.raises(DataError, match="No labelled author has any label"):
         estimate_shares(posts, sheet.assign(topics="none"), multi_label="topics")

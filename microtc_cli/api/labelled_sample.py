@@ -13,8 +13,9 @@ from microtc_cli.api.unlabelled import LENGTH, users_column
 from microtc_cli.arrays import Floats, Indices, Mask
 from microtc_cli.data import Dataset, LabelSet, Task, rows_by, stratum_of
 from microtc_cli.editions import plain_label
-from microtc_cli.errors import DataError, abridged, warn
+from microtc_cli.errors import DataError, abridged, itemise, warn
 from microtc_cli.evaluation.population.randomness import Departure, find_departure
+from microtc_cli.formats.label_lists import parse_label_sets
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.sheets import read_sheet, sheet_design
 
@@ -103,13 +104,14 @@ class Sheet:
             authors.langs,
             traits=traits,
             known_traits=known_traits,
-            multi_label=multi_label,
             id=self.options.id,
             encoding=self.options.encoding,
         )
         samples = {}
         for trait, label_by_row in sheet.labels.items():
             self._warn_of_skipped_rows(trait, sheet.skipped[trait], len(label_by_row))
+            if trait in multi_label:
+                label_by_row = self._as_label_sets(trait, label_by_row)
             for lang, rows in rows_by(parts or authors.langs).items():
                 positions = [index for index, row in enumerate(rows) if row in label_by_row]
                 if positions:
@@ -119,6 +121,14 @@ class Sheet:
         if not samples:
             raise DataError(f"{self.name} has no labels yet. Fill in its first rows, and save it.")
         return samples
+
+    def _as_label_sets(self, trait: str, cell_by_row: Mapping[int, str]) -> dict[int, str]:
+        """Read the filled cells of a multi-label trait as LabelSets."""
+        label_set_of_cell, faults = parse_label_sets(Counter(cell_by_row.values()))
+        if faults:
+            lines = [f"{cell!r} {fault}" for cell, fault in faults.items()]
+            raise DataError(itemise(f"{self.name}: mend these cells of {trait}:", lines))
+        return {row: label_set_of_cell[cell] for row, cell in cell_by_row.items()}
 
     def _warn_of_skipped_rows(self, trait: str, n_skipped: int, n_labelled: int) -> None:
         """Explain what rows that were left blank among labelled ones mean for the figures."""

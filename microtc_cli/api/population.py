@@ -1,5 +1,6 @@
 """Measuring a population: the classes' shares, from a labelled sample and a classifier."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -49,6 +50,7 @@ from microtc_cli.evaluation.population.inputs import Population
 from microtc_cli.evaluation.population.label_sets import measure_label_sets
 from microtc_cli.evaluation.population.measure import measure
 from microtc_cli.formats.headings import trait_name
+from microtc_cli.formats.label_lists import parse_label_sets
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.runs import read_run
 from microtc_cli.formats.sources import Source
@@ -178,7 +180,7 @@ def estimate_shares(
     )
     request = _Request(
         sheet=Sheet.open(labelled, reading),
-        traits=ReadOptions(trait=trait).trait,
+        traits=ReadOptions(trait=trait, multi_label=multi_label).named_traits,
         multi_label=ReadOptions(multi_label=multi_label).multi_label,
         by=trait_name(by) if by else None,
         mean=trait_name(mean) if mean else None,
@@ -193,6 +195,8 @@ def estimate_shares(
 
     measurements = []
     for task, sample in evidence.samples.items():
+        if not sample.is_multi_label:
+            _warn_of_listed_labels(task[1], sample.classes)
         measure_trait = measure_label_sets if sample.is_multi_label else measure
         measurements.append(measure_trait(_population(task, evidence, request)))
     notes = _notes_on_columns(evidence, request)
@@ -298,6 +302,20 @@ def _read_everyone(corpus: Unlabelled, request: _Request) -> Dataset:
     if not len(authors):
         raise DataError(f"{authors.name} has no authors. Check the corpus.")
     return authors
+
+
+def _warn_of_listed_labels(trait: str, classes: Sequence[str]) -> None:
+    """Point to the option for several labels, if one class is a list of other classes."""
+    label_set_of_class, _ = parse_label_sets(Counter(classes))
+    for name, label_set in label_set_of_class.items():
+        if len(label_set.labels) > 1 and set(label_set.labels) <= set(classes):
+            warn(
+                f"{name!r} is measured as one class of {trait}. If an author can have several "
+                "labels, use ",
+                Option("multi_label", trait),
+                ".",
+            )
+            return
 
 
 def _rows_by_language(authors: Dataset) -> dict[str, Indices]:
