@@ -89,6 +89,12 @@ def test_an_export_needs_no_options(make_export):
     assert read("t.jsonl").texts == expected
 
 
+def test_a_removed_post_is_no_text_and_is_counted(caplog):
+    write_file("t.csv", "author,body\na,tea\na,[removed]\nb,[deleted]\nb,it was [removed]\n")
+    assert read("t.csv").texts == [["tea"], ["it was [removed]"]]
+    assert "2 removed post(s)" in caplog.text
+
+
 # Lines and cells
 
 

@@ -17,6 +17,7 @@ from microtc_cli.formats.columns import TableColumns, no_rows
 from microtc_cli.formats.headings import clean_id
 from microtc_cli.formats.hidden_authors import ColumnWatcher, WatchedColumn
 from microtc_cli.formats.markup import visible_text
+from microtc_cli.formats.networks import REMOVED_POSTS
 
 # In characters. An author with more is most likely a wrong column of ids.
 LONGEST_AUTHOR = 50_000_000
@@ -98,6 +99,7 @@ def group_rows(
     author_sizes: list[int] = []
     held_size = 0
     n_rows = 0
+    n_removed = 0
 
     # This loop runs for every row, so the usual case calls nothing that it can do without.
     has_ids = columns.id_position is not None
@@ -139,11 +141,16 @@ def group_rows(
             watcher.n_further_rows += 1
         text = cells[1]
         if type(text) is str and not separator:
+            if text in REMOVED_POSTS:
+                n_removed += 1
+                continue
             posts.append(visible_text(text))
             size = len(text) + _POST_OVERHEAD
         else:
             new_posts = _posts_in_cell(columns, line, text)
-            posts += new_posts
+            kept_posts = [post for post in new_posts if post not in REMOVED_POSTS]
+            n_removed += len(new_posts) - len(kept_posts)
+            posts += kept_posts
             size = sum(map(len, new_posts)) + _POST_OVERHEAD * len(new_posts)
 
         author_sizes[author] += size
@@ -155,6 +162,7 @@ def group_rows(
             held_size = 0
 
     register.warn_of_rows_left_out()
+    warn_of_removed_posts(n_removed)
     if not register.ids:
         raise no_rows(columns.table)
     carried_cells = {name: column.finish() for name, column in carried_columns.items()}
@@ -167,6 +175,12 @@ def group_rows(
         carried_cells,
         n_rows,
     )
+
+
+def warn_of_removed_posts(n_removed: int) -> None:
+    """Tell the user how many posts were only a mark such as `[removed]`, if any were."""
+    if n_removed:
+        warn(f"{n_removed} removed post(s), such as [removed] or [deleted], count as no text.")
 
 
 class _AuthorRegister:
