@@ -4,9 +4,11 @@ import hashlib
 import math
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, chain, repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -296,6 +298,9 @@ def in_batches(
     Yields:
         Lists of items. The last may be empty.
     """
+    if posts is None and isinstance(items, list):
+        yield from _slices_of_list(items, size)
+        return
     batch = []
     characters = 0
     for item in items:
@@ -307,6 +312,18 @@ def in_batches(
             batch = []
             characters = 0
     yield batch
+
+
+def _slices_of_list(authors: list[Posts], size: int) -> Iterator[list[Posts]]:
+    """Cut a list where `in_batches` would, without a step of Python for each author."""
+    post_lengths = map(map, repeat(len), authors)
+    author_sizes = map(sum, post_lengths, repeat(_AUTHOR_OVERHEAD))
+    size_before = list(accumulate(author_sizes, initial=0))
+    start = 0
+    while start <= len(authors):
+        stop = bisect_left(size_before, size_before[start] + size, lo=start + 1)
+        yield authors[start:stop]
+        start = stop
 
 
 def duplicates(
@@ -331,6 +348,12 @@ def has_text(posts: Iterable[str]) -> bool:
 def count_posts(posts: Iterable[str]) -> int:
     """Count the posts that have more than white space."""
     return len(list(filter(str.strip, posts)))
+
+
+def post_counts(authors: Sequence[Posts]) -> list[int]:
+    """Apply `count_posts` to each author. Most batches have no blank post, and that is quicker."""
+    has_no_blank = all(map(str.strip, chain.from_iterable(authors)))
+    return list(map(len if has_no_blank else count_posts, authors))
 
 
 def no_text(what: object) -> DataError:

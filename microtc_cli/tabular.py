@@ -55,6 +55,8 @@ _MARKDOWN_ESCAPES = {
     "&": "&amp;",
 }
 
+SMALLEST_WITH_DECIMALS = 1e-3  # a smaller number would lose its digits in six decimals
+
 
 class _Style(NamedTuple):
     """A style's name in the `tabulate` package, and the characters that it must escape."""
@@ -82,7 +84,7 @@ def escape(text: str, style: str = "text") -> str:
 
 def number_text(number: float) -> str:
     """Write a number for a file: with six decimals, or with four digits if it is tiny."""
-    if number == 0 or abs(number) >= 1e-3:
+    if number == 0 or abs(number) >= SMALLEST_WITH_DECIMALS:
         return f"{number:.6f}"
     return f"{number:.4g}"
 

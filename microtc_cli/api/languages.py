@@ -58,7 +58,10 @@ def served_authors(data: Dataset, model_languages: Collection[str]) -> ServedAut
         served_rows = [row for row, lang in enumerate(data.langs) if serving[lang]]
         data = replace(data.take(served_rows), problems=problems)
 
-    rows_by_language = rows_by(map(serving.get, data.langs))
+    if len(serving) == 1 and len(data):  # the usual case, which needs no look at each row
+        rows_by_language = {str(serving[data.langs[0]]): list(range(len(data)))}
+    else:
+        rows_by_language = rows_by(map(serving.get, data.langs))
     if NO_LANGUAGE in serving:
         assumed = str(serving[NO_LANGUAGE])
         data = replace(

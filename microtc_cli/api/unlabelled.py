@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from microtc_cli.api.inputs import PathLike, as_location, pool_unlabelled
-from microtc_cli.data import AuthorCell, Dataset, count_posts, in_batches
+from microtc_cli.data import AuthorCell, Dataset, in_batches, post_counts
 from microtc_cli.errors import UsageError
 from microtc_cli.formats.corpus import stream_authors
 from microtc_cli.formats.options import ReadOptions
@@ -100,7 +100,7 @@ def _with_columns_as_text(data: Dataset, names: Sequence[str]) -> Dataset:
 
 def without_text(batch: Dataset) -> Dataset:
     """Put the number of each author's posts, in the column `posts`, in the place of their text."""
-    columns = {**batch.columns, "posts": list(map(count_posts, batch.texts))}
+    columns = {**batch.columns, "posts": post_counts(batch.texts)}
     return replace(batch, texts=(), columns=columns)
 
 

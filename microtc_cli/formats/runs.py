@@ -1,6 +1,5 @@
 """Writing a run or another table of results, and reading any team's run."""
 
-import csv
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,6 +17,7 @@ from microtc_cli.errors import DataError, Option, Problem, UsageError, warn
 from microtc_cli.files import check_outputs, first_bytes, is_utf8, replacing_text
 from microtc_cli.formats import bare_runs
 from microtc_cli.formats.columns import TableColumns, find_columns
+from microtc_cli.formats.delimited_writing import write_delimited
 from microtc_cli.formats.folders import lone_table
 from microtc_cli.formats.headings import clean_id, trait_name
 from microtc_cli.formats.label_lists import NULL_CELL, BadListError, split_labels
@@ -27,7 +27,7 @@ from microtc_cli.formats.pan.answers import RunFolder, read_answers
 from microtc_cli.formats.places import follow_links
 from microtc_cli.formats.tables import DELIMITED, JSON, RawTable, is_table, open_table, suffix
 from microtc_cli.run_table import PROBABILITY, RunTable
-from microtc_cli.tabular import from_spreadsheet_text, is_formula, number_text, spreadsheet_text
+from microtc_cli.tabular import from_spreadsheet_text, is_formula, number_text
 
 # Every run table that microtc writes has these headings, then any kept columns, and then `posts`.
 _FIRST_HEADINGS = ["id", "lang"]
@@ -200,7 +200,7 @@ def write_table(
             _write_json_lines(file, header, rows)
             return
         delimiter = "\t" if suffix(path) == ".tsv" else ","
-        escaped = _write_delimited(file, delimiter, header, rows, escape_formulas=not as_given)
+        escaped = write_delimited(file, delimiter, header, rows, escape_formulas=not as_given)
     if escaped:
         warn(
             f"Ids and labels such as {min(escaped)!r} get a leading ' in a CSV or TSV file, so "
@@ -390,33 +390,6 @@ def _write_json_lines(file: TextIO, header: Sequence[str], rows: Iterable[Sequen
         cells = [float(number_text(cell)) if isinstance(cell, float) else cell for cell in row]
         record = dict(zip(header, cells, strict=True))
         file.write(json.dumps(record, ensure_ascii=False) + "\n")
-
-
-def _write_delimited(
-    file: TextIO,
-    delimiter: str,
-    header: Sequence[str],
-    rows: Iterable[Sequence[Any]],
-    *,
-    escape_formulas: bool,
-) -> set[str]:
-    """Write CSV or TSV, and return the cells that had to be escaped."""
-    escaped = set()
-
-    def format_cell(cell: Any) -> Any:
-        if type(cell) is not str and type(cell) is not LabelSet:
-            return number_text(cell) if isinstance(cell, float) else cell
-        if cell[:1].isalnum() or not escape_formulas:  # the quick test passes nearly every cell
-            return cell
-        safe_cell = spreadsheet_text(cell)
-        if safe_cell != cell:
-            escaped.add(cell)
-        return safe_cell
-
-    writer = csv.writer(file, delimiter=delimiter, lineterminator="\r\n")
-    writer.writerow(map(format_cell, header))
-    writer.writerows(map(format_cell, row) for row in rows)
-    return escaped
 
 
 def _read_run_table(path: Path, truth_options: ReadOptions) -> RunTable:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from microtc_cli.arrays import Indices, Mask
 from microtc_cli.data import Posts, in_batches
-from microtc_cli.text.characters import composed
+from microtc_cli.text.characters import all_composed
 
 _LINES_KEPT = 3  # of each training author
 _LINES_NEEDED = 2  # since two people may well have posted one line, such as a headline
@@ -31,7 +31,7 @@ class _Lines(NamedTuple):
     @classmethod
     def of(cls, texts: Sequence[Posts]) -> Self:
         """Hash the lines. They are the same whether an author's posts are apart or joined."""
-        joined = [composed("\n".join(posts)) for posts in texts]
+        joined = all_composed(map("\n".join, texts))
         line_counts = [text.count("\n") + 1 for text in joined]
         lines = list(map(bytes.strip, "\n".join(joined).encode(errors="replace").split(b"\n")))
         lengths = np.fromiter(map(len, lines), np.uint64, len(lines))

@@ -10,7 +10,10 @@ code point that the kernel meets, and remembers the answer.
 
 import string
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, partial
+from itertools import compress, count
+from operator import not_
 
 import regex
 
@@ -90,6 +93,15 @@ def composed(post: str) -> str:
         return post
     stream_safe = _LONG_RUN_OF_MARKS.sub(r"\g<0>" + _GRAPHEME_JOINER, post)
     return unicodedata.normalize("NFC", stream_safe)
+
+
+def all_composed(posts: Iterable[str]) -> list[str]:
+    """Apply `composed` to many posts, with a call only for those few that it changes."""
+    results = list(posts)
+    is_composed = map(partial(unicodedata.is_normalized, "NFC"), results)
+    for index in compress(count(), map(not_, is_composed)):
+        results[index] = composed(results[index])
+    return results
 
 
 def _shape_of(code: int) -> int:

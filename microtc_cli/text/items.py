@@ -8,12 +8,13 @@ options, so a search finds them once for all of its trials.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
+from itertools import chain
 from typing import NamedTuple
 
 from microtc_cli import kernel
 from microtc_cli.data import Posts
 from microtc_cli.text import patterns
-from microtc_cli.text.characters import N_SHAPES, SHAPES, composed
+from microtc_cli.text.characters import N_SHAPES, SHAPES, all_composed
 
 POST_BREAK = chr(kernel.BREAK)  # stands between posts, and no token spans it
 
@@ -146,11 +147,9 @@ def _posts_in_order(authors: Sequence[Posts]) -> list[str]:
     Each author's posts are sorted, so that the order in which they came cannot change a result,
     even by a rounding.
     """
-    all_posts: list[str] = []
-    for posts in authors:
-        # Most posts are ASCII, and the test here saves a call for each of those.
-        all_posts += sorted([post if post.isascii() else composed(post) for post in posts])
-    return all_posts
+    if max(map(len, authors), default=0) <= 1:  # as in a table of documents
+        return all_composed(chain.from_iterable(authors))
+    return list(chain.from_iterable(map(sorted, map(all_composed, authors))))
 
 
 def _join(posts: Sequence[str]) -> str:
