@@ -17,7 +17,7 @@ USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CO
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 NEED_CORPORA = @test -d "$(CORPORA)" || { echo "Name the folder of corpora: make $@ CORPORA=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-population bench-texts bench-search bench-memory bench-table reproduce
+.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-population bench-texts bench-search bench-memory bench-table bench-million reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -124,6 +124,10 @@ bench-memory: $(VENV)/.base ## Measure memory and scaling, on PAN
 bench-table: $(VENV)/.base ## Time a million posts through predict as CSV and as XML, on PAN
 	$(NEED_PAN)
 	$(BIN)/python benchmarks/table.py "$(PAN)" $(ARGS)
+
+bench-million: $(VENV)/.base ## Time predict and evaluate on a million tweets beside fastText's command, on PAN
+	$(NEED_PAN)
+	$(BIN)/python benchmarks/million.py "$(PAN)" $(ARGS)
 
 reproduce: $(VENV)/.base ## Follow the paper's protocol on PAN, keeping the work in OUT/reproduce
 	$(NEED_PAN)
