@@ -2,10 +2,12 @@
 
 import csv
 import io
+from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from microtc_cli import read, train
 from microtc_cli.data import count_posts, in_batches, post_counts
 from microtc_cli.formats.delimited_writing import cell_as_text, write_delimited
 from microtc_cli.text.characters import all_composed, composed
@@ -54,3 +56,11 @@ def test_a_table_is_written_as_csv_writes_its_cells(data, delimiter, escape_form
     escapes = write_delimited(written, delimiter, header, rows, escape_formulas=escape_formulas)
     assert written.getvalue() == expected.getvalue()
     assert escapes == expected_escapes
+
+
+def test_one_solver_at_a_time_gives_the_same_model(monkeypatch):
+    data = read(Path(__file__).parent.parent / "examples/posts.csv", trait=["gender", "variety"])
+    train(data, jobs=2).save("side-by-side.microtc")
+    monkeypatch.setattr("microtc_cli.model.crossfit.MIN_AUTHORS_FOR_ONE_SOLVER", 0)
+    train(data, jobs=2).save("in-turn.microtc")
+    assert Path("in-turn.microtc").read_bytes() == Path("side-by-side.microtc").read_bytes()

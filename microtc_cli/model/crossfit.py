@@ -13,7 +13,13 @@ from microtc_cli.arrays import Mask
 from microtc_cli.features.specs import FeatureSpec
 from microtc_cli.model.folds import trainable
 from microtc_cli.model.members import Member, MemberOutput, MemberSpec
-from microtc_cli.model.plan import Folds, Precision, TrainingPlan, fit_settings
+from microtc_cli.model.plan import (
+    MIN_AUTHORS_FOR_ONE_SOLVER,
+    Folds,
+    Precision,
+    TrainingPlan,
+    fit_settings,
+)
 from microtc_cli.model.scores import MemberScores
 from microtc_cli.model.store import WHOLE, FeatureStore
 from microtc_cli.model.targets import Target
@@ -91,7 +97,10 @@ class MemberFitter:
         return FitResult(None if request.precision == Precision.DRAFT else member, outputs)
 
 
-def fit_ahead(work: Iterable[tuple[MemberFitter, FitRequest]], store: FeatureStore) -> None:
+Fit = tuple[MemberFitter, FitRequest]
+
+
+def fit_ahead(work: Iterable[Fit], store: FeatureStore) -> None:
     """Do many fits at once, on all of the store's threads, so that later steps find them done.
 
     This saves time, and changes no result. The fits may belong to several traits.
@@ -107,12 +116,22 @@ def fit_ahead(work: Iterable[tuple[MemberFitter, FitRequest]], store: FeatureSto
     for size, specs in specs_by_size.items():
         store.features(specs, size)
 
-    def run(job: tuple[MemberFitter, FitRequest]) -> None:
-        fitter, request = job
-        fitter.result(request)
+    def run(queue: Sequence[Fit]) -> None:
+        for fitter, request in queue:
+            fitter.result(request)
 
-    for _ in progress(in_threads(run, pending, store.jobs), "fit", "members", len(pending)):
+    queues = _queues(pending, len(store.texts))
+    for _ in progress(in_threads(run, queues, store.jobs), "fit", "members", len(queues)):
         checkpoint()
+
+
+def _queues(fits: Sequence[Fit], n_authors: int) -> list[list[Fit]]:
+    """Put the fits into queues, each of which one thread works through."""
+    if n_authors < MIN_AUTHORS_FOR_ONE_SOLVER:
+        return [[fit] for fit in fits]
+    solvers = [(fitter, request) for fitter, request in fits if request.spec.copies_features]
+    others = [[(fitter, request)] for fitter, request in fits if not request.spec.copies_features]
+    return [solvers, *others]
 
 
 def fold_request(

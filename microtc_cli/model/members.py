@@ -132,6 +132,11 @@ class MemberSpec(ABC):
         return None
 
     @property
+    def copies_features(self) -> bool:
+        """Whether a fit holds a copy of its training authors' features, as a solver does."""
+        return False
+
+    @property
     def variant(self) -> str:
         """What a model file must note of the member, because its config does not tell."""
         return ""

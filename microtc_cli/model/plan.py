@@ -73,6 +73,10 @@ MIN_CALIBRATION_AUTHORS_IN_CLASS = 20
 # many authors on, it does not fit a calibrated model's main SVM.
 MAX_AUTHORS_FOR_LIBLINEAR = 20_000
 
+# From this many authors on, a solver's copy of the counts takes hundreds of megabytes. So only one
+# solver runs at a time, and further cores do not multiply that memory.
+MIN_AUTHORS_FOR_ONE_SOLVER = 500_000
+
 # Where the solvers stop under a calibrator. The main SVM's scores are then within about 3% of
 # their spread, and another member's within 6%. Below so many authors the tolerances shrink, down
 # to a tenth, since a small problem is cheap to solve well.

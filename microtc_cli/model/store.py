@@ -84,9 +84,17 @@ class FeatureStore:
         if self.jobs == 1:
             self.features(specs)
             return
-        other_work = in_background(lambda: [self.copies, self.lengths, self._shuffled_texts])
+        other_work = in_background(self._describe_authors)
         self.features(specs)
         other_work.result()
+
+    def _describe_authors(self) -> list[object]:
+        """Compute the lazy properties that training will ask for, and return them."""
+        properties: list[object] = [self.copies, self.lengths]
+        # Single posts take no time to shuffle, and are often too short for any excerpt.
+        if any(len(posts) > 1 for posts in self.texts):
+            properties.append(self._shuffled_texts)
+        return properties
 
     def clear(self) -> None:
         """Free the memory of all features."""

@@ -108,6 +108,11 @@ class SvmSpec(TermMemberSpec):
         return 1.0
 
     @property
+    def copies_features(self) -> bool:
+        """True, since the solver works on a weighted copy of the counts."""
+        return True
+
+    @property
     def norm(self) -> int:
         """The weighting's way to scale a vector."""
         return self.weighting.norm
