@@ -68,6 +68,7 @@ def test_a_table_too_large_to_hold_gives_the_same_answers(model, monkeypatch):
     run("predict", "-i", "t.csv", "-o", "held.csv")
 
     monkeypatch.setattr(row_reader, "_MOST_HELD", 1000)
+    monkeypatch.setattr("microtc_cli.formats.blocks._BLOCK_BYTES", 1000)
     run("predict", "-i", "t.csv", "-o", "spilt.csv")
 
     assert Path("spilt.csv").read_bytes() == Path("held.csv").read_bytes()

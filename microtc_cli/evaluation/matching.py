@@ -1,5 +1,6 @@
 """Lining a run's answers up with the truth, author by author. Every score derives from this."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -144,11 +145,13 @@ def _find_truth_rows(run: RunTable, truth: Dataset) -> Ints:
 
     The id decides. The language only tells apart namesakes: authors who share an id.
     """
-    row_by_id = {author_id: row for row, author_id in enumerate(truth.ids)}
-    ids_are_unique = len(row_by_id) == len(truth) and len(set(run.ids)) == len(run)
-    if ids_are_unique:
-        rows = [row_by_id.get(author_id, _NOT_IN_TRUTH) for author_id in run.ids]
-        return np.array(rows, np.intp)
+    row_by_id = dict(zip(truth.ids, range(len(truth)), strict=True))
+    if len(row_by_id) == len(truth):
+        row_of_answer = map(row_by_id.get, run.ids, itertools.repeat(_NOT_IN_TRUTH))
+        rows = np.fromiter(row_of_answer, np.intp, len(run))
+        n_answers = np.bincount(rows[rows != _NOT_IN_TRUTH])
+        if np.all(n_answers <= 1):
+            return rows
 
     row_by_id_and_lang: dict[tuple[str, str | None], int] = {}
     namesakes = set()
@@ -236,7 +239,7 @@ def _label_texts(run: RunTable, trait: Trait) -> LabelArray:
     values = labels.tolist()
     text_of_value = {value: _label_text(value, trait) for value in set(values)}
     text_of_value[None] = ""
-    return np.array([text_of_value[value] for value in values], object)
+    return np.fromiter(map(text_of_value.__getitem__, values), object, len(values))
 
 
 def _label_text(value: object, trait: Trait) -> str:
@@ -305,7 +308,7 @@ def _match_classes(
     for label in _distinct_labels(written):
         fallback = code_of_synonym.get(plain_label(label), NO_ANSWER)
         code_of_label[label] = code_of_class.get(label.casefold(), fallback)
-    codes = np.array([code_of_label[label] for label in written.flat], np.intp)
+    codes = np.fromiter(map(code_of_label.__getitem__, written.flat), np.intp, written.size)
     codes = codes.reshape(written.shape)
 
     return MatchedAnswers(

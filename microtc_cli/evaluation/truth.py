@@ -88,6 +88,10 @@ def with_languages(truth: Dataset, runs: Sequence[RunTable]) -> Dataset:
     if len(set(truth.langs)) > 1:
         return truth
 
+    run_langs: set[Any] = set().union(*(run.langs for run in runs))
+    if len(run_langs) == 1 and all(run_langs) and _answer_first_author(truth, runs):
+        return replace(truth, langs=list(run_langs) * len(truth))
+
     lang_by_id = {}
     for run in runs:
         for author_id, lang in zip(run.ids, run.langs, strict=True):
@@ -104,6 +108,11 @@ def with_languages(truth: Dataset, runs: Sequence[RunTable]) -> Dataset:
     else:
         langs = [_ALL_LANGUAGES] * len(truth)
     return replace(truth, langs=langs)
+
+
+def _answer_first_author(truth: Dataset, runs: Sequence[RunTable]) -> bool:
+    """Tell whether a run answers for the truth's first author."""
+    return len(truth) > 0 and any(truth.ids[0] in run.ids for run in runs)
 
 
 def truth_columns(truth: Dataset) -> TruthColumns:
@@ -185,7 +194,7 @@ def _class_column(trait: Trait, rows: Ints, labels: LabelArray) -> ClassColumn:
     """Code some authors' labels."""
     classes = _in_order(labels)
     code_of_class = {label: code for code, label in enumerate(classes)}
-    codes = np.array([code_of_class[label] for label in labels])
+    codes = np.fromiter(map(code_of_class.__getitem__, labels), np.intp, len(labels))
     return ClassColumn(rows, codes, trait, classes)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, filterfalse
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -132,16 +133,17 @@ def read_truth(
         parts = _truth_of_folder(source, request)
         layout = source.layout
 
-    answered_ids = {author_id for run in runs for author_id in run.ids}
     ids: list[str] = []
     langs: list[str] = []
     truths = []
     for part in parts:
         ids_with_files = {author_id for author_id, _ in part.authors_with_files}
-        table = with_author_ids(part.table, ids_with_files or answered_ids)
-        ids_without_files = [
-            name for name in dict.fromkeys(table.ids) if name not in ids_with_files
-        ]
+        if ids_with_files:
+            table = with_author_ids(part.table, ids_with_files)
+        else:
+            table = _with_answered_ids(part.table, runs)
+        distinct_ids = table.ids if table.has_distinct_ids else dict.fromkeys(table.ids)
+        ids_without_files = list(filterfalse(ids_with_files.__contains__, distinct_ids))
 
         first_row = len(ids)
         for author_id, lang in part.authors_with_files:
@@ -154,6 +156,13 @@ def read_truth(
     data = Dataset(ids, langs, texts=(), layout=layout, name=source.name)
     is_for_pan = _is_in_pan_form(source, truths, request)
     return add_labels(data, source, truths, is_for_pan=is_for_pan).in_order()
+
+
+def _with_answered_ids(table: LabelTable, runs: Collection[RunTable]) -> LabelTable:
+    """Call a truth's authors as the runs do. Often a run has the very same column of ids."""
+    if not table.keys and any(list(run.ids) == table.ids for run in runs):
+        return table
+    return with_author_ids(table, set(chain.from_iterable(run.ids for run in runs)))
 
 
 def _read_table_corpus(source: TableSource, request: LabelRequest) -> Dataset:

@@ -75,6 +75,12 @@ def clean_id(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
+def clean_ids(texts: list[str]) -> list[str]:
+    """Apply `clean_id` to a whole column. ASCII has no accents, so it is only stripped."""
+    clean = str.strip if "".join(texts).isascii() else clean_id
+    return list(map(clean, texts))
+
+
 def heading_key(heading: str) -> str:
     """Reduce a heading to the form in which headings match: `User ID` gives `userid`."""
     return _NOT_LETTERS_OR_DIGITS.sub("", heading.casefold())

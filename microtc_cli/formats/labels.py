@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,6 +47,7 @@ class LabelTable:
         has_posts: Whether the rows are those of a table of posts.
         keys: In a sheet from `sample`, each row's key. It overrules an id that has been altered.
         is_sheet: Whether someone is filling it in, so that a blank cell is one not yet labelled.
+        has_distinct_ids: Whether it is known that no id is in several rows.
     """
 
     source: str
@@ -59,6 +61,7 @@ class LabelTable:
     has_posts: bool = False
     keys: Sequence[AuthorKey | None] = ()
     is_sheet: bool = False
+    has_distinct_ids: bool = False
 
     def where(self, row: int) -> str:
         """Name the place that a row came from, for a message."""
@@ -72,7 +75,7 @@ class LabelTable:
             for cell, label in label_of_cell.items():
                 if label.casefold() in MISSING:
                     label_of_cell[cell] = ""
-        return [label_of_cell[cell] for cell in cells]
+        return list(map(label_of_cell.__getitem__, cells))
 
 
 class ParsedLabels(NamedTuple):
@@ -272,7 +275,16 @@ def _parse_column(
 ) -> tuple[ValueById, list[_BadRow]]:
     """Give each author their label of one trait from cleaned cells, and list the bad rows."""
     label_of_cell = _interpret_cells(edition, trait, cells)
-    labels: ValueById = {}
+    labels: ValueById
+    if not trait.numeric and None not in label_of_cell.values():
+        # If no author has two labels, no row can be bad, and so none needs a look of its own.
+        filled_cells = list(filter(None, cells))
+        classes: Iterable[Any] = map(label_of_cell.__getitem__, filled_cells)
+        labels = dict(zip(compress(table.ids, cells), classes, strict=True))
+        if len(labels) == len(filled_cells):
+            return labels, []
+
+    labels = {}
     first_rows: dict[str, int] = {}
     bad_rows = []
     for row, (author_id, cell) in enumerate(zip(table.ids, cells, strict=True)):
@@ -413,6 +425,8 @@ def _warn_of_missing_marks(
     table: LabelTable, trait: Trait, cells: Sequence[str], labels: ValueById
 ) -> None:
     """Count the authors who have only a cell such as `NA`, which might also be North America."""
+    if len(labels) == len(cells):
+        return
     rows = zip(table.ids, cells, strict=True)
     marks = {
         author_id: cell for author_id, cell in rows if author_id not in labels and cell.strip()

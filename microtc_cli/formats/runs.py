@@ -16,10 +16,11 @@ from microtc_cli.editions import TRAITS
 from microtc_cli.errors import DataError, Option, Problem, UsageError, warn
 from microtc_cli.files import check_outputs, first_bytes, is_utf8, replacing_text
 from microtc_cli.formats import bare_runs
+from microtc_cli.formats.blocks import Block, read_parts, share_equal_cells
 from microtc_cli.formats.columns import TableColumns, find_columns
 from microtc_cli.formats.delimited_writing import write_delimited
 from microtc_cli.formats.folders import lone_table
-from microtc_cli.formats.headings import clean_id, trait_name
+from microtc_cli.formats.headings import clean_ids, trait_name
 from microtc_cli.formats.label_lists import NULL_CELL, BadListError, split_labels
 from microtc_cli.formats.languages import language_code
 from microtc_cli.formats.options import ReadOptions
@@ -403,9 +404,11 @@ def _read_run_table(path: Path, truth_options: ReadOptions) -> RunTable:
     is_escaped = _has_run_headings(columns.table) and suffix(path) not in JSON
     unescape = from_spreadsheet_text if is_escaped else str
     if columns.id_position is None:
-        ids = [str(row + 1) for row in range(len(lines))]
+        ids = list(map(str, range(1, len(lines) + 1)))
     else:
-        ids = [unescape(clean_id(cell)) for cell in id_cells]
+        ids = clean_ids(id_cells)
+        if is_escaped and "'" in "".join(ids):
+            ids = list(map(unescape, ids))
     lang_cells = cells_by_name.pop("lang", [""] * len(ids))
     langs = _parse_cells(lang_cells, language_code)
 
@@ -463,22 +466,29 @@ def _open_run_table(path: Path, truth_options: ReadOptions) -> TableColumns:
 def _read_columns(columns: TableColumns) -> tuple[list[int], list[str], dict[str, list[str]]]:
     """Read a run's line numbers, its ids, and its other columns by name, all cells as text."""
     positions = [columns.position(name) for name in columns.others]
-    lines = []
+    lines: list[int] = []
     id_cells: list[str] = []
     cells_by_name: dict[str, list[str]] = {name: [] for name in columns.others}
     destinations = [id_cells, *cells_by_name.values()]
     # The last position is a filler, since `rows` needs two even if a run has nothing but ids.
-    for line, cells in columns.table.rows([columns.id_position, *positions, None]):
-        lines.append(line)
-        for destination, cell in zip(destinations, cells, strict=False):
-            destination.append(cell if type(cell) is str else str(cell))
+    for part in read_parts(columns.table.rows, [columns.id_position, *positions, None]):
+        if isinstance(part, Block):
+            lines += part.lines
+            id_cells += part.columns[0]
+            for cells, column in zip(cells_by_name.values(), part.columns[1:], strict=False):
+                cells += share_equal_cells(column)
+            continue
+        for line, row in part:
+            lines.append(line)
+            for destination, cell in zip(destinations, row, strict=False):
+                destination.append(cell if type(cell) is str else str(cell))
     return lines, id_cells, cells_by_name
 
 
 def _parse_cells(cells: Sequence[str], parse: Callable[[str], str | None]) -> list[str | None]:
     """Parse the cells of a column, each distinct one only once."""
     parsed = {cell: parse(cell) for cell in set(cells)}
-    return [parsed[cell] for cell in cells]
+    return list(map(parsed.__getitem__, cells))
 
 
 def _parse_probabilities(
@@ -486,7 +496,8 @@ def _parse_probabilities(
 ) -> NDArray[np.float64]:
     """Read a column of numbers from 0 to 1, with NaN for a blank cell."""
     try:
-        values = np.array([cell or "nan" for cell in cells], dtype=float)
+        numbers = cells if all(cells) else [cell or "nan" for cell in cells]
+        values = np.fromiter(map(float, numbers), float, len(cells))
     except ValueError:  # a decimal comma, or no number at all
         values = np.array([_parse_probability(cell) for cell in cells])
     bad_rows = np.flatnonzero((values < 0) | (values > 1))

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from itertools import islice
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +9,7 @@ from microtc_cli.data import NO_LAYOUT, Layout
 from microtc_cli.errors import DataError
 from microtc_cli.files import first_bytes
 from microtc_cli.formats import delimited, nested
+from microtc_cli.formats.blocks import DelimitedRows
 from microtc_cli.formats.delimited import Rows
 from microtc_cli.formats.headings import ANY_ID, ANY_TEXT, heading_key, trait_name
 from microtc_cli.formats.options import ReadOptions, heading_keys
@@ -100,16 +99,7 @@ def _open_delimited(
     has_header = not stated_headings or _same_headings(first_row, stated_headings)
     header = first_row if has_header else list(stated_headings)
 
-    def rows(positions: Positions) -> Rows:
-        # Each row gets an empty cell at its end, which serves for the position None.
-        empty_cell = len(header)
-        pick = itemgetter(*(empty_cell if position is None else position for position in positions))
-        records = delimited.records(path, encoding, dialect)
-        body = islice(records, 1 if has_header else 0, None)
-        for line, cells in delimited.whole_rows(path, body, header):
-            cells.append("")
-            yield line, pick(cells)
-
+    rows = DelimitedRows(path, encoding, dialect, header, has_header)
     headings = [cell.strip() for cell in header]
     return RawTable(str(path), headings, rows)
 

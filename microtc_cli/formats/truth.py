@@ -48,13 +48,8 @@ def read_authors_and_labels(
     names = [*choice.traits, *choice.others]
     watched = choice.watched if with_posts else ()
     authors = group_rows(columns, names, watched=watched, with_posts=with_posts)
-    ids = [author_id for author_id, _ in authors.first_lines]
-    lines = list(authors.first_lines.values())
-    cells = {
-        name: [row[position] for _, row in authors.first_lines]
-        for position, name in enumerate(names)
-    }
-    authors.first_lines.clear()  # it can take more memory than the posts
+    ids = authors.distinct_rows.ids
+    cells = dict(zip(names, authors.distinct_rows.columns, strict=True))
 
     # A column that varies within an author describes their posts, as a date does, and is dropped.
     # A trait that was asked for stays, so that its rows are reported as contradicting each other.
@@ -74,10 +69,11 @@ def read_authors_and_labels(
         trait_names=traits,
         ids=ids,
         cells=[cells[name] for name in traits],
-        origins=lines,
+        origins=authors.distinct_rows.lines,
         other_columns={name: cells[name] for name in choice.others if name in cells},
         unchosen_traits=unchosen_traits,
         has_posts=columns.text_position is not None,
+        has_distinct_ids=not some_author_has_differing_rows,
     )
     return authors, table
 

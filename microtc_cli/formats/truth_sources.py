@@ -102,7 +102,7 @@ def with_author_ids(table: LabelTable, author_ids: Collection[str]) -> LabelTabl
     for row, key in enumerate(table.keys):
         if key:
             ids[row] = id_of_hash.get(key.id_hash, ids[row])
-    return replace(table, ids=ids)
+    return replace(table, ids=ids, has_distinct_ids=False)
 
 
 def add_labels(
@@ -159,6 +159,9 @@ def _align(
     """Make a column with each author's value, taken from their own truth source."""
     column: list[Label | None] = [None] * len(ids)
     for truth, value_by_id in zip(truths, values_by_table, strict=True):
+        if truth.rows == range(len(ids)) and list(value_by_id) == ids:
+            column = list(value_by_id.values())  # they are in line, and need no look-ups
+            continue
         for row in truth.rows:
             column[row] = value_by_id.get(ids[row])
     return column
