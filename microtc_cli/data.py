@@ -86,6 +86,7 @@ class Layout:
         split: The text between the posts of one cell.
         not_ids: Columns such as `author` that did not hold the ids in training, and so must not be
             taken for the ids of a later table.
+        more_text: The headings of further parts of each post, such as a body after its title.
     """
 
     id: str | None = None
@@ -93,6 +94,12 @@ class Layout:
     folders: str | None = None
     split: str | None = None
     not_ids: tuple[str, ...] = ()
+    more_text: tuple[str, ...] = ()
+
+    @property
+    def text_headings(self) -> tuple[str, ...]:
+        """The headings of all parts of a post. A folder has none."""
+        return (self.text, *self.more_text) if self.text else ()
 
     @property
     def numbers_rows(self) -> bool:
@@ -104,7 +111,8 @@ class Layout:
         if not self.text:
             return ""
         ids = f"ids from {self.id!r}" if self.id else "no id column, so each row is an author"
-        return f"Columns: {ids}, posts from {self.text!r}"
+        parts = " and ".join(map(repr, self.text_headings))
+        return f"Columns: {ids}, posts from {parts}"
 
 
 NO_LAYOUT = Layout()

@@ -95,6 +95,143 @@ def test_a_removed_post_is_no_text_and_is_counted(caplog):
     assert "2 removed post(s)" in caplog.text
 
 
+def twitter_archive(texts):
+    return [{"tweet": {"id_str": str(n), "full_text": text}} for n, text in enumerate(texts)]
+
+
+def stream_event(kind, **fields):
+    return {"did": "ann", "commit": {"record": {"$type": f"app.bsky.feed.{kind}", **fields}}}
+
+
+def feed_item(user, text, **fields):
+    return {"post": {"author": {"did": user}, "record": {"text": text}}, **fields}
+
+
+def telegram_message(text, **fields):
+    return {"type": "message", "from": "Ann", "from_id": "user1", "text": text, **fields}
+
+
+# In each, one person has written "tea", and has passed on another's post.
+EXPORTS_WITH_A_REPOST = {
+    "Twitter 1": [
+        {"user": {"id": 1}, "text": "tea"},
+        {"user": {"id": 1}, "text": "rain", "retweeted_status": {"id": 5, "id_str": "5"}},
+    ],
+    "Twitter 2": [
+        {"author_id": 1, "text": "tea", "referenced_tweets": [{"type": "quoted"}]},
+        {"author_id": 1, "text": "rain", "referenced_tweets": [{"type": "retweeted"}]},
+    ],
+    "Twitter flattened": [
+        {"user": 1, "text": "tea", "is_retweet": False},
+        {"user": 1, "text": "rain", "is_retweet": True},
+    ],
+    "Twitter archive": twitter_archive(["tea", "RT @bob: rain"]),
+    "Mastodon": [
+        {"account": {"id": 1}, "content": "tea", "reblog": None},
+        {"account": {"id": 1}, "content": "rain", "reblog": {"id": 5}},
+    ],
+    "Mastodon archive": {
+        "id": "outbox.json",
+        "orderedItems": [
+            {"id": 1, "type": "Create", "actor": "ann", "object": {"content": "tea"}},
+            {"id": 2, "type": "Announce", "actor": "ann", "object": "https://b.example/5"},
+        ],
+    },
+    "Bluesky feed": [
+        feed_item("ann", "tea"),
+        feed_item("bob", "rain", reason={"$type": "app.bsky.feed.defs#reasonRepost"}),
+    ],
+    "Bluesky stream": [
+        stream_event("post", text="tea"),
+        stream_event("repost"),
+        stream_event("like"),
+        {"did": "bob", "kind": "identity"},
+    ],
+    "Telegram": {
+        "name": "Walkers",
+        "messages": [
+            {"type": "service", "actor": "Ann", "text": ""},
+            telegram_message(["t", {"type": "bold", "text": "e"}, "a"]),
+            telegram_message("rain", forwarded_from="Bob"),
+        ],
+    },
+}
+
+
+@pytest.mark.parametrize("network", EXPORTS_WITH_A_REPOST)
+def test_a_repost_is_left_out_and_counted_once(network, caplog):
+    write_file("t.json", json.dumps(EXPORTS_WITH_A_REPOST[network]))
+    assert read("t.json").texts == [["tea"]]
+    assert caplog.text.count("1 retweet(s)") == 1
+
+
+def test_a_retweet_that_the_export_does_not_mark_is_kept():
+    write_file("t.csv", "user,text\na,RT @bob: rain\n")
+    assert read("t.csv").texts == [["RT @bob: rain"]]
+
+
+def test_a_mark_that_is_the_trait_leaves_nothing_out():
+    write_file("t.csv", "text,is_retweet\ntea,false\nrain,true\n")
+    assert read("t.csv", trait="is_retweet").texts == [["tea"], ["rain"]]
+
+
+def test_a_repost_keeps_its_number_among_rows_without_ids():
+    write_file("t.csv", "text,is_retweet\nrain,true\ntea,false\n")
+    assert read("t.csv").texts == [[], ["tea"]]
+
+
+def test_a_cut_off_tweet_gets_its_full_text_in_parquet():
+    arrow = pytest.importorskip("pyarrow")
+    parquet = pytest.importorskip("pyarrow.parquet")
+    tweets = [
+        {"user": "a", "text": "t…", "extended_tweet": {"full_text": "tea"}},
+        {"user": "a", "text": "rain", "extended_tweet": None},
+    ]
+    parquet.write_table(arrow.Table.from_pylist(tweets), "t.parquet")
+    assert read("t.parquet").texts == [["tea", "rain"]]
+
+
+def test_the_ids_of_a_discord_chat_go_before_its_names():
+    write_file("t.csv", "AuthorID,Author,Content\n1,Ann,tea\n2,Ann,rain\n")
+    assert read("t.csv").ids == ["1", "2"]
+
+
+def test_an_actor_is_no_author_outside_an_archive():
+    write_file("t.csv", "actor,review\nAnn,tea\nAnn,rain\n")
+    assert read("t.csv").ids == ["1", "2"]
+
+
+@pytest.mark.parametrize("start", ["02/03/21, 10:00 -", "[02.03.21, 10:00:59]"])
+def test_the_log_of_a_chat_is_called_so(start):
+    write_file("chat.txt", f"{start} Ann: tea\n{start} Bob: rain\n")
+    assert "log of a chat" in run("train", "-i", "chat.txt", "-o", "m", code=1).stderr
+
+
+# A post in several columns
+
+
+def test_a_reddit_submission_is_its_title_and_what_remains_of_its_text(caplog):
+    write_file("t.csv", "author,title,selftext\na,tea,rain\na,figs,[removed]\na,snow,\n")
+    assert read("t.csv").texts == [["tea\nrain", "figs", "snow"]]
+    assert "1 removed post(s)" in caplog.text
+
+
+def test_several_columns_make_one_post_in_the_order_given():
+    write_file("t.csv", "user,body,lead\na,rain,tea\n")
+    assert read("t.csv", text=["lead", "body"]).texts == [["tea\nrain"]]
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"), [("body,lead", "'lead' and 'body'"), ("lead,text", "'text'")]
+)
+def test_a_model_remembers_several_columns_of_text(header, columns):
+    rows = [[posts[0], posts[1], label] for posts, [label] in invent(ONE_TRAIT)]
+    write_file("t.csv", as_csv([["lead", "body", "g"], *rows]))
+    run("train", "-i", "t.csv", "-o", "model.microtc", "--text", "lead", "--text", "body")
+    write_file("new.csv", f"{header}\ntea,rain\n")
+    assert f"posts from {columns}\n" in run("predict", "-i", "new.csv", "-o", "run.csv").stdout
+
+
 # Lines and cells
 
 
@@ -208,6 +345,45 @@ def test_a_model_remembers_who_the_author_is(training_header, options, new_heade
     new_rows = [[number, number % 2, "tea"] for number in range(6)]
     write_file("new.csv", f"{new_header}\n{as_csv(new_rows)}")
     assert f"{n_answers} answers" in run("predict", "-i", "new.csv", "-o", "run.csv").stdout
+
+
+def write_new_posts(heading, cells):
+    rows = [[number, cell, "tea"] for number, cell in enumerate(cells)]
+    return write_file("new.csv", as_csv([["id", heading, "text"], *rows]))
+
+
+@pytest.fixture
+def model_of_users():
+    write_file("t.csv", as_csv(post_rows(invent(ONE_TRAIT))))
+    run("train", "-i", "t.csv", "-o", "model.microtc")
+
+
+@pytest.mark.usefixtures("model_of_users")
+def test_predict_asks_who_the_author_is_and_its_advice_works():
+    command = ["predict", "-i", write_new_posts("nick", ["ann", "bob"] * 3), "-o", "run.csv"]
+    assert "use --id nick. If each row is one, use --no-id" in run(*command, code=1).stderr
+    assert "2 answers" in run(*command, "--id", "nick").stdout
+    assert "6 answers" in run(*command, "--no-id").stdout
+
+
+@pytest.mark.usefixtures("model_of_users")
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("user_location", ["Lima", "Oslo"] * 3),
+        ("in_reply_to_user_id", ["17", "18"] * 3),
+        ("member", ["yes", "no"] * 3),
+        ("nick", list("abcdef")),
+    ],
+)
+def test_predict_does_not_ask_about_other_columns(heading, cells):
+    result = run("predict", "-i", write_new_posts(heading, cells), "-o", "run.csv")
+    assert "6 answers" in result.stdout
+
+
+def test_predict_does_not_ask_what_was_settled_in_training(numbered_posts):
+    run("train", "-i", numbered_posts, "-o", "model.microtc", "--trait", "g", "--no-id")
+    assert "160 answers" in run("predict", "-i", numbered_posts, "-o", "run.csv").stdout
 
 
 # Messages

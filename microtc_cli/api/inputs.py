@@ -32,7 +32,7 @@ def read(
     *,
     id: str | None = None,
     no_id: bool = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     split: str | None = None,
     columns: Names | None = None,
     trait: Names = (),
@@ -56,7 +56,8 @@ def read(
             pooled, and the column `corpus` then says where each author came from.
         id: The heading of the authors' ids. By default a usual one, such as `author` or `user`.
         no_id: Take each row for an author, even if the table has a column of ids.
-        text: The heading of the posts. By default a usual one, such as `text` or `tweet`.
+        text: The heading of the posts. By default a usual one, such as `text` or `tweet`. With a
+            list, such as `["title", "body"]`, those cells make one post.
         split: The text between the posts of one cell. By default a cell is one post.
         columns: The headings of a table, or the traits of a truth file, that has no header.
         trait: The traits to read. By default every column with one value for each author is a
@@ -85,7 +86,7 @@ def read(
     options = ReadOptions(
         id=id,
         no_id=no_id,
-        text=text,
+        text=as_names(text),
         split=split,
         columns=columns,
         trait=trait,

@@ -51,7 +51,7 @@ from microtc_cli.evaluation.population.label_sets import measure_label_sets
 from microtc_cli.evaluation.population.measure import measure
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.label_lists import parse_label_sets
-from microtc_cli.formats.options import ReadOptions
+from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.runs import read_run
 from microtc_cli.formats.sources import Source
 from microtc_cli.run_table import RunTable
@@ -120,7 +120,7 @@ def estimate_shares(
     jobs: int = 1,
     id: str | None = None,
     no_id: bool = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     split: str | None = None,
     columns: Names | None = None,
     lang: Names | None = None,
@@ -149,7 +149,7 @@ def estimate_shares(
         jobs: The number of cores that `model` may use.
         id: The heading of the authors' ids.
         no_id: Take each row for an author.
-        text: The heading of the posts.
+        text: The heading of the posts, or a list of headings whose cells make one post.
         split: The text between the posts of one cell.
         columns: The headings of a table that has no header.
         lang: The languages to read from a folder, or the language of a table.
@@ -171,7 +171,7 @@ def estimate_shares(
     reading = ReadOptions(
         id=id,
         no_id=no_id,
-        text=text,
+        text=as_names(text),
         split=split,
         columns=columns,
         lang=lang or (),

@@ -114,7 +114,7 @@ class Profiler:
         jobs: int = 1,
         id: str | None = None,
         no_id: bool = False,
-        text: str | None = None,
+        text: str | Sequence[str] | None = None,
         split: str | None = None,
         columns: Names | None = None,
         lang: Names | None = None,
@@ -143,7 +143,7 @@ class Profiler:
             jobs: The number of cores to use.
             id: The heading of the authors' ids.
             no_id: Take each row for an author.
-            text: The heading of the posts.
+            text: The heading of the posts, or a list of headings whose cells make one post.
             split: The text between the posts of one cell.
             columns: The headings of a table that has no header.
             lang: The languages to read from a folder, or the language of a table.
@@ -172,7 +172,7 @@ class Profiler:
         reading = ReadOptions(
             id=id,
             no_id=no_id,
-            text=text,
+            text=as_names(text),
             split=split,
             columns=columns,
             lang=lang or (),
@@ -215,7 +215,7 @@ class Profiler:
         trait: Names = (),
         id: str | None = None,
         no_id: bool = False,
-        text: str | None = None,
+        text: str | Sequence[str] | None = None,
         split: str | None = None,
         columns: Names | None = None,
         lang: Names | None = None,
@@ -234,7 +234,7 @@ class Profiler:
             trait: The traits to explain. By default all.
             id: The heading of the authors' ids.
             no_id: Take each row for an author.
-            text: The heading of the posts.
+            text: The heading of the posts, or a list of headings whose cells make one post.
             split: The text between the posts of one cell.
             columns: The headings of a table that has no header.
             lang: The languages to read from a folder, or the language of a table.
@@ -249,7 +249,7 @@ class Profiler:
         reading = ReadOptions(
             id=id,
             no_id=no_id,
-            text=text,
+            text=as_names(text),
             split=split,
             columns=columns,
             lang=lang or (),

@@ -153,7 +153,7 @@ def sample(
     seed: int = 0,
     id: str | None = None,
     no_id: bool = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     split: str | None = None,
     columns: Names | None = None,
     lang: Names | None = None,
@@ -173,7 +173,7 @@ def sample(
         seed: The same corpus and seed give the same sample.
         id: The heading of the authors' ids.
         no_id: Take each row for an author.
-        text: The heading of the posts.
+        text: The heading of the posts, or a list of headings whose cells make one post.
         split: The text between the posts of one cell.
         columns: The headings of a table that has no header.
         lang: The languages to read from a folder, or the language of a table.
@@ -189,7 +189,7 @@ def sample(
     options = ReadOptions(
         id=id,
         no_id=no_id,
-        text=text,
+        text=as_names(text),
         split=split,
         columns=columns,
         lang=lang or (),

@@ -21,7 +21,7 @@ from microtc_cli.errors import Option, UsageError, abridged
 from microtc_cli.evaluation.metrics import TITLES
 from microtc_cli.evaluation.scores import score_runs
 from microtc_cli.formats.label_lists import check_classes_are_no_lists
-from microtc_cli.formats.options import ReadOptions
+from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.pooling import short_names
 from microtc_cli.formats.runs import read_run
 from microtc_cli.run_table import RunTable
@@ -75,7 +75,7 @@ def evaluate(
     no_header: bool = False,
     id: str | None = None,
     no_id: bool = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     columns: Names | None = None,
     trait: Names = (),
     numeric: Names = (),
@@ -123,7 +123,7 @@ def evaluate(
     reading = ReadOptions(
         id=id,
         no_id=no_id,
-        text=text,
+        text=as_names(text),
         columns=columns,
         trait=trait,
         numeric=numeric,

@@ -118,7 +118,7 @@ def _read_unlabelled(
         location = as_location(corpus)
         corpus = open_unlabelled(location, ReadOptions(), labelled.layout, labelled.edition)
     if isinstance(corpus, Source):
-        corpus = concatenate(list(stream_authors(corpus, only_language(languages))))
+        corpus = concatenate(list(stream_authors(corpus, only_language(languages), may_ask=False)))
 
     data, rows_by_language = served_authors(corpus, languages)
     if data.problems or not any(map(has_text, data.texts)):

@@ -130,7 +130,10 @@ _READ_OPTIONS: dict[str, Decorator] = {
     ),
     "no_id": click.option("--no-id", is_flag=True, help="Each row is an author."),
     "text": click.option(
-        "--text", metavar="COLUMN", help="A table's column of posts, or a.dotted.path."
+        "--text",
+        metavar="COLUMN",
+        multiple=True,
+        help="A table's column of posts, or a.dotted.path. Repeat it to join a title and a body.",
     ),
     "split": click.option(
         "--split", metavar="TEXT", help="A cell holds several posts, with this between them."

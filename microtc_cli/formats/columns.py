@@ -13,10 +13,13 @@ from microtc_cli.formats.headings import (
     NESTED_AUTHOR_KEYS,
     TEXTS,
     heading_key,
+    names_people,
     trait_name,
 )
 from microtc_cli.formats.languages import language_code
+from microtc_cli.formats.networks import CHAT_LOG_LINE, recognise_export
 from microtc_cli.formats.options import ReadOptions, heading_keys
+from microtc_cli.formats.own_text import with_own_text, with_owner
 from microtc_cli.formats.tables import RawTable
 
 # The first rows are enough to tell what a column is for. These limits keep that look quick.
@@ -26,7 +29,7 @@ _SAMPLED_CELL_LENGTH = 100
 _CHARACTERS_PER_CELL = 5  # a guess, so that very wide tables reach the limit too
 
 # An export may have both `user.id` and `user_id`, which compare as equal. These are the authors'.
-_PREFERRED_HEADINGS = ("user.id", "account.id", "author.id", "author.did")
+_PREFERRED_HEADINGS = ("user.id", "account.id", "author.id", "author.did", "author_did", "AuthorID")
 
 
 class ColumnSample(NamedTuple):
@@ -52,6 +55,9 @@ class TableColumns:
         others: The positions of the remaining columns, under the names that they would have as
             traits. Several headings may give one name.
         split: The text between the posts of one cell.
+        more_text: The headings of further parts of each post, which `table` joins to the first.
+        stored_table: The table before reposts are left out and parts are joined. A look at its
+            first rows warns of nothing.
     """
 
     table: RawTable
@@ -59,6 +65,8 @@ class TableColumns:
     text_position: int | None
     others: dict[str, list[int]]
     split: str | None
+    more_text: tuple[str, ...] = ()
+    stored_table: RawTable | None = None
 
     @property
     def layout(self) -> Layout:
@@ -71,9 +79,19 @@ class TableColumns:
         not_ids: tuple[str, ...] = ()
         id_heading_is_weak_or_absent = heading_key(id_heading or "id") in ANY_ID - AUTHOR_KEYS
         if id_heading_is_weak_or_absent:
-            author_keys = AUTHOR_KEYS | NESTED_AUTHOR_KEYS
-            not_ids = tuple(name for name in self.others if heading_key(name) in author_keys)
-        return Layout(id=id_heading, text=text_heading, split=self.split, not_ids=not_ids)
+            not_ids = tuple(
+                name
+                for name, [position, *_] in self.others.items()
+                if heading_key(name) in NESTED_AUTHOR_KEYS
+                or names_people(self.table.headings[position])
+            )
+        return Layout(
+            id=id_heading,
+            text=text_heading,
+            split=self.split,
+            not_ids=not_ids,
+            more_text=self.more_text,
+        )
 
     def position(self, name: str) -> int:
         """Return the position of one of the other columns, which must exist exactly once."""
@@ -95,9 +113,8 @@ class TableColumns:
         positions = [self.others[name][0] for name in names]
         rows = []
         characters = 0
-        for _, (text, *cells) in self.table.rows(
-            [self.text_position, self.id_position, *positions]
-        ):
+        table = self.stored_table or self.table
+        for _, (text, *cells) in table.rows([self.text_position, self.id_position, *positions]):
             rows.append([str(cell)[:_SAMPLED_CELL_LENGTH].strip() for cell in cells])
             characters += len(text) + _CHARACTERS_PER_CELL * len(cells)
             if len(rows) >= _SAMPLED_ROWS or characters >= _SAMPLED_CHARACTERS:
@@ -132,37 +149,47 @@ def find_columns(
     """
     traits = [*options.named_traits, *answered_traits]
 
-    text_headings = _HeadingChoices(
-        option="text",
-        named=options.text,
-        remembered=remembered_layout.text,
-        usual=TEXTS,
+    export = recognise_export(table.headings)
+    text_positions = _find_text_columns(
+        table,
+        options.text,
+        remembered_layout.text_headings,
         excluded=heading_keys([*traits, options.id]),
+        is_corpus=needs_posts,
     )
-    text_position = _find_column(table, text_headings, is_corpus=needs_posts)
+    text_headings = [table.headings[position] for position in text_positions]
 
     id_position = None
     if not options.no_id:
-        text_heading = _heading_at(table, text_position)
+        names_an_author = heading_keys(table.headings) & (AUTHOR_KEYS | NESTED_AUTHOR_KEYS)
+        if export.has_one_author and not names_an_author and not options.id:
+            table = with_owner(table)
+        surest_ids, *other_ids = IDS
         id_headings = _HeadingChoices(
             option="id",
             named=options.id,
             remembered=remembered_layout.id,
-            usual=IDS,
-            excluded=heading_keys([*traits, *remembered_layout.not_ids, text_heading]),
+            usual=[surest_ids, heading_keys([export.author]), *other_ids],
+            excluded=heading_keys([*traits, *remembered_layout.not_ids, *text_headings]),
         )
         id_position = _find_column(table, id_headings, is_corpus=needs_posts)
 
-    if needs_posts and text_position is None:
+    if needs_posts and not text_positions:
         raise _no_column_of_posts(table, options.headings(remembered_layout.text))
 
     others: dict[str, list[int]] = {}
     for position, heading in enumerate(table.headings):
         name = trait_name(heading)
-        if name and position not in (id_position, text_position):
+        if name and position not in (id_position, *text_positions):
             others.setdefault(name, []).append(position)
     split = options.split or remembered_layout.split
-    return TableColumns(table, id_position, text_position, others, split)
+    if not text_positions:
+        return TableColumns(table, id_position, None, others, split)
+
+    trait_keys = heading_keys([*traits, *remembered_layout.not_ids])
+    posts = with_own_text(table, text_positions, trait_keys, has_ids=id_position is not None)
+    more_text = tuple(text_headings[1:])
+    return TableColumns(posts, id_position, text_positions[0], others, split, more_text, table)
 
 
 def warn_of_several_languages(columns: TableColumns, options: ReadOptions) -> None:
@@ -215,6 +242,61 @@ class _HeadingChoices:
         if any(remembered_key in group for group in self.usual):
             return groups
         return [{remembered_key}, *groups]
+
+
+def _find_text_columns(
+    table: RawTable,
+    named: Sequence[str],
+    remembered: Sequence[str],
+    *,
+    excluded: set[str],
+    is_corpus: bool,
+) -> list[int]:
+    """List the columns whose cells make one post together. Most tables have a single one.
+
+    Args:
+        table: The table.
+        named: The headings that the user gave.
+        remembered: The headings that the posts had in a model's training corpus.
+        excluded: The keys of headings that are known to mean something else.
+        is_corpus: Whether the table must have the named columns.
+    """
+    if len(named) > 1:
+        positions = _find_each(table, named, must_exist=is_corpus)
+        if positions:
+            return positions
+
+    remembered_positions = []
+    if len(remembered) > 1 and not named:
+        remembered_positions = _find_each(table, remembered, must_exist=False)
+        if len(remembered_positions) == len(remembered):
+            return remembered_positions
+
+    # One of several remembered parts, such as a title, does not go before a usual heading.
+    choices = _HeadingChoices(
+        option="text",
+        named=named[0] if named else None,
+        remembered=remembered[0] if len(remembered) == 1 else None,
+        usual=TEXTS,
+        excluded=excluded,
+    )
+    position = _find_column(table, choices, is_corpus=is_corpus)
+    if position is not None:
+        return [position]
+    export = recognise_export(table.headings)
+    parts = [heading for heading in export.text if heading_key(heading) not in excluded]
+    return _find_each(table, parts, must_exist=False) or remembered_positions
+
+
+def _find_each(table: RawTable, headings: Sequence[str], *, must_exist: bool) -> list[int]:
+    """List the columns of text that have these headings, each once and in this order."""
+    positions = []
+    for heading in headings:
+        choices = _HeadingChoices("text", heading, remembered=None, usual=(), excluded=set())
+        position = _find_column(table, choices, is_corpus=must_exist)
+        if position is not None and position not in positions:
+            positions.append(position)
+    return positions
 
 
 def _find_column(table: RawTable, choices: _HeadingChoices, *, is_corpus: bool) -> int | None:
@@ -272,6 +354,11 @@ def _list_columns(table: RawTable) -> str:
 
 def _no_column_of_posts(table: RawTable, stated_headings: Sequence[str]) -> DataError:
     """Make the error for a corpus whose posts cannot be found."""
+    if CHAT_LOG_LINE.match(", ".join(table.headings)):
+        return DataError(
+            f"{table.name} is the log of a chat, and no table. Convert it to a CSV file with the "
+            "columns author and text, and a row for each message."
+        )
     parts: list[str | Option] = [
         f"{table.name} has no usual heading for posts. Name it with ",
         Option("text"),

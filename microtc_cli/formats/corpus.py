@@ -31,7 +31,10 @@ from microtc_cli.formats.column_choice import (
     choose_columns_without_labels,
 )
 from microtc_cli.formats.headings import trait_name
-from microtc_cli.formats.hidden_authors import check_rows_are_authors
+from microtc_cli.formats.hidden_authors import (
+    check_rows_are_authors,
+    check_unlabelled_rows_are_authors,
+)
 from microtc_cli.formats.labels import LabelTable, parse_other_columns
 from microtc_cli.formats.pan.authors import Author
 from microtc_cli.formats.places import find_truth_files, real_path, truth_file_language
@@ -80,7 +83,11 @@ def read_corpus(
 
 
 def stream_authors(
-    source: Source, fallback_lang: str | None = None, *, columns: Sequence[str] = ()
+    source: Source,
+    fallback_lang: str | None = None,
+    *,
+    columns: Sequence[str] = (),
+    may_ask: bool = True,
 ) -> Iterator[Dataset]:
     """Read a few authors at a time, without labels and in bounded memory.
 
@@ -89,6 +96,8 @@ def stream_authors(
         fallback_lang: The language of authors whose language nothing else tells.
         columns: Columns of the table or of the truth to carry along, or `lang` or `corpus`. Each
             author gets an `AuthorCell` in `Dataset.columns`, under the column's `trait_name`.
+        may_ask: Whether to ask who the author is, if a table's rows look like posts. It is false
+            where the user has no option to answer with.
 
     Yields:
         Batches of authors, in the corpus's order. The last may be empty. A file that cannot be
@@ -100,6 +109,9 @@ def stream_authors(
     source.check_has_posts()
     names = list(dict.fromkeys(map(trait_name, columns)))
     if isinstance(source, TableSource):
+        if may_ask and not source.options.names_the_authors:
+            claimed = [*names, *source.remembered_layout.not_ids, *source.options.named_traits]
+            check_unlabelled_rows_are_authors(source.columns, claimed)
         batches = _stream_table(source, fallback_lang, names)
     else:
         batches = _stream_folder(source, fallback_lang, names)

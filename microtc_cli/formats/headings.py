@@ -20,7 +20,8 @@ AUTHOR_KEYS = _keys(
 )
 # Paths in the networks' exports, such as Bluesky's `post.author.did`.
 NESTED_AUTHOR_KEYS = _keys(
-    "authordid postauthordid userscreenname accountacct authorhandle attributedto"
+    "authordid postauthordid userscreenname accountacct authorhandle attributedto "
+    "userdid fromid tweetuserid"
 )
 _POST_KEYS = _keys(
     "text texts fulltext tweet tweets tweettext post posts content body message comment "
@@ -41,6 +42,11 @@ ANY_TEXT = {key for group in TEXTS for key in group}
 PERSON_WORDS = AUTHOR_KEYS | _keys(
     "writer poster sender creator owner person member blogger reviewer commenter contributor "
     "respondent student patient customer nick nickname login who by from autor auteur usuario"
+)
+# Words that may stand beside those in the heading of a column that names people, as in `sender_id`
+# and `posted_by`. With any other, as in `user_location`, the column says something about them.
+NAMING_WORDS = _keys(
+    "id ids did str key hash number no name screen display full created posted written sent"
 )
 SUBJECT_WORDS = _keys(
     "topic subtopic theme category subcategory class subclass label genre source lang language "
@@ -63,6 +69,7 @@ BOOKKEEPING = re.compile(
 )
 
 _NOT_LETTERS_OR_DIGITS = re.compile(r"[\W_]+")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # of `from_name`, `fromName` or `FROM NAME`
 
 # What a trait's name cannot hold: white space, control characters, and ASCII punctuation other
 # than `-` and `_`. `\W` would also take the combining marks that many scripts need.
@@ -84,6 +91,19 @@ def clean_ids(texts: list[str]) -> list[str]:
 def heading_key(heading: str) -> str:
     """Reduce a heading to the form in which headings match: `User ID` gives `userid`."""
     return _NOT_LETTERS_OR_DIGITS.sub("", heading.casefold())
+
+
+def heading_words(heading: str) -> list[str]:
+    """List the words of a heading in lower case: `fromName` gives `from` and `name`."""
+    return [word.lower() for word in _WORD.findall(heading)]
+
+
+def names_people(heading: str) -> bool:
+    """Tell whether a heading says no more than who someone is, as `nick` and `sender_id` do."""
+    if heading_key(heading) in PERSON_WORDS:
+        return True
+    words = set(heading_words(heading)) - NAMING_WORDS
+    return bool(words) and words <= PERSON_WORDS
 
 
 def trait_name(heading: str) -> str:

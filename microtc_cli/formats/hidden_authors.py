@@ -6,6 +6,9 @@ would be far too high. Such a column repeats its values, and each of them always
 The first rows can rule a column out, but only all rows can show that it names people. So
 `columns_to_watch` chooses the columns that are still in question, a `ColumnWatcher` notes their
 cells while the table is read, and `check_rows_are_authors` judges them once the labels are known.
+
+A table without labels would get an answer for each post. `check_unlabelled_rows_are_authors` has
+less to go by there, so it only asks about a column whose heading plainly names people.
 """
 
 import re
@@ -20,6 +23,7 @@ from microtc_cli.data import Dataset, clean_label
 from microtc_cli.errors import DataError, Message, Option, abridged
 from microtc_cli.formats.columns import ColumnSample, TableColumns
 from microtc_cli.formats.headings import (
+    ANY_ID,
     ANY_TEXT,
     AUTHOR_KEYS,
     MISSING,
@@ -27,6 +31,8 @@ from microtc_cli.formats.headings import (
     PERSON_WORDS,
     SUBJECT_WORDS,
     heading_key,
+    heading_words,
+    names_people,
 )
 
 # A whole number for each cell of a column. Equal cells have equal codes, and a blank one has 0.
@@ -51,6 +57,11 @@ _ROWS_PER_REPEAT = 20
 # ...and shuffled labels must give so many repeats another label that none at all is no accident.
 _LEAST_CONFLICTS_BY_CHANCE = 5
 
+# Without labels, so few repeats are enough, because an answer for each post is wrong at any size.
+_LEAST_UNLABELLED_REPEATS = 3
+# A column such as `member` or `patient` that has only these values names nobody.
+_YES_OR_NO = {"0", "1", "true", "false", "yes", "no", "y", "n"}
+
 # A look at so many rows, spread over the table, rules out most columns at next to no cost.
 _ROWS_OF_QUICK_LOOK = 2000
 
@@ -59,7 +70,6 @@ _NOBODY = (*MISSING, *map(str.upper, MISSING), "NaN", "[deleted]", "[removed]", 
 
 _DATE = re.compile(r"\d{4}[-/]\d\d?\b|\d\d?[-/.]\d\d?[-/.]\d\d")  # how one starts
 _HANDLE = re.compile(r"@\w+|[^\W\d]+-?\d+")  # `@ann`, `w3` or `person-12`
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # of `from_name`, `fromName` or `FROM NAME`
 
 
 class WatchedColumn(NamedTuple):
@@ -172,9 +182,55 @@ def check_rows_are_authors(data: Dataset, watcher: ColumnWatcher, *, has_truth_f
     )
 
 
+def check_unlabelled_rows_are_authors(columns: TableColumns, claimed: Collection[str]) -> None:
+    """Ask who the author is, if each row would be one while a column of people repeats.
+
+    Only the first rows are read, and none unless such a heading is there.
+
+    Args:
+        columns: The table.
+        claimed: Columns that are known to serve another purpose, such as a model's traits.
+    """
+    id_heading = columns.layout.id
+    weak_id_keys = ANY_ID - AUTHOR_KEYS - NESTED_AUTHOR_KEYS
+    if id_heading and heading_key(id_heading) not in weak_id_keys:
+        return
+    heading_of_name = {
+        name: columns.table.headings[positions[0]] for name, positions in columns.others.items()
+    }
+    names = [
+        name
+        for name, heading in heading_of_name.items()
+        if name not in claimed and names_people(heading)
+    ]
+    if not names:
+        return
+
+    sample = columns.sample(names)
+    if len(set(sample.ids)) < _UNIQUE_ID_SHARE * len(sample.ids):
+        return
+    suspects = [heading_of_name[name] for name in names if _has_repeated_names(sample.cells[name])]
+    if suspects:
+        raise DataError(
+            f"{columns.table.name}: each row would be an author, but {abridged(suspects)} "
+            "repeats, and seems to name people. ",
+            _advice_to_name_the_ids(suspects[0], id_heading),
+        )
+
+
+def _has_repeated_names(cells: Sequence[str]) -> bool:
+    """Tell whether the cells of a column could be names, and many of them occur again."""
+    filled = [cell for cell in cells if cell and cell not in _NOBODY]
+    values = set(filled)
+    if all(value.lower() in _YES_OR_NO or _DATE.match(value) for value in values):
+        return False
+    n_repeats = len(filled) - len(values)
+    return n_repeats >= max(_LEAST_UNLABELLED_REPEATS, len(cells) / _ROWS_PER_REPEAT)
+
+
 def _has_word(heading: str, words: Collection[str]) -> bool:
     """Tell whether a heading is one of these words, or has one."""
-    keys = [heading_key(heading), *map(str.lower, _WORD.findall(heading))]
+    keys = [heading_key(heading), *heading_words(heading)]
     return any(key in words for key in keys)
 
 
@@ -295,7 +351,7 @@ def _least_authors(column: WatchedColumn, n_classes: int) -> int:
 
 
 def _advice_to_name_the_ids(suspect: str, id_heading: str | None) -> Message:
-    """Say how to settle who the authors are, in a table that has its labels."""
+    """Say how to settle who the authors are, where no truth file depends on the ids."""
     parts: list[str | Option] = [
         "If that is the author, use ",
         Option("id", suspect),

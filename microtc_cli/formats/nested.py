@@ -18,6 +18,7 @@ from microtc_cli.formats.delimited import Rows
 from microtc_cli.formats.headings import ANY_ID, AUTHOR_KEYS, heading_key
 from microtc_cli.formats.json_stream import json_values
 from microtc_cli.formats.label_lists import NULL_CELL, list_as_text
+from microtc_cli.formats.networks import CHAT_KEY, FULL_TEXT_HEADINGS
 
 # A function that reads a source from its start. Its rows have at least the given keys, or all
 # their keys if it is given None.
@@ -41,8 +42,8 @@ _PAGE_KEYS = {"data", "statuses", "tweets", "feed", "posts", "records", "ordered
 _KEYS_WITH_AUTHOR = AUTHOR_KEYS | {"post", "actor"}
 # An object with one of these keys is an author with their posts. A page may have an `id` too.
 _KEYS_OF_NO_PAGE = ANY_ID - {"id"}
-# The paths to the whole text of a tweet whose `text` is cut off.
-_FULL_TEXT_PATHS = (("extended_tweet", "full_text"), ("note_tweet", "text"))
+# The paths to the whole text of a tweet whose `text` is cut off. The last that is filled wins.
+_FULL_TEXT_PATHS = [heading.split(".") for heading in reversed(FULL_TEXT_HEADINGS)]
 
 
 def json_objects(path: Path, encoding: str | None, _keys: Collection[str] | None) -> Rows:
@@ -67,6 +68,8 @@ def _posts_of_page(page: Row) -> list[Any] | None:
     One author with a list of posts looks much the same. But on a page each post names its author,
     and the page names none.
     """
+    if _is_chat(page):
+        return list(page[CHAT_KEY])
     if _PAGE_KEYS.isdisjoint(page):
         return None
     for key, posts in page.items():
@@ -75,6 +78,14 @@ def _posts_of_page(page: Row) -> list[Any] | None:
         if _has_any_key(posts[0], _KEYS_WITH_AUTHOR) and not _has_any_key(page, _KEYS_OF_NO_PAGE):
             return list(posts)
     return None
+
+
+def _is_chat(page: Row) -> bool:
+    """Tell whether an object is a chat: it names no author, and its messages name theirs."""
+    messages = page.get(CHAT_KEY, [])
+    if not _is_list_of_objects(messages) or _has_any_key(page, AUTHOR_KEYS):
+        return False
+    return _has_any_key(messages[0], _KEYS_WITH_AUTHOR | {"fromid"})
 
 
 def _is_list_of_objects(value: Any) -> bool:

@@ -37,7 +37,7 @@ class ReadOptions:
         columns: The headings of a table, or the traits of a truth file, that has no header.
         id: The heading of the authors' ids.
         no_id: Whether each row is an author.
-        text: The heading of the posts.
+        text: The heading of the posts, or several whose cells make one post together.
         split: The text between the posts of one cell.
         keep_na: Whether `NA`, `null` and the like are classes, and not missing labels.
         folders: The trait whose classes each have a folder.
@@ -57,7 +57,7 @@ class ReadOptions:
     columns: Sequence[str] | None = None
     id: str | None = None
     no_id: bool = False
-    text: str | None = None
+    text: Sequence[str] = ()
     split: str | None = None
     keep_na: bool = False
     folders: str | None = None
@@ -71,6 +71,7 @@ class ReadOptions:
             "numeric": _trait_names(self.numeric),
             "multi_label": _trait_names(self.multi_label),
             "categorical": _trait_names(self.categorical),
+            "text": tuple(dict.fromkeys(filter(None, as_names(self.text)))),
             "columns": _column_names(self.columns),
             "folders": trait_name(self.folders) if self.folders else None,
         }
@@ -114,7 +115,7 @@ class ReadOptions:
             remembered_text: The heading that the posts had in a model's training corpus.
         """
         columns = self.columns or ()
-        text_keys = ANY_TEXT | heading_keys([self.text, remembered_text])
+        text_keys = ANY_TEXT | heading_keys([*self.text, remembered_text])
         return columns if text_keys & heading_keys(columns) else ()
 
     @property

@@ -67,8 +67,8 @@ def open_table(
         answered_traits: The traits of the runs whose truth this is.
     """
     # A named heading is searched for in all rows of JSON. A familiar one helps to find the header.
-    named = heading_keys([options.id, options.text, *options.named_traits, *answered_traits])
-    remembered = heading_keys([remembered_layout.id, remembered_layout.text])
+    named = heading_keys([options.id, *options.text, *options.named_traits, *answered_traits])
+    remembered = heading_keys([remembered_layout.id, *remembered_layout.text_headings])
     familiar = named | remembered | ANY_ID | ANY_TEXT
 
     if not isinstance(location, Path):

@@ -29,7 +29,7 @@ def model_info(manifest: Manifest) -> dict[str, Any]:
         "edition": manifest.edition.title,
         "columns": {
             "id": layout.id,
-            "text": layout.text,
+            "text": list(layout.text_headings) if layout.more_text else layout.text,
             "folders": layout.folders,
             "split": layout.split,
         },
