@@ -165,6 +165,12 @@ def test_a_repost_is_left_out_and_counted_once(network, caplog):
     assert caplog.text.count("1 retweet(s)") == 1
 
 
+def test_a_column_of_lists_is_read_only_if_it_is_named():
+    write_file("t.jsonl", as_json_lines([{"user": "a", "text": "tea", "to": ["all"], "g": "m"}]))
+    assert list(read("t.jsonl").labels) == ["g"]
+    assert "to" in read("t.jsonl", multi_label="to").labels
+
+
 def test_a_retweet_that_the_export_does_not_mark_is_kept():
     write_file("t.csv", "user,text\na,RT @bob: rain\n")
     assert read("t.csv").texts == [["RT @bob: rain"]]

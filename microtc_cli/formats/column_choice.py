@@ -151,7 +151,9 @@ def _candidates(columns: TableColumns, sample: ColumnSample, request: LabelReque
     ]
     if not request.every_column:
         return names
-    unambiguous = [name for name in names if len(columns.others[name]) == 1]
+    # Exports are full of lists, such as a post's links. One is read only if an option names it.
+    flat = [name for name in names if name not in sample.nested]
+    unambiguous = [name for name in flat if len(columns.others[name]) == 1]
     return [name for name in unambiguous if is_constant(sample.ids, sample.cells[name])]
 
 

@@ -28,6 +28,8 @@ _SAMPLED_CHARACTERS = 10_000_000
 _SAMPLED_CELL_LENGTH = 100
 _CHARACTERS_PER_CELL = 5  # a guess, so that very wide tables reach the limit too
 
+_NESTED_TYPES = frozenset({list, dict})
+
 # An export may have both `user.id` and `user_id`, which compare as equal. These are the authors'.
 _PREFERRED_HEADINGS = ("user.id", "account.id", "author.id", "author.did", "author_did", "AuthorID")
 
@@ -38,10 +40,12 @@ class ColumnSample(NamedTuple):
     Attributes:
         ids: The id in each row, or the row's number if the table has no ids.
         cells: The cells of those rows, by the name of their column.
+        nested: The names of the columns that have a list or an object in any of those rows.
     """
 
     ids: Sequence[Hashable]
     cells: dict[str, list[str]]
+    nested: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -112,10 +116,14 @@ class TableColumns:
         """Read the ids, and these of the other columns, in the first rows."""
         positions = [self.others[name][0] for name in names]
         rows = []
+        nested: set[str] = set()
         characters = 0
         table = self.stored_table or self.table
         for _, (text, *cells) in table.rows([self.text_position, self.id_position, *positions]):
             rows.append([str(cell)[:_SAMPLED_CELL_LENGTH].strip() for cell in cells])
+            if not _NESTED_TYPES.isdisjoint(map(type, cells)):
+                named_cells = zip(names, cells[1:], strict=True)
+                nested.update(name for name, cell in named_cells if type(cell) in _NESTED_TYPES)
             characters += len(text) + _CHARACTERS_PER_CELL * len(cells)
             if len(rows) >= _SAMPLED_ROWS or characters >= _SAMPLED_CHARACTERS:
                 break
@@ -125,8 +133,8 @@ class TableColumns:
         ids, *columns = zip(*rows, strict=True)
         cells_by_name = {name: list(column) for name, column in zip(names, columns, strict=True)}
         if self.id_position is None:
-            return ColumnSample(range(len(rows)), cells_by_name)
-        return ColumnSample(ids, cells_by_name)
+            return ColumnSample(range(len(rows)), cells_by_name, nested)
+        return ColumnSample(ids, cells_by_name, nested)
 
 
 def find_columns(
