@@ -6,8 +6,9 @@ import random
 
 import pytest
 
-from microtc_cli.data import NO_LAYOUT
+from microtc_cli.data import NO_LAYOUT, Dataset
 from microtc_cli.errors import DataError
+from microtc_cli.evaluation.matching import _find_truth_rows
 from microtc_cli.formats import blocks
 from microtc_cli.formats import rows as row_reader
 from microtc_cli.formats.blocks import Block, DelimitedRows
@@ -16,6 +17,7 @@ from microtc_cli.formats.delimited import Dialect
 from microtc_cli.formats.hidden_authors import WatchedColumn
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.tables import RawTable
+from microtc_cli.run_table import RunTable
 
 HEADER = ["user", "text", "label"]
 PIECES = ["a", "bc", "é", "😀", " ", ",", "\t", '"', "\n", "\r", "\r\n", "&amp;", "\u3000"]
@@ -137,3 +139,18 @@ def test_blocks_give_the_authors_that_single_rows_give(tmp_path, monkeypatch, no
         path.write_bytes(as_bytes(rng, [HEADER, *invent_posts(rng)], ","))
         expected = outcome(grouped, reader.__call__, options, with_posts)
         assert outcome(grouped, reader, options, with_posts) == expected, seed
+
+
+def test_each_answer_is_matched_with_the_row_that_has_its_id():
+    for seed in range(N_CASES // 10):
+        rng = random.Random(seed)
+        run_ids = [str(number + 1) for number in range(rng.randint(1, 25))]
+        truth_ids = sorted(run_ids)
+        if rng.random() < 0.5:
+            run_ids[rng.randrange(len(run_ids))] = rng.choice(["1", "stranger"])
+        if rng.random() < 0.3:
+            rng.shuffle(truth_ids)
+        langs = ["en"] * len(run_ids)
+        rows = _find_truth_rows(RunTable(run_ids, langs, {}, {}), Dataset(truth_ids, langs, ()))
+        expected = [truth_ids.index(name) if name in truth_ids else -1 for name in run_ids]
+        assert rows.tolist() == expected, seed

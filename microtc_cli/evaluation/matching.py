@@ -1,6 +1,7 @@
 """Lining a run's answers up with the truth, author by author. Every score derives from this."""
 
 import itertools
+import operator
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -145,6 +146,10 @@ def _find_truth_rows(run: RunTable, truth: Dataset) -> Ints:
 
     The id decides. The language only tells apart namesakes: authors who share an id.
     """
+    rows_by_sorting = _rows_of_same_ids(run.ids, truth.ids)
+    if rows_by_sorting is not None:
+        return rows_by_sorting
+
     row_by_id = dict(zip(truth.ids, range(len(truth)), strict=True))
     if len(row_by_id) == len(truth):
         row_of_answer = map(row_by_id.get, run.ids, itertools.repeat(_NOT_IN_TRUTH))
@@ -175,6 +180,28 @@ def _find_truth_rows(run: RunTable, truth: Dataset) -> Ints:
         return row
 
     return np.array(list(map(find_row, run.ids, run.langs)), np.intp)
+
+
+def _rows_of_same_ids(run_ids: Sequence[str], truth_ids: Sequence[str]) -> Ints | None:
+    """Match a run that answers each author of a sorted truth once. Return None for any other.
+
+    Sorting beats a look-up for each id where the ids are almost in order, as the numbers of rows
+    are. Other runs are not tried.
+    """
+    n_answers = len(run_ids)
+    if n_answers != len(truth_ids) or n_answers == 0:
+        return None
+    if run_ids[-1] not in (str(n_answers), truth_ids[-1]):
+        return None
+    order = sorted(range(n_answers), key=run_ids.__getitem__)
+    if any(map(operator.ne, map(run_ids.__getitem__, order), truth_ids)):
+        return None
+    has_namesakes = any(map(operator.eq, truth_ids, truth_ids[1:]))
+    if has_namesakes:
+        return None
+    rows = np.empty(n_answers, np.intp)
+    rows[order] = np.arange(n_answers)
+    return rows
 
 
 def _unreadable_files(run: RunTable) -> list[str]:

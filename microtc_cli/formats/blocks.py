@@ -215,7 +215,7 @@ def _find_line_ends(data: _Bytes) -> _Offsets:
 
 def _is_outside(quotes: _Offsets, offsets: _Offsets) -> NDArray[np.bool_]:
     """Tell which bytes lie outside of quotes: those with an even number of quotes before them."""
-    return np.asarray(quotes.searchsorted(offsets) % 2 == 0)
+    return np.asarray(quotes.searchsorted(offsets) & 1 == 0)
 
 
 def _quotes_enclose_cells(data: _Bytes, quotes: _Offsets, delimiter: int) -> bool:

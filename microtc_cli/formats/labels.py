@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from microtc_cli.formats.sheet_format import AuthorKey
 from microtc_cli.outliers import winsorised
 
 # One column's values by the authors' ids. An author without a value is absent.
-ValueById = dict[str, Label]
+ValueById = Mapping[str, Label]
 
 _MOST_LISTED_ROWS = 20
 
@@ -78,6 +78,38 @@ class LabelTable:
         return list(map(label_of_cell.__getitem__, cells))
 
 
+class ValuesInRows(Mapping[str, Label]):
+    """A `ValueById` that stays a column until an id is looked up, which often none is.
+
+    Attributes:
+        ids: The id in each row. They are distinct.
+        column: The value in each row, or None.
+    """
+
+    def __init__(self, ids: Sequence[str], column: list[Label | None]) -> None:
+        """Keep the two columns as they are."""
+        self.ids = ids
+        self.column = column
+
+    @cached_property
+    def by_id(self) -> dict[str, Label]:
+        """The same values in a dict."""
+        rows = zip(self.ids, self.column, strict=True)
+        return {author_id: value for author_id, value in rows if value is not None}
+
+    def __getitem__(self, author_id: str) -> Label:
+        """Look up an author's value."""
+        return self.by_id[author_id]
+
+    def __iter__(self) -> Iterator[str]:
+        """Iterate over the ids that have a value."""
+        return iter(self.by_id)
+
+    def __len__(self) -> int:
+        """Count the authors who have a value."""
+        return len(self.column) - self.column.count(None)
+
+
 class ParsedLabels(NamedTuple):
     """The truth of one corpus.
 
@@ -126,7 +158,7 @@ def parse_labels(
     columns_by_table = []
     bad_rows: list[_BadRow] = []
     for table in tables:
-        columns = {}
+        columns: dict[str, ValueById] = {}
         # A truth may lack an edition's last traits, as copies of PAN 2015 lack the numbers.
         for trait, cells in zip(_traits_of_columns(table, edition), table.cells, strict=False):
             if trait.multi_label:
@@ -275,16 +307,12 @@ def _parse_column(
 ) -> tuple[ValueById, list[_BadRow]]:
     """Give each author their label of one trait from cleaned cells, and list the bad rows."""
     label_of_cell = _interpret_cells(edition, trait, cells)
-    labels: ValueById
-    if not trait.numeric and None not in label_of_cell.values():
-        # If no author has two labels, no row can be bad, and so none needs a look of its own.
-        filled_cells = list(filter(None, cells))
-        classes: Iterable[Any] = map(label_of_cell.__getitem__, filled_cells)
-        labels = dict(zip(compress(table.ids, cells), classes, strict=True))
-        if len(labels) == len(filled_cells):
-            return labels, []
+    if table.has_distinct_ids and not trait.numeric and None not in label_of_cell.values():
+        # No row can be bad or contradict another, and so none needs a look of its own.
+        column = list(map(label_of_cell.get, cells))
+        return ValuesInRows(table.ids, column), []
 
-    labels = {}
+    labels: dict[str, Label] = {}
     first_rows: dict[str, int] = {}
     bad_rows = []
     for row, (author_id, cell) in enumerate(zip(table.ids, cells, strict=True)):
@@ -319,7 +347,7 @@ def _parse_label_sets(
         if NOT_XML.search(label_set):
             faults[cell] = "holds a control character"
 
-    labels: ValueById = {}
+    labels: dict[str, Label] = {}
     first_rows: dict[str, int] = {}
     bad_rows = []
     for row, (author_id, cell) in enumerate(zip(table.ids, cells, strict=True)):
@@ -427,9 +455,10 @@ def _warn_of_missing_marks(
     """Count the authors who have only a cell such as `NA`, which might also be North America."""
     if len(labels) == len(cells):
         return
+    labelled = set(labels)
     rows = zip(table.ids, cells, strict=True)
     marks = {
-        author_id: cell for author_id, cell in rows if author_id not in labels and cell.strip()
+        author_id: cell for author_id, cell in rows if author_id not in labelled and cell.strip()
     }
     if marks:
         distinct_marks = abridged(repr(mark) for mark in sorted(set(marks.values())))

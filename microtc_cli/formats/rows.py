@@ -1,13 +1,9 @@
 """From a table's rows to its authors, in one pass."""
 
-import heapq
-import pickle
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse, groupby, repeat
-from operator import itemgetter
+from itertools import filterfalse, repeat
 from typing import Any, NamedTuple
 
 from microtc_cli.data import AuthorCell
@@ -20,6 +16,7 @@ from microtc_cli.formats.headings import clean_id, clean_ids
 from microtc_cli.formats.hidden_authors import ColumnWatcher, WatchedColumn
 from microtc_cli.formats.markup import visible_text
 from microtc_cli.formats.networks import REMOVED_POSTS
+from microtc_cli.formats.post_buffer import PostBuffer, as_held
 
 # In characters. An author with more is most likely a wrong column of ids.
 LONGEST_AUTHOR = 50_000_000
@@ -30,17 +27,11 @@ _MOST_HELD = 170_000_000
 # The bytes that a post takes in memory beside its characters. They count towards both limits.
 _POST_OVERHEAD = 60
 
-# Spilt posts are read back one block at a time, so a merge holds this small a part of each file.
-_BLOCKS_PER_SPILL = 500
-
 # Ids that a network gives to all removed accounts.
 _NOBODY = re.compile(r"\[(?:deleted|removed|unknown|deleted user)\]|deleted user", re.IGNORECASE)
 
 # Long numeric ids after a spreadsheet has rounded them: `9.06E+17` or `906000000000000000`.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d|[1-9]\d{0,5}0{11,}")
-
-# An author's index, and some of their posts.
-_HeldPosts = tuple[int, list[str]]
 
 
 class DistinctRows:
@@ -169,7 +160,7 @@ class _RowGrouper:
         self.positions += map(columns.position, self._carried)
 
         self._register = _AuthorRegister(columns)
-        self._buffer = _PostBuffer()
+        self._buffer = PostBuffer()
         self._distinct_rows = DistinctRows(len(wanted_columns))
         self._seen_rows: set[tuple[Any, ...]] = set()  # each is an id and the wanted cells
         self._author_sizes: list[int] = []
@@ -240,7 +231,10 @@ class _RowGrouper:
         held = self._buffer.held
         sizes = self._author_sizes
         if all_are_new:
-            held.update(zip(authors, [[post] for post in posts], strict=True))
+            if self._has_ids:
+                held.update(as_held(first_new, posts))
+            else:
+                self._buffer.add_lone_posts(first_new, list(posts))
             sizes += [len(text) + _POST_OVERHEAD for text in texts]
         else:
             sizes += repeat(0, len(register.ids) - first_new)
@@ -447,41 +441,6 @@ class _AuthorRegister:
         self.ids.append(author_id)
         self.written_ids.append(written_id)
         return len(self.ids) - 1
-
-
-class _PostBuffer:
-    """Groups posts by author with an external merge sort, so that they need not fit in memory.
-
-    Attributes:
-        held: The posts that are in memory, by the index of their author.
-    """
-
-    def __init__(self) -> None:
-        self.held: dict[int, list[str]] = {}
-        self._spills: list[Iterator[_HeldPosts]] = []
-
-    def spill(self) -> None:
-        """Move the held posts to a temporary file, sorted by author."""
-        authors = sorted(self.held.items())
-        block_size = len(authors) // _BLOCKS_PER_SPILL + 1
-        starts = range(0, len(authors), block_size)
-        file = tempfile.TemporaryFile()  # noqa: SIM115 (it stays open until it has been read back)
-        for start in starts:
-            pickle.dump(authors[start : start + block_size], file)
-        file.seek(0)
-        self._spills.append(author for _ in starts for author in pickle.load(file))
-        self.held.clear()
-
-    def drain(self) -> Iterator[list[str]]:
-        """Yield each author's posts in the order of the authors, and let go of them."""
-        authors = sorted(self.held)
-        if not self._spills:
-            yield from map(self.held.pop, authors)
-            return
-        in_memory = ((author, self.held.pop(author)) for author in authors)
-        merged = heapq.merge(*self._spills, in_memory, key=itemgetter(0))
-        for _, parts in groupby(merged, key=itemgetter(0)):
-            yield [post for _, posts in parts for post in posts]
 
 
 def _posts_in_cell(columns: TableColumns, line: int, cell: Any) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from microtc_cli.data import FILE, Dataset, Label, rows_by
 from microtc_cli.errors import DataError, Option
 from microtc_cli.formats.column_choice import LabelRequest
-from microtc_cli.formats.labels import LabelTable, ValueById, parse_labels
+from microtc_cli.formats.labels import LabelTable, ValueById, ValuesInRows, parse_labels
 from microtc_cli.formats.pan.names import parse_stem
 from microtc_cli.formats.places import real_path, truth_beside
 from microtc_cli.formats.sheet_format import ids_of_keys, open_sample_sheet
@@ -102,7 +102,7 @@ def with_author_ids(table: LabelTable, author_ids: Collection[str]) -> LabelTabl
     for row, key in enumerate(table.keys):
         if key:
             ids[row] = id_of_hash.get(key.id_hash, ids[row])
-    return replace(table, ids=ids, has_distinct_ids=False)
+    return replace(table, ids=ids, has_distinct_ids=table.has_distinct_ids and ids == table.ids)
 
 
 def add_labels(
@@ -159,9 +159,11 @@ def _align(
     """Make a column with each author's value, taken from their own truth source."""
     column: list[Label | None] = [None] * len(ids)
     for truth, value_by_id in zip(truths, values_by_table, strict=True):
-        if truth.rows == range(len(ids)) and list(value_by_id) == ids:
-            column = list(value_by_id.values())  # they are in line, and need no look-ups
-            continue
+        if isinstance(value_by_id, ValuesInRows):
+            if truth.rows == range(len(ids)) and value_by_id.ids == ids:
+                column = list(value_by_id.column)  # they are in line, and need no look-ups
+                continue
+            value_by_id = value_by_id.by_id
         for row in truth.rows:
             column[row] = value_by_id.get(ids[row])
     return column
