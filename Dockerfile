@@ -7,6 +7,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends g++ \
       apt-get install -y --no-install-recommends python3-dev; fi
 RUN python3 -m venv /opt/microtc \
  && /opt/microtc/bin/pip install --no-cache-dir --no-deps \
+      "backports.zstd==1.9.0; python_version < '3.14'" \
       cachetools==8.0.5 click==8.5.1 cloudpickle==3.1.3 filelock==4.7.0 liblinear-official==2.50.0 loky==3.7.0 \
       lxml==6.2.1 msgspec==0.23.0 numpy==2.4.6 psutil==7.2.2 regex==2026.12.32 scipy==1.17.1 tabulate==0.10.0 \
       threadpoolctl==3.8.0 tomlkit==0.15.3 tqdm==4.70.2

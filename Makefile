@@ -29,7 +29,7 @@ $(VENV)/.base: pyproject.toml $(wildcard microtc_cli/kernel/*.h microtc_cli/kern
 	@touch $@
 
 $(VENV)/.test: $(VENV)/.base
-	$(BIN)/pip install --quiet --editable ".[test,cluster,encoder,parquet,report]"
+	$(BIN)/pip install --quiet --editable ".[test,cluster,encoder,excel,parquet,report]"
 	@touch $@
 
 $(VENV)/.bench: $(VENV)/.base

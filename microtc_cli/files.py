@@ -3,24 +3,46 @@
 An output is written to a hidden draft beside its place, and renamed once it is whole.
 """
 
+import bz2
 import fcntl
 import gzip
 import io
+import lzma
 import os
 import secrets
+import sys
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from microtc_cli.errors import DataError, Option, UsageError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 # A path to write, or None for an output that was not asked for. With it comes a function that
 # tells whether a file already there is of the same kind, and so may be replaced.
 Output = tuple[Path | None, Callable[[Path], bool]]
 
 BYTE_ORDER_MARK = "\ufeff"
+
+# The name of each kind of compression, by the extension of its files.
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
+
+# Reddit's dumps are packed with a window of 2 GiB, which zstd accepts only when it is told to.
+_ZSTD_OPTIONS = {zstd.DecompressionParameter.window_log_max: 31}
+_OPENERS: dict[str | None, Any] = {
+    None: open,
+    "gzip": gzip.open,
+    "bzip2": bz2.open,
+    "xz": lzma.open,
+    "zstd": partial(zstd.open, options=_ZSTD_OPTIONS),
+}
 
 _DRAFT_NAME = ".microtc-{}.tmp"
 _BYTES_SEARCHED_FOR_UTF8 = 2**24  # only to word an error, so a large file is not read to its end
@@ -59,7 +81,7 @@ def is_utf8(data: bytes) -> bool:
 def open_text(
     path: Path, encoding: str | None = None, newline: str | None = ""
 ) -> Iterator[TextIO]:
-    """Open a text file for reading, and decompress it if its name ends in `.gz`.
+    """Open a text file for reading, and decompress it if its name ends as in `COMPRESSIONS`.
 
     Args:
         path: The file.
@@ -67,10 +89,11 @@ def open_text(
         newline: As for `open`. By default, line breaks stay as they are.
 
     Raises:
-        DataError: If the file is in another encoding, or is a damaged gzip file. That may show
+        DataError: If the file is in another encoding, or cannot be decompressed. That may show
             only while it is being read.
     """
-    open_file: Any = gzip.open if _is_gzip(path) else open
+    compression = compression_of(path)
+    open_file = _OPENERS[compression]
     try:
         with open_file(path, "rt", encoding=encoding or "utf-8", newline=newline) as file:
             # UTF-16 without a byte-order mark passes for UTF-8, with a NUL beside each letter.
@@ -80,8 +103,13 @@ def open_text(
             yield file
     except UnicodeError:
         raise _encoding_error(path, encoding) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise DataError(f"{path} is not a whole gzip file ({error}). Copy it again.") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        # gzip and bzip2 report damage as an OSError without a number.
+        if not compression or getattr(error, "errno", None):
+            raise
+        raise DataError(
+            f"{path} is not a whole {compression} file ({error}). Copy it again."
+        ) from None
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -90,9 +118,9 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         return file.read().removeprefix(BYTE_ORDER_MARK)
 
 
-def _is_gzip(path: Path) -> bool:
-    """Tell whether a file is named as a gzip file."""
-    return path.suffix.lower() == ".gz"
+def compression_of(path: Path) -> str | None:
+    """Name the compression that a file's extension tells, if it tells any."""
+    return COMPRESSIONS.get(path.suffix.lower())
 
 
 def _encoding_error(path: Path, encoding: str | None) -> DataError:
@@ -103,7 +131,7 @@ def _encoding_error(path: Path, encoding: str | None) -> DataError:
             Option("encoding"),
             ", or save it as UTF-8 and leave that out.",
         )
-    if not _is_gzip(path) and _has_utf8_line(path):  # any other encoding would garble that line
+    if not compression_of(path) and _has_utf8_line(path):  # another encoding would garble it
         return DataError(
             f"{path} is not UTF-8 text in some lines, and is in others. Save all of it as UTF-8."
         )

@@ -138,6 +138,12 @@ def test_generated_authors_come_back(shape, data):
     assert dataset.labels["label"] == labels
 
 
+@pytest.mark.parametrize("post", [";\t;", "a\tb", ",\t\t|"])
+def test_the_header_is_found_when_every_post_has_a_quoted_tab(post):
+    rows = [["u0", post, "x"], ["u1", post, "y"]]
+    assert read(save_quoted_tsv(rows), trait="label").texts == [[post], [post]]
+
+
 ANY_BYTES = st.binary(max_size=60)
 SYNTAX_BYTES = st.text('ab",;\t\n{}[]:1 ', max_size=60).map(str.encode)
 

@@ -32,6 +32,7 @@ def read(
     *,
     id: str | None = None,
     no_id: bool = False,
+    id_from_file: bool = False,
     text: str | Sequence[str] | None = None,
     split: str | None = None,
     columns: Names | None = None,
@@ -52,10 +53,11 @@ def read(
     for a single name.
 
     Args:
-        path: A table, a folder of author files, or a pandas or polars frame. A list of them is
-            pooled, and the column `corpus` then says where each author came from.
+        path: A table, a folder of author files, a pandas or polars frame, or an Arrow table. A
+            list of them is pooled, and the column `corpus` then says where each author came from.
         id: The heading of the authors' ids. By default a usual one, such as `author` or `user`.
         no_id: Take each row for an author, even if the table has a column of ids.
+        id_from_file: Take each table of a folder for one author, whose id is its name.
         text: The heading of the posts. By default a usual one, such as `text` or `tweet`. With a
             list, such as `["title", "body"]`, those cells make one post.
         split: The text between the posts of one cell. By default a cell is one post.
@@ -86,6 +88,7 @@ def read(
     options = ReadOptions(
         id=id,
         no_id=no_id,
+        id_from_file=id_from_file,
         text=as_names(text),
         split=split,
         columns=columns,
@@ -255,6 +258,8 @@ def as_location(given: Any) -> Path | Any:
     if isinstance(given, str | os.PathLike):
         os.stat(given)  # a missing file is a FileNotFoundError, as everywhere in Python
         return Path(given)
+    if hasattr(type(given), "collect") and hasattr(type(given), "collect_schema"):
+        return given.collect()  # a polars LazyFrame, whose query is to run only once
     if not hasattr(given, "columns") or isinstance(given, Dataset):
         raise TypeError(f"A corpus is a path or a data frame, not {type(given).__name__}.")
     return given

@@ -114,6 +114,7 @@ class Profiler:
         jobs: int = 1,
         id: str | None = None,
         no_id: bool = False,
+        id_from_file: bool = False,
         text: str | Sequence[str] | None = None,
         split: str | None = None,
         columns: Names | None = None,
@@ -143,6 +144,7 @@ class Profiler:
             jobs: The number of cores to use.
             id: The heading of the authors' ids.
             no_id: Take each row for an author.
+            id_from_file: Take each table of a folder for one author, whose id is its name.
             text: The heading of the posts, or a list of headings whose cells make one post.
             split: The text between the posts of one cell.
             columns: The headings of a table that has no header.
@@ -172,6 +174,7 @@ class Profiler:
         reading = ReadOptions(
             id=id,
             no_id=no_id,
+            id_from_file=id_from_file,
             text=as_names(text),
             split=split,
             columns=columns,
@@ -215,6 +218,7 @@ class Profiler:
         trait: Names = (),
         id: str | None = None,
         no_id: bool = False,
+        id_from_file: bool = False,
         text: str | Sequence[str] | None = None,
         split: str | None = None,
         columns: Names | None = None,
@@ -234,6 +238,7 @@ class Profiler:
             trait: The traits to explain. By default all.
             id: The heading of the authors' ids.
             no_id: Take each row for an author.
+            id_from_file: Take each table of a folder for one author, whose id is its name.
             text: The heading of the posts, or a list of headings whose cells make one post.
             split: The text between the posts of one cell.
             columns: The headings of a table that has no header.
@@ -249,6 +254,7 @@ class Profiler:
         reading = ReadOptions(
             id=id,
             no_id=no_id,
+            id_from_file=id_from_file,
             text=as_names(text),
             split=split,
             columns=columns,

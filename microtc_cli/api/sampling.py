@@ -153,6 +153,7 @@ def sample(
     seed: int = 0,
     id: str | None = None,
     no_id: bool = False,
+    id_from_file: bool = False,
     text: str | Sequence[str] | None = None,
     split: str | None = None,
     columns: Names | None = None,
@@ -173,6 +174,7 @@ def sample(
         seed: The same corpus and seed give the same sample.
         id: The heading of the authors' ids.
         no_id: Take each row for an author.
+        id_from_file: Take each table of a folder for one author, whose id is its name.
         text: The heading of the posts, or a list of headings whose cells make one post.
         split: The text between the posts of one cell.
         columns: The headings of a table that has no header.
@@ -189,6 +191,7 @@ def sample(
     options = ReadOptions(
         id=id,
         no_id=no_id,
+        id_from_file=id_from_file,
         text=as_names(text),
         split=split,
         columns=columns,

@@ -75,6 +75,7 @@ def evaluate(
     no_header: bool = False,
     id: str | None = None,
     no_id: bool = False,
+    id_from_file: bool = False,
     text: str | Sequence[str] | None = None,
     columns: Names | None = None,
     trait: Names = (),
@@ -103,6 +104,7 @@ def evaluate(
         no_header: The files of the runs have only answers, with a line for each row of the truth.
         id: The heading of the authors' ids.
         no_id: Take each row for an author.
+        id_from_file: Take each table of a folder for one author, whose id is its name.
         text: The heading of the posts, if the truth is a corpus.
         columns: The headings of a table, or the traits of a truth file, that has no header.
         trait: The traits to score.
@@ -123,6 +125,7 @@ def evaluate(
     reading = ReadOptions(
         id=id,
         no_id=no_id,
+        id_from_file=id_from_file,
         text=as_names(text),
         columns=columns,
         trait=trait,
@@ -166,7 +169,7 @@ def evaluate(
 
 def by_row(options: ReadOptions) -> ReadOptions:
     """Make each row of a truth an author, as it is in a run without a header."""
-    return replace(options, id=None, no_id=True)
+    return replace(options, id=None, no_id=True, id_from_file=False)
 
 
 def by_name(given: Any, word: str) -> dict[str, Any]:

@@ -129,6 +129,9 @@ _READ_OPTIONS: dict[str, Decorator] = {
         "--id", metavar="COLUMN", help="A table's column of author ids, or a.dotted.path."
     ),
     "no_id": click.option("--no-id", is_flag=True, help="Each row is an author."),
+    "id_from_file": click.option(
+        "--id-from-file", is_flag=True, help="Each table is one author, whose id is its name."
+    ),
     "text": click.option(
         "--text",
         metavar="COLUMN",

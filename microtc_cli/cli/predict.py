@@ -91,7 +91,7 @@ def predict(
     profiler = Profiler.open_file(model)
     sources = [profiler.open(path, read_options) for path in inputs]
     # TIRA hands over a table inside a folder, and wants one back inside a folder.
-    input_table = sources[0].table if inputs[0].is_dir() or submission else None
+    input_table = sources[0].table_file if inputs[0].is_dir() or submission else None
     output = run_path(output, input_table, submission, no_header=no_header)
     if keep and (submission or no_header or not is_table(output)):
         raise click.UsageError(

@@ -94,6 +94,7 @@ def shares(
         jobs=jobs,
         id=read_options.id,
         no_id=read_options.no_id,
+        id_from_file=read_options.id_from_file,
         text=read_options.text,
         split=read_options.split,
         columns=read_options.columns,

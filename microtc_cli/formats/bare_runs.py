@@ -13,7 +13,7 @@ import numpy as np
 
 from microtc_cli.data import TABLE_ROWS, clean_label, number
 from microtc_cli.errors import DataError, Option, UsageError, abridged
-from microtc_cli.files import replacing_text
+from microtc_cli.files import compression_of, replacing_text
 from microtc_cli.formats.delimited import Dialect, Rows, records
 from microtc_cli.formats.tables import DELIMITED, is_table, suffix
 from microtc_cli.run_table import RunTable
@@ -24,7 +24,7 @@ _NO_HEADER = Option("no_header", value=True)
 
 def check_bare_name(path: Path) -> None:
     """Refuse a name that stands for another format than plain lines."""
-    if path.suffix.lower() == ".gz" or (is_table(path) and suffix(path) not in DELIMITED):
+    if compression_of(path) or (is_table(path) and suffix(path) not in DELIMITED):
         raise UsageError(
             _NO_HEADER, f" writes plain lines, which {path} cannot hold. Name a .txt file."
         )

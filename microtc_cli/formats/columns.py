@@ -9,6 +9,7 @@ from microtc_cli.errors import DataError, Option, abridged, warn
 from microtc_cli.formats.headings import (
     ANY_ID,
     AUTHOR_KEYS,
+    FILE_NAME,
     IDS,
     NESTED_AUTHOR_KEYS,
     TEXTS,
@@ -170,12 +171,12 @@ def find_columns(
     id_position = None
     if not options.no_id:
         names_an_author = heading_keys(table.headings) & (AUTHOR_KEYS | NESTED_AUTHOR_KEYS)
-        if export.has_one_author and not names_an_author and not options.id:
+        if export.has_one_author and not names_an_author and not options.names_the_authors:
             table = with_owner(table)
         surest_ids, *other_ids = IDS
         id_headings = _HeadingChoices(
             option="id",
-            named=options.id,
+            named=FILE_NAME if options.id_from_file else options.id,
             remembered=remembered_layout.id,
             usual=[surest_ids, heading_keys([export.author]), *other_ids],
             excluded=heading_keys([*traits, *remembered_layout.not_ids, *text_headings]),

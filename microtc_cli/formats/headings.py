@@ -53,6 +53,9 @@ SUBJECT_WORDS = _keys(
     "date time timestamp day week month year"
 )
 
+# The heading of the column that `id_from_file` adds to a table, with the names of its files.
+FILE_NAME = "filename"
+
 # What R, pandas, Excel and databases write in place of a missing label, in lower case.
 MISSING = ("na", "n/a", "#n/a", "nan", "<na>", "null")
 

@@ -19,6 +19,13 @@ _LONGEST_TOKEN = 12
 # an array around them. Skipping these reads JSON Lines and an array in the same way.
 _GAP: Any = re.compile(r"[\s\ufeff,\[\]]*+")  # it always matches, which a type cannot say
 
+# A Twitter archive keeps its JSON in scripts, which start as `window.YTD.tweets.part0 = [`.
+_ASSIGNMENT = re.compile(r"\ufeff?window(?:\.\w+)+ *=")
+
+# An object's first key, perhaps inside an array. No table of lines has such a header.
+_FIRST_KEY = re.compile(r'[\s\ufeff\[]*+\{\s*+"[^"\n]*+"\s*+:')
+_SNIFFED_CHARACTERS = 4096
+
 _DECODER = json.JSONDecoder(
     parse_int=str,  # numbers stay as they are written, so that an id keeps every digit
     parse_float=str,
@@ -27,18 +34,26 @@ _DECODER = json.JSONDecoder(
 )
 
 
+def holds_json(path: Path, encoding: str | None) -> bool:
+    """Tell whether a text file starts as JSON with objects does, whatever it is called."""
+    with open_text(path, encoding) as file:
+        start = file.read(_SNIFFED_CHARACTERS)
+    return bool(_ASSIGNMENT.match(start) or _FIRST_KEY.match(start))
+
+
 def json_values(path: Path, encoding: str | None) -> Rows:
     """Yield each value with its line, whether the values stand one after another or in an array.
 
     Raises:
         DataError: If the file is not JSON, is cut off, or has a value that is too long.
     """
-    buffer = ""
-    position = 0  # in the buffer; all before it has been read
     line = 1
     n_open_arrays = 0
     file_has_more = True
     with open_text(path, encoding, newline=None) as file:
+        buffer = _read_chunk(file, 0)
+        assignment = _ASSIGNMENT.match(buffer)
+        position = assignment.end() if assignment else 0  # all before it in the buffer is read
         while file_has_more or position < len(buffer):
             gap = _GAP.match(buffer, position)[0]
             if gap:

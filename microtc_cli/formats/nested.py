@@ -1,6 +1,6 @@
 """Rows that are objects: from JSON, Parquet and data frames.
 
-`json_objects`, `parquet_objects` and `frame_objects` each give a dict for every row. `find_paths`
+`json_objects` and the readers in `typed_tables` each give a dict for every row. `find_paths`
 chooses the columns of such rows, and `cells_at` reads them. A column is a path of keys, and its
 heading joins them with dots: `user.name` is the column of `row["user"]["name"]`.
 """
@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from microtc_cli.errors import DataError, import_extra
+from microtc_cli.errors import DataError
 from microtc_cli.formats.delimited import Rows
-from microtc_cli.formats.headings import ANY_ID, AUTHOR_KEYS, heading_key
+from microtc_cli.formats.headings import ANY_ID, ANY_TEXT, AUTHOR_KEYS, heading_key
 from microtc_cli.formats.json_stream import json_values
 from microtc_cli.formats.label_lists import NULL_CELL, list_as_text
 from microtc_cli.formats.networks import CHAT_KEY, FULL_TEXT_HEADINGS
@@ -32,7 +32,6 @@ _MOST_COLUMNS = 500
 _SAMPLED_ROWS = 2000
 _SAMPLED_PATHS_PER_ROW = 10 * _MOST_COLUMNS
 
-_PARQUET_BATCH_SIZE = 1024  # the rows that are Python objects at one time
 _LARGEST_EXACT_FLOAT = 2**53  # from here on, a float no longer holds every integer
 
 # What the networks' exports look like. A page from an API has its posts in a list under one of
@@ -44,14 +43,23 @@ _KEYS_WITH_AUTHOR = AUTHOR_KEYS | {"post", "actor"}
 _KEYS_OF_NO_PAGE = ANY_ID - {"id"}
 # The paths to the whole text of a tweet whose `text` is cut off. The last that is filled wins.
 _FULL_TEXT_PATHS = [heading.split(".") for heading in reversed(FULL_TEXT_HEADINGS)]
+# What a page has beside its posts, to lead to the next page.
+_PAGING_KEYS = {"meta", "cursor", "search_metadata"}
 
 
 def json_objects(path: Path, encoding: str | None, _keys: Collection[str] | None) -> Rows:
     """Yield the objects of a JSON file, with all their keys."""
+    keys_of_pages: set[str] = set()
     for line, value in json_values(path, encoding):
         rows = None
         if type(value) is dict:
-            rows = _posts_of_page(value) or _rows_of_saved_frame(value)
+            rows = _posts_of_page(value)
+            if rows:
+                keys_of_pages.update(value)
+            elif _is_empty_page(value, keys_of_pages):
+                continue
+            else:
+                rows = _rows_of_saved_frame(value)
         for row in rows or [value]:
             if type(row) is not dict:
                 raise DataError(
@@ -88,6 +96,21 @@ def _is_chat(page: Row) -> bool:
     return _has_any_key(messages[0], _KEYS_WITH_AUTHOR | {"fromid"})
 
 
+def _is_empty_page(page: Row, keys_of_pages: set[str]) -> bool:
+    """Tell whether an object is a page without posts, as the last one from an API often is.
+
+    It has an empty list of posts, or lacks the list and has only keys that earlier pages had.
+    """
+    if _PAGE_KEYS.isdisjoint(page):
+        if not keys_of_pages or not keys_of_pages.issuperset(page):
+            return False
+    elif any(page[key] for key in _PAGE_KEYS.intersection(page)):
+        return False
+    elif not keys_of_pages:  # it may as well be an author or a post, with an empty list of its own
+        return page.keys() <= _PAGE_KEYS | _PAGING_KEYS and not _has_any_key(page, ANY_TEXT)
+    return not _has_any_key(page, _KEYS_OF_NO_PAGE)
+
+
 def _is_list_of_objects(value: Any) -> bool:
     """Tell whether a value is a list that starts with an object."""
     return type(value) is list and len(value) > 0 and type(value[0]) is dict
@@ -121,45 +144,6 @@ def _restore_full_text(tweet: Row) -> None:
         extension = tweet.get(outer_key)
         if type(extension) is dict and extension.get(inner_key):
             tweet["text"] = extension[inner_key]
-
-
-def parquet_objects(path: Path, keys: Collection[str] | None) -> Rows:
-    """Yield the rows of a Parquet file, numbered from 1. Only the columns in `keys` are read."""
-    parquet = import_extra("pyarrow.parquet", "Parquet", "parquet")
-    arrow = import_extra("pyarrow", "Parquet", "parquet")
-    try:
-        with parquet.ParquetFile(path) as file:
-            names = [name for name in file.schema_arrow.names if keys is None or name in keys]
-            batches = file.iter_batches(_PARQUET_BATCH_SIZE, columns=names, use_threads=False)
-            rows = (row for batch in batches for row in batch.to_pylist())
-            yield from enumerate(rows, 1)
-    except (arrow.ArrowException, OSError, UnicodeError) as error:
-        raise DataError(f"{path} is not a sound Parquet file ({error}). Copy it again.") from None
-
-
-def frame_objects(frame: Any, keys: Collection[str] | None) -> Rows:
-    """Iterate over the rows of a pandas or polars frame, numbered from 1.
-
-    Only the columns in `keys` are read. An index that has a name counts as a column.
-    """
-    if _has_named_index(frame):
-        frame = frame.reset_index()
-    if len(set(frame.columns)) < len(frame.columns):
-        raise DataError("The frame has several columns of one name. Rename all but one.")
-
-    columns = {}
-    for name in frame.columns:
-        if keys is None or str(name) in keys:
-            columns[str(name)] = frame[name].to_list()
-    values_by_row = zip(*columns.values(), strict=True)
-    rows = (dict(zip(columns, values, strict=True)) for values in values_by_row)
-    return enumerate(rows, 1)
-
-
-def _has_named_index(frame: Any) -> bool:
-    """Tell whether a frame's index has a name. A polars frame has no index."""
-    index = getattr(frame, "index", None)
-    return any(getattr(index, "names", ()))
 
 
 def find_paths(objects: Objects, named: Collection[str], familiar: Collection[str]) -> list[Steps]:
@@ -258,10 +242,12 @@ def _as_multi_label_cell(value: Any) -> Any:
 
 def as_cell(value: Any) -> Any:
     """Turn a value into the string that a CSV file would have. Lists and objects stay as such."""
-    if isinstance(value, str | list | dict):
+    if isinstance(value, str | dict):
         return value
-    if isinstance(value, tuple | np.ndarray):
-        return list(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")  # a column may hold images or binary ids
+    if isinstance(value, list | tuple | np.ndarray):
+        return [as_cell(item) if isinstance(item, bytes) else item for item in value]
     if _is_missing(value):
         return ""
     if isinstance(value, bool):

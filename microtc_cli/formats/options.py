@@ -37,6 +37,7 @@ class ReadOptions:
         columns: The headings of a table, or the traits of a truth file, that has no header.
         id: The heading of the authors' ids.
         no_id: Whether each row is an author.
+        id_from_file: Whether each table holds one author's posts, and is named after them.
         text: The heading of the posts, or several whose cells make one post together.
         split: The text between the posts of one cell.
         keep_na: Whether `NA`, `null` and the like are classes, and not missing labels.
@@ -57,6 +58,7 @@ class ReadOptions:
     columns: Sequence[str] | None = None
     id: str | None = None
     no_id: bool = False
+    id_from_file: bool = False
     text: Sequence[str] = ()
     split: str | None = None
     keep_na: bool = False
@@ -87,13 +89,16 @@ class ReadOptions:
             raise _contradiction("folders", "truth", "say where the labels are")
         if self.id and self.no_id:
             raise _contradiction("id", "no_id", "say who the authors are")
+        if self.id_from_file and (self.id or self.no_id):
+            other = "id" if self.id else "no_id"
+            raise _contradiction("id_from_file", other, "say who the authors are")
         if self.edition and self.columns and not self.headings():
             raise _contradiction("edition", "columns", "name the truth's columns")
 
     @property
     def names_the_authors(self) -> bool:
-        """Whether the user has said which column has the ids, or that each row is an author."""
-        return bool(self.id) or self.no_id
+        """Whether the user has said where the ids are, or that each row is an author."""
+        return bool(self.id) or self.no_id or self.id_from_file
 
     @property
     def only_lang(self) -> str | None:

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from microtc_cli.errors import DataError, abridged
 from microtc_cli.formats.languages import folder_language, language_folder, language_in_name
-from microtc_cli.formats.tables import DELIMITED, JSON, is_table
+from microtc_cli.formats.tables import BINARY, DELIMITED, JSON, is_table
 
 # The names that a truth file may have whatever its language, with the preferred ones first.
 TRUTH_NAMES = [
     stem + extension
     for stem in ("truth", "labels")
-    for extension in (".txt", *DELIMITED, *JSON, ".parquet")
+    for extension in (".txt", *DELIMITED, *JSON, *BINARY)
 ]
 
 # PAN 2018 keeps the authors in `LANG/text`, beside their photos.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import filterfalse, repeat
 from typing import Any, NamedTuple
 
@@ -31,7 +31,11 @@ _POST_OVERHEAD = 60
 _NOBODY = re.compile(r"\[(?:deleted|removed|unknown|deleted user)\]|deleted user", re.IGNORECASE)
 
 # Long numeric ids after a spreadsheet has rounded them: `9.06E+17` or `906000000000000000`.
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d|[1-9]\d{0,5}0{11,}")
+# Also those that have been floats, which hold no odd number from `9007199254740992.0` on.
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d|[1-9]\d{0,5}0{11,}|(?:9\d{15}|\d{17,})\.0")
+
+# Stands for a list or an object in an optional column. No cell of a table is None.
+NESTED_CELL = None
 
 
 class DistinctRows:
@@ -92,6 +96,7 @@ def group_rows(
     *,
     watched: Sequence[WatchedColumn] = (),
     carried: Sequence[str] = (),
+    optional: Collection[str] = (),
     with_posts: bool = True,
     spill_to_disk: bool = False,
 ) -> TableAuthors:
@@ -102,6 +107,7 @@ def group_rows(
         wanted_columns: The names of the columns to read beside the ids and the posts.
         watched: Columns that may say who wrote each row. They are noted along with the posts.
         carried: The names of columns to collect by author, along with the posts.
+        optional: The wanted columns in which a list or an object is no fault, but `NESTED_CELL`.
         with_posts: Whether to read the posts.
         spill_to_disk: Whether to keep memory bounded, by moving posts to temporary files.
     """
@@ -110,6 +116,7 @@ def group_rows(
         wanted_columns,
         watched,
         carried,
+        optional,
         with_posts=with_posts,
         spill_to_disk=spill_to_disk,
     )
@@ -139,12 +146,14 @@ class _RowGrouper:
         wanted_columns: Sequence[str],
         watched: Sequence[WatchedColumn],
         carried: Sequence[str],
+        optional: Collection[str],
         *,
         with_posts: bool,
         spill_to_disk: bool,
     ) -> None:
         self._columns = columns
         self._wanted_columns = wanted_columns
+        self._optional = optional
         self._with_posts = with_posts
         self._spill_to_disk = spill_to_disk
         self._has_ids = columns.id_position is not None
@@ -269,7 +278,13 @@ class _RowGrouper:
                 return
         except TypeError:  # a list or a dict cannot be hashed
             cell_by_name = dict(zip(self._wanted_columns, cells, strict=True))
-            raise _nested_label(self._columns, line, cell_by_name) from None
+            for name, cell in cell_by_name.items():
+                if name in self._optional and isinstance(cell, list | dict):
+                    cell_by_name[name] = NESTED_CELL
+            if any(isinstance(cell, list | dict) for cell in cell_by_name.values()):
+                raise _nested_label(self._columns, line, cell_by_name) from None
+            self._add_wanted_cells(line, author_id, list(cell_by_name.values()))
+            return
         if self._has_ids:
             self._seen_rows.add(row)
         self._distinct_rows.append(line, author_id, cells)
@@ -480,7 +495,7 @@ def _missing_id(columns: TableColumns, line: int) -> DataError:
 def _rounded_id(columns: TableColumns, line: int, author_id: str) -> DataError:
     """Make the error for a rounded id that occurs again."""
     return DataError(
-        f"{_where(columns, line)}: a spreadsheet has rounded the id {author_id}, so it may stand "
+        f"{_where(columns, line)}: a program has rounded the id {author_id}, so it may stand "
         "for several people. Export the ids as text, or name another column with ",
         Option("id"),
         ".",

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from microtc_cli.data import PLACE, POOLED_FROM, WRITTEN_ID, LabelSet, Layout, clean_label, number
 from microtc_cli.editions import TRAITS
 from microtc_cli.errors import DataError, Option, Problem, UsageError, warn
-from microtc_cli.files import check_outputs, first_bytes, is_utf8, replacing_text
+from microtc_cli.files import COMPRESSIONS, check_outputs, first_bytes, is_utf8, replacing_text
 from microtc_cli.formats import bare_runs
 from microtc_cli.formats.blocks import Block, read_parts, share_equal_cells
 from microtc_cli.formats.columns import TableColumns, find_columns
@@ -38,7 +38,7 @@ _POSTS = "posts"
 _ENCODING_SAMPLE_BYTES = 2**24
 
 # An output with one of these endings is meant as a file, and must not become a folder of answers.
-_FILE_SUFFIXES = (".txt", ".text", ".tab", ".dat", ".labels", ".pred", ".zip", ".gz")
+_FILE_SUFFIXES = (".txt", ".text", ".tab", ".dat", ".labels", ".pred", ".zip", *COMPRESSIONS)
 
 # A class that JSON can hold as a number without changing it. `007` and `1.50` are not among them.
 _JSON_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}|-?(?:0|[1-9][0-9]{0,8})\.[0-9]{0,3}[1-9]")

@@ -106,10 +106,31 @@ def _try_delimiter(
     return DelimiterGuess(delimiter, header_line, score)
 
 
+def find_header(rows: RowsByLine, familiar: Collection[str]) -> int:
+    """Return the line of the header, among filled rows that are split into cells already."""
+    usual_width = _commonest([len(cells) for cells in rows.values()])
+    usual_filled = _commonest([count_filled(cells) for cells in rows.values()])
+    familiar_line = _find_familiar_header(rows, familiar, usual_width, usual_filled)
+    return _find_first_full_row(rows, usual_filled) if familiar_line is None else familiar_line
+
+
 def _split_rows(lines: Sequence[str], delimiter: str) -> RowsByLine:
     """Split lines into rows, as far as they can be parsed. Empty rows are left out."""
-    ignore_quotes = delimiter == "\t" and _may_be_unquoted_tsv(lines)
-    quote = None if ignore_quotes else '"'
+    rows = _parse_rows(lines, delimiter, quote='"')
+    if delimiter != "\t" or not _may_be_unquoted_tsv(lines):
+        return rows
+    unquoted_rows = _parse_rows(lines, delimiter, quote=None)
+    quotes_hold_tabs = _have_one_width(rows) and not _have_one_width(unquoted_rows)
+    return rows if quotes_hold_tabs else unquoted_rows
+
+
+def _have_one_width(rows: RowsByLine) -> bool:
+    """Tell whether all rows have the same number of cells."""
+    return len({len(cells) for cells in rows.values()}) == 1
+
+
+def _parse_rows(lines: Sequence[str], delimiter: str, quote: str | None) -> RowsByLine:
+    """Parse the filled rows, up to the first fault. Without `quote`, no cell is in quotes."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=quote)
     rows = {}
     first_line = 0

@@ -16,12 +16,17 @@ from microtc_cli.formats.folders import (
     find_class_folders,
     find_language_folders,
     input_files,
-    lone_table,
 )
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.authors import Author
 from microtc_cli.formats.places import follow_links, subfolders, truth_beside
-from microtc_cli.formats.tables import FRAME_NAME, open_table
+from microtc_cli.formats.table_folders import (
+    are_shards,
+    several_tables,
+    tables_in,
+    without_stray_texts,
+)
+from microtc_cli.formats.tables import FRAME_NAME, TableFiles, open_table
 from microtc_cli.progress import progress
 
 
@@ -51,7 +56,7 @@ class TableSource(_BaseSource):
     """A file or a data frame with rows of posts. For `read_truth`, also a truth file.
 
     Attributes:
-        table: The file or the frame. It differs from `location` if that is the table's folder.
+        table: The file, the `TableFiles` or the frame. `location` may be its folder.
     """
 
     table: Path | Any
@@ -70,6 +75,13 @@ class TableSource(_BaseSource):
         return self.columns.layout
 
     @property
+    def table_file(self) -> Path | None:
+        """The table's file, or the first of its files. A frame has none."""
+        if isinstance(self.table, TableFiles):
+            return self.table.paths[0]
+        return self.table if isinstance(self.table, Path) else None
+
+    @property
     def folders(self) -> Sequence[AuthorFolder]:
         """The folders of author files, of which a table has none."""
         return ()
@@ -86,10 +98,12 @@ class FolderSource(_BaseSource):
     Attributes:
         folders: The author files, by the folder that they lie in.
         folder_trait: The trait whose classes those folders are, if they are classes.
+        unread_tables: The tables beside the author files, or in their place.
     """
 
     folders: Sequence[AuthorFolder]
     folder_trait: str | None
+    unread_tables: Sequence[Path] = ()
 
     @property
     def layout(self) -> Layout:
@@ -102,6 +116,11 @@ class FolderSource(_BaseSource):
         return None
 
     @property
+    def table_file(self) -> None:
+        """The table's file, of which a folder of author files has none."""
+        return None
+
+    @property
     def is_xml(self) -> bool:
         """Whether the authors are in PAN's XML, and not in text files."""
         return any(folder.is_xml for folder in self.folders)
@@ -110,6 +129,8 @@ class FolderSource(_BaseSource):
         """Refuse a folder without author files."""
         if self.folders:
             return
+        if self.unread_tables:
+            raise several_tables(self.name, self.unread_tables)
         place = "or lone table, in it or in language folders"
         if self.folder_trait:
             place = "in class folders"
@@ -152,7 +173,7 @@ def open_source(
 
     Args:
         location: A table, a truth file, a folder or a data frame. A folder that has no author
-            files and one table stands for that table.
+            files stands for its one table, or for the shards of one.
         options: The read options.
         remembered_layout: The layout of a model's training corpus, or of a run. It counts where
             the options say nothing.
@@ -173,11 +194,16 @@ def open_source(
     table = location
     if is_path and location.is_dir():
         folder_trait = _folder_trait(location, options, remembered_layout)
+        folders: Sequence[AuthorFolder]
+        tables = []
         if folder_trait:
             folders = find_class_folders(location)
         else:
             folders = find_language_folders(location, truth_file)
-        table = None if folders or folder_trait else lone_table(location)
+            if not any(folder.is_xml for folder in folders):
+                tables = tables_in(location, options)
+                folders = without_stray_texts(folders, tables, options, remembered_layout)
+        table = None if folders else _as_one_table(name, tables, options)
         if table is None:
             return FolderSource(
                 location=location,
@@ -188,9 +214,16 @@ def open_source(
                 files=files,
                 folders=folders,
                 folder_trait=folder_trait,
+                unread_tables=tables,
             )
         truth_file = truth_file or truth_beside(location, None)
-        files.append(table)
+        files += tables
+    elif options.id_from_file:
+        if not is_path:
+            raise UsageError(
+                "A data frame has no file name. Leave out ", Option("id_from_file"), "."
+            )
+        table = TableFiles(name, [location], names_are_ids=True)
 
     _check_options_suit_a_table(name, options)
     return TableSource(
@@ -202,6 +235,19 @@ def open_source(
         files=files,
         table=table,
     )
+
+
+def _as_one_table(
+    name: str, tables: Sequence[Path], options: ReadOptions
+) -> Path | TableFiles | None:
+    """Return the table that a folder's tables make up, or None if they make up none."""
+    if not tables:
+        return None
+    if options.id_from_file:
+        return TableFiles(name, tables, names_are_ids=True)
+    if len(tables) == 1:
+        return tables[0]
+    return TableFiles(name, tables, names_are_ids=False) if are_shards(tables, options) else None
 
 
 def _named_truth_file(options: ReadOptions) -> Path | None:

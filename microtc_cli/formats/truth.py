@@ -20,11 +20,11 @@ from microtc_cli.formats.headings import ANY_ID, clean_id, heading_key, trait_na
 from microtc_cli.formats.labels import LabelTable, bad_rows_error
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.names import parse_name
-from microtc_cli.formats.rows import TableAuthors, group_rows
-from microtc_cli.formats.tables import JSON, is_table, open_table, suffix
+from microtc_cli.formats.rows import NESTED_CELL, TableAuthors, group_rows
+from microtc_cli.formats.tables import BINARY, JSON, is_table, open_table, suffix
 
 # The formats that do not consist of lines with separators.
-_NOT_LINES = (*JSON, ".parquet", ".xlsx")
+_NOT_LINES = (*JSON, *BINARY)
 
 # What may part the cells of a truth file, from the likeliest down.
 _SEPARATORS = (PAN, ";", "\t", ",")
@@ -47,15 +47,20 @@ def read_authors_and_labels(
     """Read a table's authors, and their cells in the chosen columns."""
     names = [*choice.traits, *choice.others]
     watched = choice.watched if with_posts else ()
-    authors = group_rows(columns, names, watched=watched, with_posts=with_posts)
+    unasked = set(names) - set(options.named_traits) if request.every_column else set()
+    authors = group_rows(columns, names, watched=watched, optional=unasked, with_posts=with_posts)
     ids = authors.distinct_rows.ids
     cells = dict(zip(names, authors.distinct_rows.columns, strict=True))
+
+    for name in unasked:
+        if NESTED_CELL in cells[name]:  # a post's tags or links, say, which are no labels
+            del cells[name]
 
     # A column that varies within an author describes their posts, as a date does, and is dropped.
     # A trait that was asked for stays, so that its rows are reported as contradicting each other.
     some_author_has_differing_rows = len(ids) > len(authors.ids)
     if some_author_has_differing_rows:
-        optional = names if request.every_column else choice.others
+        optional = list(cells) if request.every_column else choice.others
         for name in set(optional) - set(options.named_traits):
             if not is_constant(ids, cells[name]):
                 del cells[name]

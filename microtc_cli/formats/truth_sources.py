@@ -1,6 +1,7 @@
 """Which truth labels which authors, and giving a dataset those labels."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,9 @@ from microtc_cli.formats.sheet_rows import read_sheet_as_truth
 from microtc_cli.formats.sources import FolderSource, Source
 from microtc_cli.formats.tables import FRAME_NAME, is_table
 from microtc_cli.formats.truth import labels_in_file_names, read_truth_file
+
+# With at most 15 digits, so that a float holds it exactly.
+_WHOLE_NUMBER = re.compile(r"-?\d{1,15}(?:\.0)?")
 
 
 class TruthSource(NamedTuple):
@@ -139,7 +143,7 @@ def add_labels(
 
     truth_files = [table.source for table in tables]
     has_class_folders = isinstance(source, FolderSource) and bool(source.folder_trait)
-    is_tabular = any(file == FRAME_NAME or is_table(Path(file)) for file in truth_files)
+    is_tabular = any(_is_tabular(file) for file in truth_files)
     return replace(
         data,
         labels=labels,
@@ -151,6 +155,11 @@ def add_labels(
         unchosen_traits=[name for table in tables for name in table.unchosen_traits],
         official=not has_class_folders and not is_tabular,
     )
+
+
+def _is_tabular(truth_name: str) -> bool:
+    """Tell whether labels came from a data frame, a table or a folder of tables."""
+    return truth_name == FRAME_NAME or is_table(Path(truth_name)) or os.path.isdir(truth_name)
 
 
 def _align(
@@ -195,8 +204,10 @@ def ids_in_file_name(name: str) -> tuple[str, str]:
 
 
 def _author_id(name: str, author_ids: Collection[str]) -> str:
-    """Return the known id that a file's name stands for, or else the name itself."""
-    for candidate in ids_in_file_name(name):
+    """Return the known id that a file's name or a number stands for, or else the name itself."""
+    # pandas writes the id 100 as `100.0` once its column has had a gap.
+    as_numbers = [name.removesuffix(".0"), f"{name}.0"] if _WHOLE_NUMBER.fullmatch(name) else []
+    for candidate in [*ids_in_file_name(name), *as_numbers]:
         if candidate in author_ids:
             return candidate
     return name
