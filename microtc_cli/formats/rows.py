@@ -168,8 +168,9 @@ class _RowGrouper:
         self._carried_at = list(enumerate(self._carried.values(), start=len(self.positions)))
         self.positions += map(columns.position, self._carried)
 
-        self._register = _AuthorRegister(columns)
         self._buffer = PostBuffer()
+        asked_for = [slot for slot, name in enumerate(wanted_columns, 2) if name not in optional]
+        self._register = _AuthorRegister(columns, slots_needing_id=[0, 1, *asked_for])
         self._distinct_rows = DistinctRows(len(wanted_columns))
         self._seen_rows: set[tuple[Any, ...]] = set()  # each is an id and the wanted cells
         self._author_sizes: list[int] = []
@@ -383,7 +384,9 @@ class _AuthorRegister:
         author_of_cell: The index for each spelling of an id that needs no further checks.
     """
 
-    def __init__(self, columns: TableColumns) -> None:
+    def __init__(self, columns: TableColumns, slots_needing_id: Sequence[int]) -> None:
+        """Start without authors. A row needs an id if it has a cell in one of these slots."""
+        self._slots_needing_id = slots_needing_id
         self.ids: list[str] = []
         self.written_ids: list[str] = []
         self.author_of_cell: dict[str, int] = {}
@@ -424,7 +427,7 @@ class _AuthorRegister:
         cell = cells[0]
         author_id = clean_id(cell) if isinstance(cell, str) else ""
         if not author_id:
-            if any(str(other).strip() for other in cells):
+            if any(str(cells[slot]).strip() for slot in self._slots_needing_id):
                 raise _missing_id(self._columns, line)
             return None
         if _NOBODY.fullmatch(author_id):

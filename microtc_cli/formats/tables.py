@@ -236,12 +236,12 @@ def _open_nested(
         )
 
     def rows(positions: Positions) -> Rows:
-        """Read the cells at these positions."""
+        """Read the cells at these positions. In a corpus the first two are the id and the text."""
         wanted = [None if position is None else paths[position] for position in positions]
         n_blank_rows = 0
         first_blank_line = 0
         for line, cells in nested.cells_at(objects, wanted, multi_label_paths):
-            if not any(cells):
+            if not cells[0] and not cells[1]:
                 n_blank_rows += 1
                 first_blank_line = first_blank_line or line
             yield line, cells
