@@ -20,13 +20,14 @@ from microtc_cli.formats.folders import (
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.pan.authors import Author
 from microtc_cli.formats.places import follow_links, subfolders, truth_beside
+from microtc_cli.formats.table_files import TableFiles
 from microtc_cli.formats.table_folders import (
     are_shards,
     several_tables,
     tables_in,
     without_stray_texts,
 )
-from microtc_cli.formats.tables import FRAME_NAME, TableFiles, open_table
+from microtc_cli.formats.tables import FRAME_NAME, open_table
 from microtc_cli.progress import progress
 
 

@@ -10,10 +10,10 @@ from microtc_cli.errors import abridged, warn
 from microtc_cli.formats.delimited import Rows
 from microtc_cli.formats.headings import FILE_NAME, trait_name
 from microtc_cli.formats.tables import (
+    CompoundTable,
     EmptyTableError,
     Positions,
     RawTable,
-    TableFiles,
     is_table,
     without_compression,
 )
@@ -22,6 +22,25 @@ _NUMBER = re.compile(r"(\d+)")
 
 # A column's name, and how many columns of its table had that name before it.
 _ColumnKey = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class TableFiles(CompoundTable):
+    """Files that are read as one table.
+
+    Attributes:
+        name: What messages call them.
+        paths: The files.
+        names_are_ids: Whether each file holds the posts of one author, and is named after them.
+    """
+
+    name: str
+    paths: Sequence[Path]
+    names_are_ids: bool
+
+    def open(self, open_file: Callable[[Path], RawTable]) -> RawTable:
+        """Open the files as one table."""
+        return _join_tables(self, open_file)
 
 
 class _LineInFile(int):
@@ -44,7 +63,7 @@ class _Part:
     position_of: dict[_ColumnKey, int]
 
 
-def join_tables(files: TableFiles, open_file: Callable[[Path], RawTable]) -> RawTable:
+def _join_tables(files: TableFiles, open_file: Callable[[Path], RawTable]) -> RawTable:
     """Open files as one table, which has the columns of all. A column that a file lacks is blank.
 
     If the files' names are the ids, they make up the first column, which is called `FILE_NAME`.

@@ -1,8 +1,8 @@
 """The one reader of rows, for a corpus, a truth or a run, whatever kind of table holds them."""
 
 import zipfile
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -64,19 +64,12 @@ class RawTable(NamedTuple):
     rows: Callable[[Positions], Rows]
 
 
-@dataclass(frozen=True)
-class TableFiles:
-    """Files that are read as one table.
+class CompoundTable(ABC):
+    """A table that is made of several files."""
 
-    Attributes:
-        name: What messages call them.
-        paths: The files.
-        names_are_ids: Whether each file holds the posts of one author, and is named after them.
-    """
-
-    name: str
-    paths: Sequence[Path]
-    names_are_ids: bool
+    @abstractmethod
+    def open(self, open_file: Callable[[Path], RawTable]) -> RawTable:
+        """Open the whole table, with a function that opens one of its files."""
 
 
 def suffix(path: Path) -> str:
@@ -103,16 +96,14 @@ def open_table(
     """Find the format and the headings of a table.
 
     Args:
-        location: A file, `TableFiles` or a data frame.
+        location: A file, a `CompoundTable` or a data frame.
         options: The read options.
         remembered_layout: The layout of a model's training corpus, or of a run.
         answered_traits: The traits of the runs whose truth this is.
     """
-    if isinstance(location, TableFiles):
-        from microtc_cli.formats.table_files import join_tables  # it builds on this module
-
-        return join_tables(
-            location, lambda path: open_table(path, options, remembered_layout, answered_traits)
+    if isinstance(location, CompoundTable):
+        return location.open(
+            lambda path: open_table(path, options, remembered_layout, answered_traits)
         )
 
     # A named heading is searched for in all rows of JSON. A familiar one helps to find the header.
