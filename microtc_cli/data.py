@@ -36,6 +36,7 @@ _MOST_NUMBERED_CLASSES = 20
 
 # What an author adds to the size of a batch beside their text, so that empty ones fill it too.
 _AUTHOR_OVERHEAD = 100
+_BATCH_SIZE = 1_000_000  # in characters
 
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 
@@ -294,7 +295,7 @@ def rows_by(values: Iterable[Any]) -> dict[Any, list[int]]:
 
 
 def in_batches(
-    items: Iterable[Any], posts: Callable[[Any], Posts] | None = None, size: int = 1_000_000
+    items: Iterable[Any], posts: Callable[[Any], Posts] | None = None, size: int = _BATCH_SIZE
 ) -> Iterator[list[Any]]:
     """Cut a stream of authors into batches with about the same amount of text.
 
@@ -307,7 +308,9 @@ def in_batches(
         Lists of items. The last may be empty.
     """
     if posts is None and isinstance(items, list):
-        yield from _slices_of_list(items, size)
+        post_lengths = map(map, repeat(len), items)
+        for rows in batch_slices(map(sum, post_lengths), size):
+            yield items[rows]
         return
     batch = []
     characters = 0
@@ -322,15 +325,13 @@ def in_batches(
     yield batch
 
 
-def _slices_of_list(authors: list[Posts], size: int) -> Iterator[list[Posts]]:
-    """Cut a list where `in_batches` would, without a step of Python for each author."""
-    post_lengths = map(map, repeat(len), authors)
-    author_sizes = map(sum, post_lengths, repeat(_AUTHOR_OVERHEAD))
-    size_before = list(accumulate(author_sizes, initial=0))
+def batch_slices(lengths: Iterable[int], size: int = _BATCH_SIZE) -> Iterator[slice]:
+    """Cut authors of these lengths where `in_batches` would, without a step of Python for each."""
+    size_before = list(accumulate(map(_AUTHOR_OVERHEAD.__add__, lengths), initial=0))
     start = 0
-    while start <= len(authors):
+    while start < len(size_before):
         stop = bisect_left(size_before, size_before[start] + size, lo=start + 1)
-        yield authors[start:stop]
+        yield slice(start, stop)
         start = stop
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from microtc_cli.data import (
     TABLE_ROWS,
     WRITTEN_ID,
     Dataset,
+    batch_slices,
     duplicates,
     has_text,
     in_batches,
@@ -256,18 +257,17 @@ def _stream_table(
 
     lang = source.options.only_lang or fallback_lang or NO_LANGUAGE
     layout = source.layout
-    start = 0
-    for texts in in_batches(progress(authors.texts, "read", total=len(authors.ids))):
-        stop = start + len(texts)
+    remaining_texts = iter(progress(authors.texts, "read", total=len(authors.ids)))
+    for rows in batch_slices(authors.sizes):
+        texts = list(islice(remaining_texts, rows.stop - rows.start))
         yield Dataset(
-            ids=authors.ids[start:stop],
+            ids=authors.ids[rows],
             langs=[lang] * len(texts),
             texts=texts,
-            columns={name: column[start:stop] for name, column in columns.items()},
+            columns={name: column[rows] for name, column in columns.items()},
             layout=layout,
             name=source.name,
         )
-        start = stop
 
 
 def _stream_folder(

@@ -79,6 +79,7 @@ class TableAuthors(NamedTuple):
         watcher: What the watched columns hold.
         carried: Each author's cell in the carried columns, by their names.
         n_rows: The number of rows in the table, including any that were left out.
+        sizes: About how many bytes each author's posts take, if they were read.
     """
 
     ids: list[str]
@@ -88,6 +89,7 @@ class TableAuthors(NamedTuple):
     watcher: ColumnWatcher
     carried: dict[str, list[AuthorCell]]
     n_rows: int
+    sizes: list[int]
 
 
 def group_rows(
@@ -269,6 +271,7 @@ class _RowGrouper:
             self._watcher,
             {name: column.finish() for name, column in self._carried.items()},
             self._n_rows,
+            self._author_sizes,
         )
 
     def _add_wanted_cells(self, line: int, author_id: str, cells: Sequence[Any]) -> None:
