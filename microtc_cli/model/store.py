@@ -18,6 +18,7 @@ from microtc_cli.features.specs import (
 from microtc_cli.model.folds import join_persons
 from microtc_cli.processes import in_background, in_threads, lazy
 from microtc_cli.progress import progress
+from microtc_cli.system import release_freed_memory
 from microtc_cli.text.copies import find_copies
 from microtc_cli.text.excerpts import excerpt, length, shuffled
 from microtc_cli.text.tokens import Batch
@@ -87,6 +88,7 @@ class FeatureStore:
         other_work = in_background(self._describe_authors)
         self.features(specs)
         other_work.result()
+        release_freed_memory()  # a tenth of the peak, for a million authors
 
     def _describe_authors(self) -> list[object]:
         """Compute the lazy properties that training will ask for, and return them."""
