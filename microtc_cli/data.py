@@ -308,6 +308,10 @@ def in_batches(
         Lists of items. The last may be empty.
     """
     if posts is None and isinstance(items, list):
+        total = sum(map(len, chain.from_iterable(items))) + _AUTHOR_OVERHEAD * len(items)
+        if total < size:  # as for a batch that has been cut already
+            yield items
+            return
         post_lengths = map(map, repeat(len), items)
         for rows in batch_slices(map(sum, post_lengths), size):
             yield items[rows]

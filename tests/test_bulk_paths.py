@@ -7,10 +7,11 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microtc_cli import read, train
+from microtc_cli import kernel, read, train
 from microtc_cli.data import count_posts, in_batches, post_counts
 from microtc_cli.formats.delimited_writing import cell_as_text, write_delimited
 from microtc_cli.text.characters import all_composed, composed
+from microtc_cli.text.items import POST_BREAK
 
 POSTS = st.lists(st.text("ae\u0301é \n", max_size=40), max_size=4)
 AUTHORS = st.lists(POSTS, max_size=12)
@@ -64,3 +65,15 @@ def test_one_solver_at_a_time_gives_the_same_model(monkeypatch):
     monkeypatch.setattr("microtc_cli.model.crossfit.MIN_AUTHORS_FOR_ONE_SOLVER", 0)
     train(data, jobs=2).save("in-turn.microtc")
     assert Path("in-turn.microtc").read_bytes() == Path("side-by-side.microtc").read_bytes()
+
+
+@given(st.lists(st.text("aé漢😀 \t\r\n", max_size=200), min_size=1, max_size=4))
+def test_the_kernel_hashes_each_trimmed_line_by_itself(posts):
+    hashes, breaks_before = kernel.hash_lines("".join(post + POST_BREAK for post in posts))
+    lines = [
+        (number, line.strip()) for number, post in enumerate(posts) for line in post.split("\n")
+    ]
+    assert breaks_before.tolist() == [number for number, _ in lines]
+    assert (hashes >> 32).tolist() == [len(line.encode()) for _, line in lines]
+    assert hashes.tolist() == [kernel.hash_lines(line + "\n")[0][0] for _, line in lines]
+    assert len(set(hashes.tolist())) == len({line for _, line in lines})

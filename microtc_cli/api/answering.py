@@ -150,10 +150,13 @@ def _score(batch: _Batch, *, count_words: bool) -> tuple[_Batch, dict[str, Score
     trained_on = np.zeros(len(batch.data), bool)
     for lang, rows in batch.rows.items():
         texts = [batch.data.texts[row] for row in rows]
-        scored[lang] = score_authors(texts, batch.models[lang], count_words=count_words)
-        fingerprint = next(iter(batch.models[lang].values())).fingerprint  # all traits share it
+        models = batch.models[lang]
+        fingerprint = next(iter(models.values())).fingerprint  # all traits share it
+        scored[lang] = score_authors(
+            texts, models, count_words=count_words, fingerprint=fingerprint
+        )
         if fingerprint:
-            trained_on[rows] = fingerprint.recognises(texts)
+            trained_on[rows] = scored[lang].trained_on
     columns = {**batch.data.columns, TRAINED_ON: trained_on.tolist()}
     return batch._replace(data=replace(batch.data, columns=columns)), scored
 

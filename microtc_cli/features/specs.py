@@ -194,10 +194,10 @@ def transform_in_batches(
     for batch in batches_for(authors, featurisers):
         rows = np.arange(len(batch.authors))
         # The features get no name here, which would keep them alive during the next batch.
-        yield rows, _transform(batch, featurisers)
+        yield rows, transform_batch(batch, featurisers)
 
 
-def _transform(
+def transform_batch(
     batch: Batch, featurisers: Mapping[FeatureSpec, Featuriser]
 ) -> dict[FeatureSpec, Features]:
     """Apply every featuriser to one batch."""

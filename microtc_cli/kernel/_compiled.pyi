@@ -87,6 +87,14 @@ def overwrite(
         tails: Likewise, the mark of its other bytes.
     """
 
+def hash_lines(text: str, /) -> tuple[NDArray[np.uint64], _Indices]:
+    """Hash each line that a line feed or a BREAK ends, without the white space around it.
+
+    Returns:
+        Each line's length in UTF-8 in the upper 32 bits, with a hash in the lower. And the number
+        of BREAKs before each line.
+    """
+
 def sketches(
     authors: Iterable[str], fold_table: CodeTable, shingle_length: int, max_hashes: int, /
 ) -> tuple[_UInt32s, _Indices]:

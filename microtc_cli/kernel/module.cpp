@@ -5,6 +5,7 @@
 //   text      characters.h  classes of characters    marks.h    where URLs and other items are
 //             normalise.h   the text options         words.h    words and posts
 //             tokens.h      n-grams as hashes        sketch.h   sketches, to find copies
+//             lines.h       hashes of whole lines
 //   counts    counter.h     learning a vocabulary    lookup.h   counting with one
 //             tally.h       one author's row         counts.h   the sparse matrix
 //   weights   view.h        rows with local values   sums.h     statistics of the columns
@@ -15,6 +16,7 @@
 // They all build on arrays.h, buffer.h, hashing.h and term_index.h.
 #include "counter.h"
 #include "entropy.h"
+#include "lines.h"
 #include "lookup.h"
 #include "scores.h"
 #include "sketch.h"
@@ -121,6 +123,7 @@ void bind_text(py::module_& module) {
     module.def("shapes_of", shapes_of);
     module.def("overwrite", overwrite);
     module.def("sketches", sketches);
+    module.def("hash_lines", hash_lines);
     py::class_<Normaliser>(module, "Normaliser")
         .def(py::init(&make_normaliser), KeepArgument<1>(), KeepArgument<2>(), KeepArgument<3>());
     py::class_<Window>(module, "Window").def(py::init<bool, size_t, size_t>());

@@ -9,9 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from microtc_cli.arrays import Indices
 from microtc_cli.data import Posts
-from microtc_cli.features.specs import FeatureSpec, Featuriser, transform_in_batches
+from microtc_cli.features.specs import FeatureSpec, Featuriser, batches_for, transform_batch
 from microtc_cli.model.combiners import Calibrator, Combiner, decide
 from microtc_cli.model.config import Config
 from microtc_cli.model.drift import DriftDetector, WordMoments
@@ -99,14 +101,20 @@ class ScoredAuthors(NamedTuple):
     Attributes:
         by_trait: The members' scores in each model.
         word_moments: The authors' use of the common words, for each drift detector's features.
+        trained_on: For each author, whether the models were trained on them, if that was asked.
     """
 
     by_trait: dict[str, MemberScores]
     word_moments: dict[FeatureSpec, WordMoments]
+    trained_on: list[bool]
 
 
 def score_authors(
-    authors: Iterable[Posts], models: Mapping[str, TraitModel], *, count_words: bool = False
+    authors: Iterable[Posts],
+    models: Mapping[str, TraitModel],
+    *,
+    count_words: bool = False,
+    fingerprint: Fingerprint | None = None,
 ) -> ScoredAuthors:
     """Score authors with the models of one language, which share the work on common features.
 
@@ -114,6 +122,7 @@ def score_authors(
         authors: Each author's posts.
         models: The models by their traits.
         count_words: Whether to gather what the drift detectors need to judge a whole run.
+        fingerprint: What recognises the training authors, if they are to be looked for.
     """
     featurisers: dict[FeatureSpec, Featuriser] = {}
     word_moments = {}
@@ -123,11 +132,16 @@ def score_authors(
             word_moments[model.word_counts] = WordMoments.zeros()
 
     parts_by_trait: dict[str, list[MemberScores]] = {trait: [] for trait in models}
-    for rows, features in transform_in_batches(authors, featurisers):
+    trained_on: list[bool] = []
+    for batch in batches_for(authors, featurisers):
+        rows = np.arange(len(batch.authors))
+        features = transform_batch(batch, featurisers)
         for trait, model in models.items():
             parts_by_trait[trait].append(model.score_members(features, rows))
         for spec in word_moments:
             word_moments[spec] += WordMoments.of(features[spec], rows)
+        if fingerprint:
+            trained_on += fingerprint.recognises(batch).tolist()
 
     by_trait = {}
     for trait, model in models.items():
@@ -135,4 +149,4 @@ def score_authors(
             MemberScores.empty(len(model.classes), len(model.members))
         ]
         by_trait[trait] = MemberScores.concatenate(parts)
-    return ScoredAuthors(by_trait, word_moments)
+    return ScoredAuthors(by_trait, word_moments, trained_on)

@@ -163,6 +163,15 @@ def _without_breaks(posts: Posts) -> list[str]:
     return [post.replace(POST_BREAK, " ") for post in posts]
 
 
+def join_posts(authors: Sequence[Posts]) -> str:
+    """Return the text that `mark_items` would mark."""
+    posts = _posts_in_order(authors)
+    text = _join(posts)
+    if text.count(POST_BREAK) != len(posts) + 1:
+        return join_posts([_without_breaks(author) for author in authors])
+    return text
+
+
 def mark_items(authors: Sequence[Posts], *, urls_only: bool = False) -> Marked:
     """Join the authors' posts into one text, and mark the items in it.
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from microtc_cli.data import Posts, in_batches
 from microtc_cli.kernel import PLACEHOLDER, Tokens, Window
-from microtc_cli.text.items import POST_BREAK, Item, Marked, mark_items
+from microtc_cli.text.items import POST_BREAK, Item, Marked, join_posts, mark_items
 from microtc_cli.text.normalise import TextForm, normaliser
 
 # In characters: enough to make Python's work for each batch negligible, in little memory.
@@ -112,6 +112,11 @@ class Batch:
         self._with_all_marked = mark_items(self.authors)
         self._with_urls_marked = None  # the full marks serve all options
         return self._with_all_marked
+
+    def text(self) -> str:
+        """Return all posts as `Marked.text` has them. That costs nothing once they are marked."""
+        marked = self._with_all_marked or self._with_urls_marked
+        return marked.text if marked else join_posts(self.authors)
 
     def tokens(self, options: TextForm) -> Tokens:
         """Return the authors' text, normalised with these options and cut into words."""
