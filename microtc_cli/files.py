@@ -4,7 +4,6 @@ An output is written to a hidden draft beside its place, and renamed once it is 
 """
 
 import bz2
-import fcntl
 import gzip
 import io
 import lzma
@@ -18,6 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
+from microtc_cli import system
 from microtc_cli.errors import DataError, Option, UsageError
 
 if sys.version_info >= (3, 14):
@@ -56,11 +56,6 @@ def first_bytes(path: Path | str, size: int = 4096) -> bytes:
     """Read the start of a file."""
     with open(path, "rb") as file:
         return file.read(size)
-
-
-def open_without_waiting(path: str, flags: int) -> int:
-    """Open a file as an `opener` for `open`. The usual way waits for ever on a named pipe."""
-    return os.open(path, flags | os.O_NONBLOCK)
 
 
 def is_utf8(data: bytes) -> bool:
@@ -164,13 +159,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(_DRAFT_NAME.format(secrets.token_hex(6)))
     try:
         with draft.open("xb") as file:
-            _lock_draft(file)
+            system.mark_in_use(file)
             yield file
             file.flush()
             os.fsync(file.fileno())
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
+            system.move_into_place(file, target)
     except OSError as error:
         if error.filename in (None, str(draft)):  # the draft's name means nothing to the user
             error.filename = str(path)
@@ -204,43 +197,19 @@ def write_without_draft(path: str, content: bytes, *, exists: bool) -> None:
         content: All of its bytes.
         exists: Whether something is at `path`. A caller with many files lists their folder once.
     """
-    if hasattr(os, "O_TMPFILE"):
-        with suppress(OSError):  # not every file system has nameless files
-            _write_through_nameless_file(path, content, exists=exists)
-            return
+    with suppress(OSError):  # not every file system has nameless files
+        system.write_through_nameless_file(path, content, exists=exists)
+        return
     if os.path.islink(path):
         os.unlink(path)
     with replacing(Path(path)) as file:
         file.write(content)
 
 
-def _write_through_nameless_file(path: str, content: bytes, *, exists: bool) -> None:
-    """Write a file that has no name, and then link it into its folder."""
-    descriptor = os.open(os.path.dirname(path), os.O_TMPFILE | os.O_WRONLY, 0o666)
-    try:
-        if os.write(descriptor, content) < len(content):
-            raise OSError(f"{path} was only partly written")
-        if exists:
-            os.unlink(path)
-        # Any `src_dir_fd` makes Python call `linkat`, which can follow the link in /proc.
-        source = f"/proc/self/fd/{descriptor}"
-        os.link(source, path, src_dir_fd=descriptor, follow_symlinks=True)
-    finally:
-        os.close(descriptor)
-
-
-def _lock_draft(file: BinaryIO) -> None:
-    """Show other commands that a draft is in use. The lock ends when its process does."""
-    with suppress(OSError):  # not every file system has locks
-        fcntl.flock(file, fcntl.LOCK_EX)
-
-
 def _remove_abandoned_drafts(folder: Path) -> None:
     """Remove the drafts that killed commands left in a folder."""
     for draft in folder.glob(_DRAFT_NAME.format("*")):
-        with suppress(OSError), draft.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)  # fails while the draft is in use
-            draft.unlink()
+        system.remove_unless_in_use(draft)
 
 
 # Checking outputs, before the work begins

@@ -8,24 +8,21 @@ lock in the state that it had, but not the thread that would release it. `FORK_L
 import os
 import signal
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from importlib import import_module
 from typing import Any, Generic, TypeVar
 
+from microtc_cli import system
+
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
-
-_SECONDS_BETWEEN_PARENT_CHECKS = 0.2  # an orphan ends before a person would notice it
 
 # A fork waits for this lock. Hold it around anything that takes a lock which a child would wait on
 # for ever: libc's rand(), and a library's first import.
 FORK_LOCK = threading.RLock()
-os.register_at_fork(
-    before=FORK_LOCK.acquire, after_in_parent=FORK_LOCK.release, after_in_child=FORK_LOCK.release
-)
+system.hold_during_fork(FORK_LOCK)
 
 _late_modules: dict[str, Any] = {}
 
@@ -111,9 +108,9 @@ def in_threads(
             for item in items:
                 pending.append(pool.submit(function, item))
                 if ahead and len(pending) > ahead:
-                    yield pending.popleft().result()
+                    yield system.result_of(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield system.result_of(pending.popleft())
         finally:
             abandoned.set()
             pool.shutdown(cancel_futures=True)
@@ -140,8 +137,7 @@ def in_background(function: Callable[[], Result]) -> Future[Result]:
 
 def _exit_when_orphaned(parent_pid: int) -> None:
     """Wait until the parent has ended, however it dies, and then end this process."""
-    while os.getppid() == parent_pid:
-        time.sleep(_SECONDS_BETWEEN_PARENT_CHECKS)
+    system.wait_for_parent_to_end(parent_pid)
     os._exit(1)
 
 
@@ -176,12 +172,9 @@ class Process(Executor):
         Ctrl-C is blocked meanwhile. A new child inherits the block, and so cannot be interrupted
         before it is ready to ignore the signal.
         """
-        previous_mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
+        with system.interrupts_blocked():
             future: Future[Result] = self._pool.submit(function, *arguments, **keywords)
             return future
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, previous_mask)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Kill the helper process. Whatever the arguments say, running work is not waited for."""

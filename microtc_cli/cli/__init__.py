@@ -4,7 +4,6 @@ Each subcommand reads, calls the API, writes and prints. It imports the library 
 so that `--help` loads no numpy and answers at once.
 """
 
-import ctypes
 import gc
 import os
 import signal
@@ -13,7 +12,7 @@ from typing import Any
 
 import click
 
-from microtc_cli import __version__, progress
+from microtc_cli import __version__, progress, system
 from microtc_cli.cli.cv import cv
 from microtc_cli.cli.evaluate import evaluate
 from microtc_cli.cli.explain import explain
@@ -26,10 +25,6 @@ from microtc_cli.cli.shares import shares
 from microtc_cli.cli.train import train
 from microtc_cli.errors import DataError, UsageError
 from microtc_cli.tabular import printable
-
-# Parameters of glibc's mallopt.
-_M_TRIM_THRESHOLD = -1
-_M_MMAP_THRESHOLD = -3
 
 
 class _Group(click.Group):
@@ -97,9 +92,4 @@ def _tune_process() -> None:
 
     gc.set_threshold(50_000)  # reading makes many objects, and no cycles
     sys.setswitchinterval(0.0002)  # a thread has little to do between two calls of the kernel
-
-    # Without this, each batch gives its memory back to the system, and the next asks for it again.
-    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
-    if mallopt:
-        mallopt(_M_TRIM_THRESHOLD, 2**25)
-        mallopt(_M_MMAP_THRESHOLD, 2**24)
+    system.keep_freed_memory()

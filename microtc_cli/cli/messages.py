@@ -9,6 +9,7 @@ import click
 
 from microtc_cli import progress
 from microtc_cli.errors import Message, log
+from microtc_cli.system import prefer_utf8
 from microtc_cli.tabular import printable
 
 
@@ -22,6 +23,7 @@ def escape_unencodable_output() -> None:
     """Print a backslash escape for each character that the terminal's encoding lacks."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
+            prefer_utf8(stream)
             stream.reconfigure(errors="backslashreplace")
 
 

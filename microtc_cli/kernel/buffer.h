@@ -1,37 +1,16 @@
 // Memory for the large arrays: a growing buffer, and prefetching.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <new>
 #include <utility>
 
+#include "compiler.h"
+
 // How many sparse entries ahead a loop prefetches, so that the memory arrives before it is needed.
 constexpr size_t PREFETCH_DISTANCE = 32;
-
-// Asks the processor to start loading this address into its cache. Any address is safe.
-inline void prefetch(const void* address) {
-    __builtin_prefetch(address);
-    asm volatile("");  // keeps the compiler from deleting a loop that only prefetches
-}
-
-// Asks Linux to back a large block with huge pages, as numpy does. With small pages, random reads
-// wait for the page table as long as for the data.
-inline void advise_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] size_t n_bytes) {
-#ifdef MADV_HUGEPAGE
-    constexpr size_t SMALL_PAGE_BYTES = 4096;
-    constexpr size_t HUGE_PAGE_BYTES = 2 * 1024 * 1024;
-    if (n_bytes >= HUGE_PAGE_BYTES) {
-        const uintptr_t address = reinterpret_cast<uintptr_t>(block);
-        const size_t offset_in_page = address % SMALL_PAGE_BYTES;
-        void* first_page = reinterpret_cast<void*>(address - offset_in_page);
-        madvise(first_page, offset_in_page + n_bytes, MADV_HUGEPAGE);
-    }
-#endif
-}
 
 // A growing array of plain values, with a lower peak of memory than std::vector.
 //

@@ -1,10 +1,12 @@
 // What kind of character each code point is. Python decides that, and the kernel remembers it.
 #pragma once
 
+#include <atomic>
 #include <cstdlib>
 #include <memory>
 
 #include "arrays.h"
+#include "compiler.h"
 
 // A *code* is a Unicode code point, or a placeholder. These ones have a special meaning.
 enum Code : uint32_t {
@@ -45,7 +47,7 @@ class CodeTable {
 public:
     explicit CodeTable(py::function function) : function_(std::move(function)) {
         // With calloc, the pages of scripts that never occur take no memory.
-        values_.reset(static_cast<uint32_t*>(std::calloc(N_CODES, sizeof(uint32_t))));
+        values_.reset(static_cast<Entry*>(std::calloc(N_CODES, sizeof(Entry))));
         if (!values_) {
             throw std::bad_alloc();
         }
@@ -53,27 +55,30 @@ public:
 
     // Gives the table as a function, which is small enough for a loop to hold in registers.
     auto reader() const {
-        const uint32_t* values = values_.get();
+        const Entry* values = values_.get();
         return [this, values](uint32_t code) {
-            const uint32_t value = __atomic_load_n(values + code, __ATOMIC_RELAXED);
-            return __builtin_expect(value != NOT_COMPUTED, true) ? value : compute(code);
+            const uint32_t value = values[code].load(std::memory_order_relaxed);
+            return LIKELY(value != NOT_COMPUTED) ? value : compute(code);
         };
     }
 
 private:
+    using Entry = std::atomic<uint32_t>;
+    static_assert(Entry::is_always_lock_free, "zeroed memory must be a valid entry");
+
     static constexpr uint32_t NOT_COMPUTED = 0;
 
     // Calls the Python function for a code that is met for the first time, and stores its value.
-    __attribute__((noinline, cold)) uint32_t compute(uint32_t code) const {
+    RARELY_CALLED uint32_t compute(uint32_t code) const {
         py::gil_scoped_acquire acquire_gil;
         const uint32_t value = function_(code).cast<uint32_t>();
         require(value != NOT_COMPUTED && value < N_CODES, "a code table must give a code");
-        __atomic_store_n(&values_[code], value, __ATOMIC_RELAXED);
+        values_[code].store(value, std::memory_order_relaxed);
         return value;
     }
 
     py::function function_;
-    std::unique_ptr<uint32_t[], decltype(&std::free)> values_{nullptr, std::free};
+    std::unique_ptr<Entry[], decltype(&std::free)> values_{nullptr, std::free};
 };
 
 // Calls `visit(code_points, length)` on a string's own memory, with the GIL released.

@@ -46,7 +46,7 @@ struct Counts {
 
     // Gives the level of a large count, and assigns one if the count is new. This is rare, so it
     // stays out of line, where it takes no registers from the loop that calls it.
-    __attribute__((noinline, cold)) uint16_t level_for_large(uint32_t count) {
+    RARELY_CALLED uint16_t level_for_large(uint32_t count) {
         if (level_of_large_count.size() >= MAX_LARGE_COUNTS) {  // that takes over a billion tokens
             throw std::bad_alloc();
         }

@@ -69,7 +69,7 @@ NormalisedText fold_and_replace(const Char* source, size_t length, std::string_v
         if (code == DROP) {
             continue;
         }
-        if (__builtin_expect(code == BREAK, false)) {
+        if (UNLIKELY(code == BREAK)) {
             const bool is_blank_post =
                 n_codes > 1 && codes[n_codes - 2] == BREAK && previous == SPACE;
             if (is_blank_post) {

@@ -49,7 +49,7 @@ inline std::vector<Block> checked_blocks(const std::vector<BlockTuple>& tuples,
 
 // A SIMD vector of four floats, which every processor has. Each lane's sum is the same as it would
 // be alone. It may be read from any array of floats.
-typedef float Float4 __attribute__((vector_size(4 * sizeof(float)), may_alias, aligned(4)));
+using Float4 = FloatVector<4>::Type;
 
 // Up to so many outputs, each number gets a loop of its own, which keeps its sums in registers.
 constexpr size_t MAX_UNROLLED_OUTPUTS = 20;

@@ -22,8 +22,7 @@ struct LaneLayout {
     static constexpr size_t LANES = N_LANES;
     static constexpr size_t VECTOR_LANES = std::min(N_LANES, REGISTER_LANES);
     static constexpr size_t N_VECTORS = N_LANES / VECTOR_LANES;
-    typedef float Vector
-        __attribute__((vector_size(sizeof(float) * VECTOR_LANES), may_alias, aligned(4)));
+    using Vector = typename FloatVector<VECTOR_LANES>::Type;
 };
 
 // The state of one fit. Python calls `sweep` until it has converged.
@@ -124,8 +123,8 @@ private:
 
     // Runs a pass with the widest registers that the processor has.
     void step_all_rows_on_this_processor(float* squared_gradients) {
-#ifdef __x86_64__
-        if (__builtin_cpu_supports("avx2")) {
+#ifdef COMPILED_FOR_AVX2
+        if (has_avx2()) {
             step_all_rows_with_avx2(squared_gradients);
             return;
         }
@@ -133,10 +132,9 @@ private:
         step_all_rows<BASELINE_LANES>(squared_gradients);
     }
 
-#ifdef __x86_64__
-    // `flatten` inlines all that this calls, so that it is all compiled for AVX2.
-    __attribute__((target("avx2"), flatten)) void step_all_rows_with_avx2(
-        float* squared_gradients) {
+#ifdef COMPILED_FOR_AVX2
+    // Runs a pass with AVX2's registers.
+    COMPILED_FOR_AVX2 void step_all_rows_with_avx2(float* squared_gradients) {
         step_all_rows<AVX2_LANES>(squared_gradients);
     }
 #endif

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microtc_cli.arrays import Values
+from microtc_cli.system import read_at
 
 _CHECKSUMS = "checksums.json"
 _ZIP64_FROM = 2**30  # bytes. A smaller entry is safely within the plain zip format's limit
@@ -153,6 +154,6 @@ class PrivateCursor(io.RawIOBase):
         remaining = max(os.fstat(self._file.fileno()).st_size - self._position, 0)
         if size is None or not 0 <= size <= remaining:
             size = remaining
-        content = os.pread(self._file.fileno(), size, self._position)
+        content = read_at(self._file, size, self._position)
         self._position += len(content)
         return content

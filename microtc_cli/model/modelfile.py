@@ -32,6 +32,7 @@ from microtc_cli.model.manifest import (
 )
 from microtc_cli.model.members import Block, Member, MemberSpec
 from microtc_cli.model.targets import count_outputs
+from microtc_cli.system import open_snapshot
 from microtc_cli.text import TEXT_VERSION
 
 ModelsByLanguage = Mapping[str, Mapping[str, TraitModel]]  # and then by trait
@@ -178,7 +179,7 @@ class ModelFile(Mapping[str, Mapping[str, TraitModel]]):
                 f"There is no model file {self.path}. "
                 "Make one with `microtc train`, and name it with -m."
             )
-        self._file = self.path.open("rb")
+        self._file = open_snapshot(self.path)
         finalize(self, self._file.close)
         self._last_loaded: dict[str, dict[str, TraitModel]] = {}
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from microtc_cli import kernel
+from microtc_cli import kernel, system
 from microtc_cli.arrays import Floats, Values
 from microtc_cli.model.targets import SignTarget
 from microtc_cli.processes import FORK_LOCK, checkpoint, in_background, late_import
@@ -22,8 +22,6 @@ _INTERCEPT_SCALING = 0.5
 _MAX_PASSES = 300
 _RIDGE_TOLERANCE = 0.003  # as a share of the numbers' standard deviation
 _NEWTON_STEPS = 5
-
-_LIBC = ctypes.CDLL(None)
 
 
 class Vectors(NamedTuple):
@@ -118,7 +116,7 @@ def fit_liblinear_svm(
         # liblinear shuffles with libc's rand(), which all threads share. So one fit runs at a time.
         with FORK_LOCK:
             bindings.liblinear.set_print_string_function(parameter.print_func)
-            _LIBC.srand(ctypes.c_uint(seed + 1))  # glibc treats the seeds 0 and 1 alike
+            system.seed_c_random(seed + 1)  # glibc treats the seeds 0 and 1 alike
             return bindings.toPyModel(bindings.liblinear.train(problem, parameter))
 
     solution = np.empty((nodes.width, target.n_outputs), np.float32)
@@ -128,7 +126,7 @@ def fit_liblinear_svm(
         signs = target.signs([output])[:, 0]
         labels[:] = signs * signs[0]
         _check_free_memory(nodes.width, len(labels))
-        model = in_background(train).result()  # so that Ctrl-C is answered meanwhile
+        model = system.result_of(in_background(train))  # so that Ctrl-C is answered meanwhile
         coefficients = np.ctypeslib.as_array(model.w, (nodes.width,))
         solution[:, output] = coefficients * (model.get_labels()[0] * signs[0])
     solution[-1] *= _INTERCEPT_SCALING

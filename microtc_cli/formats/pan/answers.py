@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from lxml import etree
 
+from microtc_cli import system
 from microtc_cli.data import FILE, GENRE
 from microtc_cli.editions import TRAITS, Edition
 from microtc_cli.errors import DataError, Problem, UsageError, abridged, warn
@@ -33,9 +34,8 @@ _UNSAFE_IN_FILE_NAME = re.compile(
     re.VERBOSE,
 )
 
-# Most file systems allow 255 bytes in a name. A longer id gives way to its start and a hash,
-# which fit even at four bytes for each character.
-_LONGEST_STEM = 250
+# An id that is too long for a name gives way to its start and a hash, which fit even at four bytes
+# for each character.
 _KEPT_CHARACTERS = 40
 _HASH_DIGITS = 32
 
@@ -138,7 +138,7 @@ class RunFolder:
             is_first = first_spelling[author_id.casefold(), lang] == author_id
             name = _file_name(author_id, with_hash=not is_first)
             folder = self._folder_of_lang[str(lang)]
-            paths.append(f"{folder}/{name}")
+            paths.append(f"{folder}{os.sep}{name}")
         return paths
 
     def _existing_paths(self) -> set[str]:
@@ -146,7 +146,7 @@ class RunFolder:
         paths: set[str] = set()
         for folder in self._folder_of_lang.values():
             if folder.is_dir():
-                paths.update(f"{folder}/{name}" for name in os.listdir(folder))
+                paths.update(f"{folder}{os.sep}{name}" for name in os.listdir(folder))
         return paths
 
     def _check_replaceable(self, paths: Iterable[str]) -> None:
@@ -230,8 +230,9 @@ class RunFolder:
 def _file_name(author_id: str, *, with_hash: bool = False) -> str:
     """Make a safe file name of any id. With a hash, it differs from others in more than case."""
     stem = _UNSAFE_IN_FILE_NAME.sub(_percent_encode, author_id)
+    stem = system.escape_reserved(stem, _percent_encode)
     encoded = stem.encode(errors="replace")
-    if with_hash or len(encoded) > _LONGEST_STEM:
+    if with_hash or len(encoded) > system.LONGEST_STEM:
         digest = hashlib.sha256(encoded).hexdigest()
         stem = f"{stem[:_KEPT_CHARACTERS]}-{digest[:_HASH_DIGITS]}"
     return f"{stem}.xml"

@@ -12,8 +12,9 @@ from typing import Any
 from lxml import etree
 
 from microtc_cli.errors import DataError, warn
-from microtc_cli.files import first_bytes, open_without_waiting
+from microtc_cli.files import first_bytes
 from microtc_cli.formats.markup import join_surrogates
+from microtc_cli.system import open_without_waiting
 
 Element = Any  # lxml ships no types
 
