@@ -111,7 +111,7 @@ class Layout:
         """Tell the user which columns were taken. For a folder, the text is empty."""
         if not self.text:
             return ""
-        ids = f"ids from {self.id!r}" if self.id else "no id column, so each row is an author"
+        ids = f"ids from {self.id!r}" if self.id else "no id column, so each row is a document"
         parts = " and ".join(map(repr, self.text_headings))
         return f"Columns: {ids}, posts from {parts}"
 

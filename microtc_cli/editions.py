@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 from microtc_cli.errors import Message, Option, UsageError
 
 CUSTOM = "custom"  # the name of every edition that is not PAN's
+CUSTOM_TITLE = "own columns"  # what JSON output calls that edition
 NO_AGE = "xx-xx"  # what a truth file has for an author whose age is not known
 BOT = "bot"  # in PAN 2019, both a type and a gender
 
@@ -205,7 +206,7 @@ class Edition:
     def title(self) -> str:
         """The name for messages. It lists all years with these traits, as in `PAN 2014/2016`."""
         if self.name == CUSTOM:
-            return "own columns"
+            return CUSTOM_TITLE
         years = [year for year, edition in EDITIONS.items() if edition.traits == self.traits]
         return "PAN " + "/".join(sorted(years) or [self.name])
 

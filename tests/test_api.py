@@ -87,7 +87,7 @@ def test_an_error_of_train_names_a_keyword_not_an_option(frame):
 def test_search_gives_settings_for_each_language_and_trait(search_result):
     # A table without a language has the code `und`, for undetermined.
     assert list(search_result.tables) == [("und", "gender")]
-    assert "und" in repr(search_result)
+    assert "\ngender: " in repr(search_result)
 
 
 def test_a_saved_and_pickled_profiler_answers_as_the_estimator_does(frame, data, search_result):

@@ -154,7 +154,7 @@ class TestAnAuthorsReasons:
 
     def test_the_answer_is_printed_with_its_probability(self, texts, printed):
         probability = load("model.microtc").predict_proba(texts[:1]).max()
-        assert f"en00, und gender: <i>a</i>, probability {probability:.3f}" in printed
+        assert f"en00, gender: <i>a</i>, probability {probability:.3f}" in printed
 
     def test_control_codes_are_printed_as_escapes(self, printed):
         assert "<script>x</script> \\x1b[2J\\u202e" in printed

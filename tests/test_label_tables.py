@@ -119,7 +119,8 @@ def test_a_header_names_the_traits(age_corpus):
     rows = truth.read_text().replace(":::", ",")
     truth.write_text("FileName,Gender,Age Group\n" + rows)
     training = run("train", "-i", "en", "-o", "model.microtc")
-    assert "own columns" in training.stdout
+    assert "Edition" not in training.stdout
+    assert "en age_group: " in training.stdout
 
     run("predict", "-i", "en", "-o", "run")
     first_answer = answers(Path("run"))["en/en00.xml"]

@@ -118,8 +118,8 @@ def test_numbers_that_would_overflow_the_model_are_refused():
 def test_train_prints_the_range_and_the_expected_error(age_table):
     result = run("train", "-i", age_table, "-o", "model.microtc", *NUMERIC_AGE)
 
-    summary = r"und age: 60 authors, numbers from 1\d.* to 7\d"
-    table_row = r"und +age +60 +\d\.\d+ +0\.9"  # an RMSE below 10, then a score of 0.9 or more
+    summary = r"\nage: 60 authors, numbers from 1\d.* to 7\d"
+    table_row = r"\nage +60 +\d\.\d+ +0\.9"  # an RMSE below 10, then a score of 0.9 or more
     assert re.search(f"{summary}.*RMSE.*{table_row}", result.stdout, re.DOTALL)
 
 

@@ -26,7 +26,7 @@ def train_on_awkward_table():
 def test_train_shows_headings_and_labels_as_written():
     printed = train_on_awkward_table()
     assert "ids from 'Who', posts from 'Said'" in printed
-    assert "und my_mood: 12 authors, 2 classes, default config\n  =yes 6, M 6" in printed
+    assert "\nmy_mood: 12 authors, 2 classes, default config\n  =yes 6, M 6" in printed
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_rows_without_ids_are_numbered():
     records = [{"text": " ".join(posts), "klass": int(label)} for posts, [label] in authors]
     write_file("t.jsonl", as_json_lines(records))
     training = run("train", "-i", "t.jsonl", "-o", "model.microtc")
-    assert "each row is an author" in training.stdout
+    assert "each row is a document" in training.stdout
 
     run("predict", "-i", "t.jsonl", "-o", "run.csv")
     ids = [row["id"] for row in read_scores(Path("run.csv"))]

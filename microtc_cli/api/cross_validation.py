@@ -43,6 +43,7 @@ from microtc_cli.model.training import (
     shared_folds,
 )
 from microtc_cli.run_table import ClassifierScores, choose_labels
+from microtc_cli.wording import with_language
 
 _DEFAULT_FOLDS = 5
 
@@ -113,7 +114,7 @@ def cross_validate(
         warn_of_notes(lang, authors.copy_notes(np.arange(len(authors.order))))
         for trait in traits:
             notes = [note for result in results if result.trait == trait for note in result.notes]
-            warn_of_notes(f"{lang} {trait}", [f"in a fold, {note}" for note in notes])
+            warn_of_notes(with_language(lang, trait), [f"in a fold, {note}" for note in notes])
             untested_rows = data_rows[authors.target(trait).rows[~testable[trait]]]
             truth = _without_labels(truth, trait, untested_rows.tolist())
         for trait, config, repeat, target, answers, _ in results:
@@ -134,12 +135,12 @@ def _testable(authors: TrainingAuthors, lang: str, trait: str) -> Mask:
     target = authors.target(trait)
     is_testable = authors.testable(target)
     if not is_testable.any():
-        warn(f"{lang} {trait}: ", NOTHING_TO_TEST)
+        warn(f"{with_language(lang, trait)}: ", NOTHING_TO_TEST)
     elif not is_testable.all():
         names = abridged([repr(name) for name in classes_among(target, ~is_testable)])
         warn(
-            f"{lang} {trait}: a class with only one group cannot be tested. The scores leave out "
-            f"the {(~is_testable).sum()} author(s) of {names}."
+            f"{with_language(lang, trait)}: a class with only one group cannot be tested. "
+            f"The scores leave out the {(~is_testable).sum()} author(s) of {names}."
         )
     return is_testable
 

@@ -34,6 +34,7 @@ class Evaluation(EvaluationResult):
         significance: A paired test for each pair of runs, language and measure.
         answers: The answers that were scored: for each run's name, a list with one table for each
             repeat. After `cross_validate`, these are the out-of-fold `Predictions`.
+        unit: What the printed tables count: "authors", or "documents" for a table without ids.
         list_mistakes: The function that `mistakes` calls.
     """
 

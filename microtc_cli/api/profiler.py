@@ -43,6 +43,7 @@ from microtc_cli.model.run import RunOptions
 from microtc_cli.reports.explanation import Explanation
 from microtc_cli.reports.model_info import describe_expectations, describe_model, model_info
 from microtc_cli.run_table import check_kept_names, choose_labels
+from microtc_cli.wording import with_language
 
 
 class Profiler:
@@ -346,13 +347,14 @@ class Profiler:
                 if takes_the_number or any(trait.answer(name) for name in entry.classes):
                     answerable.add(trait.name)
             if not answerable:
-                problem = f"The model has no {lang} labels that {edition.title} uses. "
+                labels = with_language(lang, "labels")
+                problem = f"The model has no {labels} that {edition.title} uses. "
                 raise UsageError(problem, "Check ", Option("edition"), ".")
             lacking = [name for name in edition.names if name not in answerable]
             if lacking:
                 warn(
                     f"{edition.title} also asks for {abridged(lacking)}, "
-                    f"which the {lang} model cannot give."
+                    f"which the {with_language(lang, 'model')} cannot give."
                 )
         return edition
 

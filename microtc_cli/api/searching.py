@@ -33,6 +33,7 @@ from microtc_cli.tuning.space import DEFAULT_SPACE, PAPER_SPACE, Space
 from microtc_cli.tuning.summary import Finding, summarise
 from microtc_cli.tuning.trial import precompute_features
 from microtc_cli.tuning.workers import LocalPool, WorkerPool
+from microtc_cli.wording import unit_of
 
 _PAPER_FRACTION = 0.3  # the share of the authors on which the paper searched
 _INTERRUPTED = "Interrupted. With its journal, the same search resumes."
@@ -161,7 +162,8 @@ def search(
         )
         run = SearchRun(contests)
         languages = run.search_languages(opened_journal, dispatcher, budget)
-        return _run_to_the_end(languages, _Report(run, start, numeric_tasks, score, seed), keep)
+        report = _Report(run, start, numeric_tasks, score, seed, unit_of(data.layout))
+        return _run_to_the_end(languages, report, keep)
 
 
 def _split_languages(
@@ -233,6 +235,7 @@ class _Report:
     numeric_tasks: frozenset[Task]
     metric: str
     seed: int
+    unit: str
 
     def result(self, stopped_by: Sequence[str] = ()) -> Searched:
         """Put the winners so far into the config. `stopped_by` says why the search ended early."""
@@ -247,7 +250,7 @@ class _Report:
             numeric_tasks=self.numeric_tasks,
             findings=findings,
             problems=[*stopped_by, *self.run.problems()],
-            summary=summarise(findings, self.metric, self.seed),
+            summary=summarise(findings, self.metric, self.seed, self.unit),
         )
 
 

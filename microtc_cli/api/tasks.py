@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from microtc_cli.api.inputs import as_dataset, check_whole
-from microtc_cli.data import SAME_PERSON, Dataset, Posts, Task, looks_numeric, rows_by
+from microtc_cli.data import NO_LANGUAGE, SAME_PERSON, Dataset, Posts, Task, looks_numeric, rows_by
 from microtc_cli.editions import NO_AGE, TRAIT_NAMES
 from microtc_cli.errors import DataError, Option, abridged, inform, warn
 from microtc_cli.evaluation.spelling import group_key
@@ -17,6 +17,7 @@ from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.model.training import TrainingAuthors
 from microtc_cli.processes import usable_cores
 from microtc_cli.tabular import printable
+from microtc_cli.wording import edition_line, unit_of, with_language
 
 T = TypeVar("T")
 
@@ -44,14 +45,14 @@ def learnable(data: Dataset) -> dict[Task, Counter[Any]]:
             elif counts:
                 [label] = counts
                 tell = inform if label == NO_AGE else warn  # PAN's mark for "no ages" is no fault
-                tell(f"{lang} {trait} has a single class, {label!r}, so it is not learned.")
+                task = with_language(lang, trait)
+                tell(f"{task} has a single class, {label!r}, so it is not learned.")
 
     idle_languages = sorted(set(data.langs) - {lang for lang, _ in tasks})
     # A trait that was asked for by name need not exist in every language.
     if idle_languages and not (data.requested_traits and tasks):
-        raise DataError(
-            f"Nothing can be learned for {abridged(idle_languages)}: {_NEEDS_TWO_CLASSES}"
-        )
+        where = "" if idle_languages == [NO_LANGUAGE] else f" for {abridged(idle_languages)}"
+        raise DataError(f"Nothing can be learned{where}: {_NEEDS_TWO_CLASSES}")
     learned_traits = {trait for _, trait in tasks}
     idle_traits = [trait for trait in data.requested_traits if trait not in learned_traits]
     if idle_traits:
@@ -118,7 +119,7 @@ def naming_language(lang: str) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        raise DataError(f"{lang} ", error.message) from None
+        raise DataError(with_language(lang, ""), error.message) from None
 
 
 def warn_of_notes(subject: str, notes: Iterable[str]) -> None:
@@ -129,10 +130,12 @@ def warn_of_notes(subject: str, notes: Iterable[str]) -> None:
 
 def describe_tasks(data: Dataset, config_file: ConfigFile) -> str:
     """Say what will be trained, on how many authors, and with which config."""
-    lines = [f"Edition: {data.edition.title}", str(data.layout)]
+    lines = [edition_line(data.edition), str(data.layout)]
+    unit = unit_of(data.layout)
+    singular = unit.removesuffix("s")
     authors_by_language = Counter(data.langs)
     for (lang, trait), counts in learnable(data).items():
-        start = f"{lang} {trait}: {counts.total()} authors"
+        start = f"{with_language(lang, trait)}: {counts.total()} {unit}"
         origin = config_file.origin((lang, trait))
         if trait in data.edition.numeric:
             lines.append(f"{start}, numbers from {min(counts):g} to {max(counts):g}, {origin}")
@@ -141,11 +144,11 @@ def describe_tasks(data: Dataset, config_file: ConfigFile) -> str:
             lines.append(f"{start}, {len(sizes)} labels, {origin}")
             lines.append("  " + ", ".join(f"{name} {sizes[name]}" for name in sorted(sizes)))
             if counts[""]:
-                lines.append(f"  {counts['']} author(s) have none of them")
+                lines.append(f"  {counts['']} {singular}(s) have none of them")
         else:
             lines.append(f"{start}, {len(counts)} classes, {origin}")
             lines.append("  " + ", ".join(f"{name} {counts[name]}" for name in sorted(counts)))
         n_unlabelled = authors_by_language[lang] - counts.total()
         if n_unlabelled:
-            lines.append(f"  {n_unlabelled} author(s) without a label are left out")
+            lines.append(f"  {n_unlabelled} {singular}(s) without a label are left out")
     return "\n".join(printable(line) for line in lines if line)

@@ -35,6 +35,7 @@ from microtc_cli.model.manifest import Entry, Manifest
 from microtc_cli.model.priors import AskedPrior, parse_prior
 from microtc_cli.model.targets import MultiLabelTarget, NumberTarget
 from microtc_cli.model.training import Trained, train_traits
+from microtc_cli.wording import with_language
 
 
 def train(
@@ -87,7 +88,7 @@ def train(
         with naming_language(lang):
             trained = train_traits(authors, configs_by_trait, validate=estimate, prior=prior)
         for trait, result in trained.items():
-            warn_of_notes(f"{lang} {trait}", result.notes)
+            warn_of_notes(with_language(lang, trait), result.notes)
         entries[lang] = {trait: _entry(result) for trait, result in trained.items()}
         models[lang] = {trait: result.model for trait, result in trained.items()}
 

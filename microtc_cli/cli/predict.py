@@ -9,7 +9,8 @@ from microtc_cli.cli import options
 from microtc_cli.editions import EDITIONS
 from microtc_cli.errors import DataError, group_by_cause, itemise
 from microtc_cli.formats.options import ReadOptions
-from microtc_cli.tabular import format_table, printable
+from microtc_cli.tabular import Table, format_table, printable
+from microtc_cli.wording import for_reader, language_prefix, unit_of
 
 
 @options.command(
@@ -128,15 +129,16 @@ def predict(
         click.echo(printable(str(run.layout)))
     written = Counter(run.langs) - Counter(problem.lang for problem in unwritten)
     for lang, n_written in written.items():
-        click.echo(f"{lang}: {n_written} answers written to {output}")
+        click.echo(f"{language_prefix(lang)}{n_written} answers written to {output}")
     if run.trained_on:
         click.echo(
-            f"The model was trained on {len(run.trained_on)} of these {len(run)} authors. "
-            "Its answers for them say nothing about its accuracy."
+            f"The model was trained on {len(run.trained_on)} of these {len(run)} "
+            f"{unit_of(run.layout)}. Its answers for them say nothing about its accuracy."
         )
     if shares and run.shares:
         write_table(shares, SHARE_COLUMNS, run.shares)
-        click.echo(f"\n{format_table(SHARE_COLUMNS, run.shares)}")
+        table = for_reader(Table(SHARE_COLUMNS, run.shares), unit_of(run.layout))
+        click.echo(f"\n{format_table(table.header, table.rows)}")
         if any(estimate.share is not None for estimate in run.shares):
             click.echo("The share is an estimate, and low and high are its 95% interval.")
 

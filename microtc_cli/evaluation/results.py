@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, NamedTuple
 
+from microtc_cli.wording import AUTHORS, with_language
+
 JOINT = "joint"  # the measure that counts an author as right if all their classes are
 RMSE = "rmse"  # among a run's means, the one over its numeric traits
 RANKING = "ranking"
@@ -292,11 +294,18 @@ class RunScores:
             if isinstance(scores, NumberScores)
         }
 
+    def class_scores(self) -> dict[tuple[str, str], TraitScores]:
+        """Return the scores of each trait with classes, by language and trait."""
+        return {
+            (lang, trait): scores
+            for lang, trait, scores in self.each_measure()
+            if isinstance(scores, TraitScores)
+        }
+
     def traits(self) -> Iterator[tuple[str, TraitScores]]:
         """Yield a title, such as "en gender", and the scores of each trait with classes."""
-        for lang, trait, scores in self.each_measure():
-            if isinstance(scores, TraitScores):
-                yield f"{lang} {trait}", scores
+        for (lang, trait), scores in self.class_scores().items():
+            yield with_language(lang, trait), scores
 
     @property
     def measures(self) -> dict[str, float]:
@@ -380,6 +389,7 @@ class EvaluationResult:
     # These two grow with the number of authors. `repr=False` keeps them out of `plain`.
     list_mistakes: Callable[[], list[Mistake]] = field(repr=False, compare=False)
     answers: Mapping[str, Sequence[Any]] = field(repr=False, compare=False)
+    unit: str = field(default=AUTHORS, repr=False)  # only for wording, so not in `plain` either
 
     @property
     def ranked(self) -> list[RunScores]:

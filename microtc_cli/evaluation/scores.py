@@ -40,6 +40,7 @@ from microtc_cli.evaluation.truth import (
     with_languages,
 )
 from microtc_cli.run_table import RunTable
+from microtc_cli.wording import unit_of
 
 
 def score_runs(
@@ -101,6 +102,7 @@ def score_runs(
         significance=compare_runs(matched_runs, metric, seed, group_codes),
         list_mistakes=partial(list_mistakes, matched_runs, truth.ids),
         answers=runs,
+        unit=unit_of(truth.layout),
     )
 
 

@@ -15,6 +15,7 @@ from microtc_cli.evaluation.metrics import ACCURACY, MACRO_F1, Ints, Mask
 from microtc_cli.evaluation.ordering import sort_by_value
 from microtc_cli.evaluation.results import JOINT
 from microtc_cli.run_table import LabelArray, RunTable
+from microtc_cli.wording import with_language
 
 _ALL_LANGUAGES = "all"  # stands for the language where neither the truth nor the runs name one
 
@@ -155,7 +156,8 @@ def _language_columns(truth: Dataset, lang: str, in_language: Mask) -> dict[str,
         if distinct <= {NO_AGE}:  # the trait is not labelled in this language
             continue
         if len(distinct) == 1:
-            warn(f"{lang} {trait.name} has a single class in the truth, so it is not scored.")
+            task = with_language(lang, trait.name)
+            warn(f"{task} has a single class in the truth, so it is not scored.")
         elif trait.numeric:
             number_columns[trait.name] = NumberColumn(rows, labels.astype(float), trait)
         elif trait.multi_label:

@@ -52,6 +52,7 @@ from microtc_cli.formats.truth_sources import (
 )
 from microtc_cli.progress import progress
 from microtc_cli.run_table import RunTable
+from microtc_cli.wording import with_language
 
 # The columns that every corpus has, unless it has one of its own under that name.
 _IMPLIED_COLUMNS = ("lang", CORPUS)
@@ -504,9 +505,10 @@ def _check_for_text(data: Dataset) -> None:
     for lang, rows in rows_by(data.langs).items():
         without_text = [data.ids[row] for row in rows if not has_text(data.texts[row])]
         if len(without_text) == len(rows):
-            raise no_text(f"{data.name} ({lang})")
+            raise no_text(data.name if lang == NO_LANGUAGE else f"{data.name} ({lang})")
         if without_text:
-            warn(f"{len(without_text)} {lang} author(s) have no text: {abridged(without_text)}.")
+            authors = with_language(lang, "author(s)")
+            warn(f"{len(without_text)} {authors} have no text: {abridged(without_text)}.")
 
 
 def _unusable(source: Source, faults: Sequence[str]) -> DataError:

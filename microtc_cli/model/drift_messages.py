@@ -12,6 +12,7 @@ from microtc_cli.features.terms import TermSpec, Vocabulary
 from microtc_cli.model.drift import N_WORDS
 from microtc_cli.model.explain.spelling import find_texts, hash_of_column
 from microtc_cli.model.inference import TraitModel
+from microtc_cli.wording import language_prefix
 
 _N_NAMED = 4  # words in each direction
 _N_CANDIDATES = 12  # since a word that the run never uses cannot be named
@@ -84,7 +85,7 @@ def shares_are_unsound(lang: str, words: str, was_wanted_as_prior: bool) -> Mess
     """Explain why a run has no share estimate, and how to get one."""
     fallback = " The answers assume the model's own shares." if was_wanted_as_prior else ""
     return Message(
-        f"{lang}: these posts use other words than the training text{words}, so the model alone "
-        f"cannot estimate the classes' shares.{fallback} To measure them, {_LABEL_A_SAMPLE}, and "
-        "run `microtc shares`."
+        f"{language_prefix(lang)}these posts use other words than the training text{words}, so "
+        f"the model alone cannot estimate the classes' shares.{fallback} To measure them, "
+        f"{_LABEL_A_SAMPLE}, and run `microtc shares`."
     )

@@ -33,6 +33,7 @@ from microtc_cli.model.recalibration import recalibrate
 from microtc_cli.model.sampling import BottomKSample
 from microtc_cli.model.scores import ClassScores, MemberScores, from_logits, log_softmax
 from microtc_cli.text.excerpts import excerpt, length, shuffled
+from microtc_cli.wording import language_prefix, with_language
 
 MAX_AUTHORS_FOR_SHARES = 20_000
 _LONG_AUTHOR = 1.5  # times the median training author's length
@@ -128,7 +129,8 @@ class LanguageRun:
         self._lang = lang
         self._options = options
         self._traits = {
-            trait: _TraitRun(f"{lang} {trait}", model, options) for trait, model in models.items()
+            trait: _TraitRun(with_language(lang, trait), model, options)
+            for trait, model in models.items()
         }
         self._sample = BottomKSample(MAX_AUTHORS_FOR_SHARES)
         self._word_moments: dict[FeatureSpec, WordMoments] = {}
@@ -181,8 +183,9 @@ class LanguageRun:
         """Answer for every author. A trait in `samples` is calibrated on its labelled authors."""
         if self._foreign_ids:
             warn(
-                f"{self._lang}: {len(self._foreign_ids)} author(s) use few of the words that are "
-                "common in the training text, as in spam or in another language. Their answers "
+                f"{language_prefix(self._lang)}{len(self._foreign_ids)} author(s) use few of the "
+                "words that are common in the training text, as in spam or in another language. "
+                "Their answers "
                 f"stand, but their probabilities are lowered: {abridged(self._foreign_ids)}."
             )
         drift, spec = self._drift()

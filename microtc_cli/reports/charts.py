@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from microtc_cli.evaluation.results import MAJORITY, RANDOM, Calibration, EvaluationResult
+from microtc_cli.wording import with_language
 
 BLUE = "#1f5f9e"
 GREY = "#666666"
@@ -43,9 +44,10 @@ def figures(result: EvaluationResult) -> dict[str, Figure]:
             if result.runs[0].without_numbers(lang):
                 charts[lang] = _score_chart(result, lang)
         for run in result.ranked[:_MOST_CALIBRATION_RUNS]:
-            for title, scores in run.traits():
+            for (lang, trait), scores in run.class_scores().items():
                 if scores.calibration:
-                    charts[f"{run.name}: {title}"] = _calibration_chart(scores.calibration)
+                    key = f"{run.name}: {lang} {trait}"
+                    charts[key] = _calibration_chart(scores.calibration)
     return charts
 
 
@@ -86,7 +88,7 @@ def _plot_scores(axes: Axes, result: EvaluationResult, lang: str, measure: str) 
         baseline = result.baselines[name].languages[lang][measure]
         axes.axvline(baseline, linestyle=line_style, color=colour)
 
-    axes.set_title(f"{lang} {measure}")
+    axes.set_title(with_language(lang, measure))
     axes.set_yticks(positions, [shorten(name) for name in result.leaderboard])
     axes.set_ylim(len(run_scores) - 0.4, -0.6)
     lighten(axes)

@@ -7,13 +7,14 @@ from microtc_cli.errors import abridged
 from microtc_cli.evaluation.estimates import ExpectedAccuracy
 from microtc_cli.evaluation.results import LabelSetScores, NumberScores
 from microtc_cli.tabular import Table, format_table, printable, span
+from microtc_cli.wording import for_reader, with_language
 
 _POOR_RECALL = 0.5  # below this, most authors of a class are missed
 
 Estimate = ExpectedAccuracy | LabelSetScores | NumberScores
 
 
-def describe(expected: Mapping[Task, Estimate]) -> str:
+def describe(expected: Mapping[Task, Estimate], unit: str) -> str:
     """Lay out the expected scores of each language and trait. Without any, give ""."""
     if not expected:
         return ""
@@ -28,14 +29,14 @@ def describe(expected: Mapping[Task, Estimate]) -> str:
         else:
             numbers[task] = scores
 
-    lines = ["Expected on new authors like these, by cross-validation:"]
+    lines = [f"Expected on new {unit} like these, by cross-validation:"]
     for table in (_accuracy_table(accuracies), _label_set_table(label_sets), number_table(numbers)):
         if table.rows:
-            lines.append(format_table(table.header, table.rows))
+            lines.append(format_table(*for_reader(table, unit)))
     lines += _notes_on_groups(accuracies)
     lines += _notes_on_unequal_classes(accuracies)
     for table in label_tables(label_sets):
-        lines += ["", format_table(table.header, table.rows)]
+        lines += ["", format_table(*for_reader(table, unit))]
     return "\n".join(lines)
 
 
@@ -63,7 +64,7 @@ def label_tables(label_sets: Mapping[Task, LabelSetScores]) -> list[Table]:
     """Make a table for each multi-label trait, with a row for each label."""
     tables = []
     for (lang, trait), scores in label_sets.items():
-        header = [f"{lang} {trait}", "precision", "recall", "F1", "authors"]
+        header = [with_language(lang, trait), "precision", "recall", "F1", "authors"]
         rows: list[list[object]] = [
             [label, of_label.precision, of_label.recall, of_label.f1, of_label.authors]
             for label, of_label in scores.labels.items()
@@ -86,15 +87,16 @@ def _notes_on_groups(estimates: Mapping[Task, ExpectedAccuracy]) -> list[str]:
     """Say how many groups each interval rests on, and which classes could not be tested."""
     notes = []
     for (lang, trait), estimate in estimates.items():
+        task = with_language(lang, trait)
         if estimate.groups:
             notes.append(
-                f"{lang} {trait}: the accuracy is for new groups, and its interval rests on "
+                f"{task}: the accuracy is for new groups, and its interval rests on "
                 f"{estimate.groups} groups."
             )
         if estimate.untested:
             names = abridged([repr(name) for name in estimate.untested])
             notes.append(
-                f"{lang} {trait}: a class with only one group is learned, but cannot be tested. "
+                f"{task}: a class with only one group is learned, but cannot be tested. "
                 f"The accuracy leaves out {names}."
             )
     return [printable(note) for note in notes]
@@ -107,7 +109,8 @@ def _notes_on_unequal_classes(estimates: Mapping[Task, ExpectedAccuracy]) -> lis
     for (lang, trait), estimate in estimates.items():
         if estimate.recalls:
             listed = ", ".join(f"{name} {recall:.2f}" for name, recall in estimate.recalls.items())
-            notes.append(printable(f"{lang} {trait} has unequal classes. Recall: {listed}"))
+            task = with_language(lang, trait)
+            notes.append(printable(f"{task} has unequal classes. Recall: {listed}"))
             all_recalls.extend(estimate.recalls.values())
     if any(recall < _POOR_RECALL for recall in all_recalls):
         notes.append(

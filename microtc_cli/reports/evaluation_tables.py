@@ -16,6 +16,7 @@ from microtc_cli.evaluation.results import (
 )
 from microtc_cli.reports.estimates import label_tables, number_table
 from microtc_cli.tabular import Table, span
+from microtc_cli.wording import with_language
 
 SYMBOL_LEGEND = "= p ≥ .05, * below .05, ** below .01, *** below .001, - not evaluated"
 
@@ -203,7 +204,10 @@ def leaderboard_table(result: EvaluationResult) -> Table:
         means = [name for name in means if name == RMSE]
 
     header = ["#", "run", RANKING, *means]
-    header += [f"{lang} {measure}" for lang, measure in measures]
+    if len(best.languages) == 1:
+        header += [with_language(lang, measure) for lang, measure in measures]
+    else:  # without its language, a measure would be headed like its mean
+        header += [f"{lang} {measure}" for lang, measure in measures]
     keys = [RANKING, *means]
     keys += [measure_key(lang, measure) for lang, measure in measures]
 
@@ -249,7 +253,7 @@ def significance_grids(result: EvaluationResult) -> dict[str, list[list[str]]]:
     position_of_run = {name: position for position, name in enumerate(result.leaderboard)}
     grids: dict[str, list[list[str]]] = {}
     for test in result.significance:
-        title = f"{test.lang} {test.measure}"
+        title = with_language(test.lang, test.measure)
         if title not in grids:
             grids[title] = [[""] * n_runs for _ in range(n_runs)]
         row, column = sorted(position_of_run[name] for name in test.runs)

@@ -9,6 +9,7 @@ from microtc_cli.evaluation.results import plain
 from microtc_cli.model.explain.author import Post, Reasons, WeightedText
 from microtc_cli.model.explain.classes import Term
 from microtc_cli.tabular import format_table, page, printable
+from microtc_cli.wording import with_language
 
 CAVEAT = "These terms describe this corpus and this model, not the people of a class."
 
@@ -40,7 +41,14 @@ class Explanation:
 
 def render_page(explanation: Explanation) -> str:
     """Return an HTML page with the terms as bars, and the named authors' posts shaded."""
-    return page("reports", "explanation", result=explanation, caveat=CAVEAT, by_member=_by_member)
+    return page(
+        "reports",
+        "explanation",
+        result=explanation,
+        caveat=CAVEAT,
+        by_member=_by_member,
+        with_language=with_language,
+    )
 
 
 def _class_sections(explanation: Explanation) -> list[str]:
@@ -49,7 +57,7 @@ def _class_sections(explanation: Explanation) -> list[str]:
     for lang, traits in explanation.terms.items():
         for trait, classes in traits.items():
             for name, terms in classes.items():
-                heading = printable(f"{lang} {trait}: {name}")
+                heading = printable(f"{with_language(lang, trait)}: {name}")
                 sections.append("\n".join([heading, *_tables_of_terms(terms)]))
     return sections
 
@@ -79,7 +87,7 @@ def _author_sections(explanation: Explanation) -> list[str]:
     for lang, authors in explanation.authors.items():
         for name, traits in authors.items():
             for trait, reasons in traits.items():
-                sections.append(_describe_reasons(f"{name}, {lang} {trait}", reasons))
+                sections.append(_describe_reasons(f"{name}, {with_language(lang, trait)}", reasons))
     return sections
 
 

@@ -8,6 +8,7 @@ from microtc_cli.model.config import Config, for_numbers
 from microtc_cli.model.manifest import Entry, Manifest
 from microtc_cli.reports.estimates import Estimate, describe
 from microtc_cli.tabular import printable
+from microtc_cli.wording import edition_line, unit_of, with_language
 
 
 def model_info(manifest: Manifest) -> dict[str, Any]:
@@ -49,7 +50,7 @@ def describe_expectations(manifest: Manifest) -> str:
         expected = _estimate(entry)
         if expected:
             expectations[task] = expected
-    return describe(expectations)
+    return describe(expectations, unit_of(manifest.layout))
 
 
 def describe_model(manifest: Manifest) -> str:
@@ -58,11 +59,11 @@ def describe_model(manifest: Manifest) -> str:
     known_facts = [f"{name} {value}" for name, value in facts.items() if value is not None]
     lines = [
         f"A microtc model: {', '.join(known_facts)}",
-        f"Edition: {manifest.edition.title}",
+        edition_line(manifest.edition),
         str(manifest.layout),
     ]
     for (lang, trait), entry in manifest.entries.items():
-        lines.append(f"{lang} {trait}: {_describe_classes(entry)}")
+        lines.append(f"{with_language(lang, trait)}: {_describe_classes(entry)}")
         default = for_numbers({}, "") if entry.numeric else Config()
         changes = Config().updated(entry.config, "").changes(default)
         lines += [f"  {change}" for change in changes or ["the default config"]]

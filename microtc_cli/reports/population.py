@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from microtc_cli.data import NO_LANGUAGE
 from microtc_cli.evaluation.population.results import ClassFigure, Figure, Measurement
 from microtc_cli.tabular import Table, format_table, printable
+from microtc_cli.wording import with_language
 
 SHARES_TABLE_COLUMNS = ("lang", "trait", "group", "class", "share", "low", "high")
 
@@ -94,9 +94,7 @@ def tidy_table(result: PopulationResult) -> Table:
 
 def task_name(measurement: Measurement) -> str:
     """Name the trait, after its language if the corpus has one."""
-    if measurement.lang == NO_LANGUAGE:
-        return measurement.trait
-    return f"{measurement.lang} {measurement.trait}"
+    return with_language(measurement.lang, measurement.trait)
 
 
 def heading(measurement: Measurement) -> str:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from microtc_cli.editions import CUSTOM_TITLE
 from microtc_cli.evaluation.results import EvaluationResult, RunScores
 from microtc_cli.reports import evaluation_tables as tables
 from microtc_cli.reports.tidy import tidy_table
 from microtc_cli.tabular import Table, escape, format_table
+from microtc_cli.wording import for_reader
 
 # Two runs need no grid, and that of more than 25 is too wide for a terminal.
 _RUNS_FOR_GRIDS = range(3, 26)
@@ -31,16 +33,17 @@ def summarise(result: EvaluationResult, *, per_class: bool = False, style: str =
         table = tidy_table(result)
         return format_table(table.header, table.rows, style)
     sections = _sections(result, per_class=per_class)
-    return "\n\n".join(_format_section(section, style) for section in sections)
+    return "\n\n".join(_format_section(section, style, result.unit) for section in sections)
 
 
-def _format_section(section: _Section, style: str) -> str:
+def _format_section(section: _Section, style: str, unit: str) -> str:
     """Write a section's title above its table."""
     parts = []
     if section.title:
         parts.append(escape(section.title, style))
     if section.table is not None:
-        parts.append(format_table(section.table.header, section.table.rows, style))
+        table = for_reader(section.table, unit)
+        parts.append(format_table(table.header, table.rows, style))
     # Markdown and LaTeX need a blank line to end the title's paragraph.
     gap = "\n" if style == "text" else "\n\n"
     return gap.join(parts)
@@ -62,7 +65,7 @@ def _run_sections(
     result: EvaluationResult, run: RunScores, *, per_class: bool
 ) -> Iterator[_Section]:
     """Yield one run's tables, its age distances and its ranking."""
-    title = f"{run.name} ({result.edition})"
+    title = run.name if result.edition == CUSTOM_TITLE else f"{run.name} ({result.edition})"
     for table in tables.score_tables(result, run) + tables.tables_by_label(run):
         yield _Section(title, table)
         title = ""  # only the first table has it

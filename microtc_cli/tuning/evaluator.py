@@ -10,6 +10,7 @@ from microtc_cli.tuning.dispatch import Dispatcher
 from microtc_cli.tuning.jobs import Job, Outcome, Stage
 from microtc_cli.tuning.journal import Journal
 from microtc_cli.tuning.sample import Sample
+from microtc_cli.wording import with_language
 
 _CLOCK_FORMAT = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 
@@ -32,7 +33,7 @@ class SearchProgress:
 
     def set_label(self, label: str) -> None:
         """Say what the search is doing."""
-        self._bar.set_description_str(f"{self._lang} {label}")
+        self._bar.set_description_str(with_language(self._lang, label))
 
     def count_trial(self) -> None:
         """Add one finished trial."""

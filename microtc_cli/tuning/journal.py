@@ -21,6 +21,7 @@ from microtc_cli.model.config import NOT_OF_THE_MAIN_SVM, Config
 from microtc_cli.text import TEXT_VERSION
 from microtc_cli.tuning.jobs import Job, Outcome, Stage
 from microtc_cli.tuning.sample import Sample
+from microtc_cli.wording import with_language
 
 JOURNAL_VERSION = 3
 
@@ -82,14 +83,15 @@ class Journal:
                     key = (sample.lang, trait, self._config_in(entry), entry["stage"])
                     self._reusable[key] = _outcome_in(entry)
 
+        trials = with_language(sample.lang, "trial(s)")
         if n_older:
             inform(
-                f"{self._path} has {n_older} {sample.lang} trial(s) of an older format. Their "
+                f"{self._path} has {n_older} {trials} of an older format. Their "
                 "scores are not used, and their configs are tried again first."
             )
         for cause, count in unused_by_cause.items():
             warn(
-                f"{self._path} has {count} {sample.lang} trial(s) made with ",
+                f"{self._path} has {count} {trials} made with ",
                 cause,
                 ". They are not used. To resume them, repeat the earlier command; to keep "
                 "searches apart, choose another output or journal.",

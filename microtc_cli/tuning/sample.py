@@ -28,6 +28,7 @@ from microtc_cli.model.folds import (
 from microtc_cli.model.targets import ClassTarget, MultiLabelTarget
 from microtc_cli.text.copies import find_copies, first_occurrences
 from microtc_cli.tuning.scoring import ClassScoring, LabelSetScoring, Scoring
+from microtc_cli.wording import corpus_name, language_prefix, with_language
 
 SearchedTarget = ClassTarget | MultiLabelTarget
 
@@ -133,7 +134,7 @@ class Sample:
         persons = person_codes(dataset.columns.get(SAME_PERSON))
         copies = join_persons(find_copies(dataset.texts), persons)
         for note in copy_notes(copies, persons):
-            warn(f"{dataset.lang}: ", note)
+            warn(language_prefix(dataset.lang), note)
         groups = group_codes(copies, group)
         _check_enough_groups(dataset.lang, groups, folds, has_group_column=bool(group))
 
@@ -239,11 +240,14 @@ def _check_enough_groups(lang: str, groups: Indices, folds: int, *, has_group_co
     n_groups = len(np.unique(groups))
     if has_group_column and n_groups < _FEWEST_GROUP_PARTS:
         raise DataError(
-            f"{lang} has a single group, and a search needs two. Check ", Option("group"), "."
+            f"A search needs two groups, but {corpus_name(lang)} has a single group. Check ",
+            Option("group"),
+            ".",
         )
     if not has_group_column and n_groups < folds:
         raise DataError(
-            f"{lang} has {n_groups} distinct authors, too few for {folds} folds. Lower ",
+            f"There are {n_groups} distinct authors in {corpus_name(lang)}, "
+            f"too few for {folds} folds. Lower ",
             Option("folds"),
             ".",
         )
@@ -302,7 +306,7 @@ def _warn_of_rare_classes(lang: str, trait: str, searched: SearchedTarget, folds
     for label, size in sorted(zip(searched.classes, searched.sizes.tolist(), strict=True)):
         if size < folds:
             warn(
-                f"{lang} {trait}: class {label!r} has {size} author(s) in the "
+                f"{with_language(lang, trait)}: class {label!r} has {size} author(s) in the "
                 f"search, fewer than the {folds} folds. Its scores will be noisy."
             )
 

@@ -10,10 +10,11 @@ import numpy as np
 from microtc_cli.evaluation import grouped
 from microtc_cli.evaluation.results import Interval
 from microtc_cli.model.config import Config
-from microtc_cli.tabular import format_table, span
+from microtc_cli.tabular import Table, format_table, span
 from microtc_cli.tuning.contest import Contest
 from microtc_cli.tuning.jobs import Stage
 from microtc_cli.tuning.winner import Verdict
+from microtc_cli.wording import for_reader, with_language
 
 _TRIALS_SHOWN = 3
 _HEADER = ("lang", "trait", "trials", "authors", "winner", "95% interval", "default", "majority")
@@ -130,7 +131,7 @@ def _best_trials(contest: Contest) -> list[tuple[Config, float]]:
 
 def list_failures(contest: Contest) -> list[Failure]:
     """Describe a contest's failed jobs, in one line for each stage and cause."""
-    task = f"{contest.sample.lang} {contest.trait}"
+    task = with_language(contest.sample.lang, contest.trait)
     failures = []
     for stage, job_name in _JOB_NAMES.items():
         outcomes = contest.outcomes[stage].values()
@@ -147,20 +148,21 @@ def list_problems(contest: Contest) -> list[str]:
     """Say in what ways a contest is incomplete."""
     problems = [failure.text for failure in list_failures(contest) if failure.is_serious]
     if not contest.outcomes[Stage.SEARCH]:
-        task = f"{contest.sample.lang} {contest.trait}"
+        task = with_language(contest.sample.lang, contest.trait)
         problems.append(f"{task}: no trial has finished, so it is left as it was.")
     return problems
 
 
-def summarise(findings: Sequence[Finding], metric: str, seed: int) -> str:
+def summarise(findings: Sequence[Finding], metric: str, seed: int, unit: str) -> str:
     """Write the table of validations, and under it the details of each trait."""
     rows = [_table_row(finding) for finding in findings]
+    table = for_reader(Table(_HEADER, rows), unit)
     used_metrics = {finding.metric for finding in findings}
     if len(used_metrics) == 1:
         [metric] = used_metrics
     lines = [
-        f"{metric.capitalize()} on authors who played no part in the choice, seed {seed}",
-        format_table(_HEADER, rows),
+        f"{metric.capitalize()} on {unit} that played no part in the choice, seed {seed}",
+        format_table(table.header, table.rows),
     ]
     if len(used_metrics) > 1:
         lines.append("The multi-label traits are scored by macro-F1.")
@@ -193,7 +195,7 @@ def _table_row(finding: Finding) -> list[object]:
 def _details(finding: Finding) -> list[str]:
     """Say why the winner won, how it differs from the default, and which trials were best."""
     changes = finding.verdict.config.changes(Config())
-    heading = f"{finding.lang} {finding.trait}: {finding.verdict.reason}"
+    heading = f"{with_language(finding.lang, finding.trait)}: {finding.verdict.reason}"
     if changes:
         heading += "; differs from the default in"
     lines = [heading]
