@@ -17,7 +17,7 @@ USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CO
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 NEED_CORPORA = @test -d "$(CORPORA)" || { echo "Name the folder of corpora: make $@ CORPORA=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-population bench-texts bench-search bench-memory bench-table bench-million reproduce
+.PHONY: help demo search train predict evaluate docs lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-population bench-texts bench-search bench-memory bench-table bench-million reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -54,6 +54,9 @@ predict: $(VENV)/.base ## Profile TEST with MODEL, and write RUN
 
 evaluate: $(VENV)/.base ## Score RUN against TRUTH
 	$(BIN)/microtc evaluate -i "$(RUN)" -t "$(TRUTH)" $(ARGS)
+
+docs: $(VENV)/.base ## Write docs/commands.md from the commands' --help
+	$(BIN)/python docs/generate_commands.py
 
 lint: $(VENV)/.test ## Check style and types
 	$(BIN)/ruff check .

@@ -13,6 +13,7 @@ from support.commands import COMMAND, answers, read_scores, run, run_json
 from support.corpora import as_csv, author_xml, invent, write_corpus
 
 from microtc_cli import Profiler, __version__, read
+from microtc_cli.cli import main
 
 STORED_FORMATS = Path(__file__).parent / "formats"
 
@@ -57,9 +58,9 @@ def test_help_imports_no_heavy_library():
     assert not imported & {"numpy", "scipy", "lxml"}
 
 
-@pytest.mark.parametrize("command", ["search", "train", "predict", "evaluate", "cv", "explain"])
+@pytest.mark.parametrize("command", main.commands)
 def test_help_has_an_example_of_each_command(command):
-    example = f"microtc {command} -i"
+    example = f"\n    microtc {command} -"
     assert example in run("--help").stdout
     assert example in run(command, "--help").stdout
 

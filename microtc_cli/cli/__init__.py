@@ -65,18 +65,23 @@ class _Group(click.Group):
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="""\b
 Examples:
-  microtc search -i training/ -o config.toml --time-budget 10m
-  microtc train -i training/ -o model.microtc -c config.toml
-  microtc predict -i test/ -o run/ -m model.microtc
-  microtc evaluate -i run/ -t test/
+  microtc train -i posts.csv -o model.microtc --trait gender
+  microtc predict -i new-posts.csv -o run.csv -m model.microtc
+  microtc evaluate -i run.csv -t labelled-posts.csv
   microtc cv -i posts.csv --trait gender
+  microtc search -i posts.csv -o config.toml --trait gender --time-budget 10m
   microtc sample -i posts.csv -o sheet.csv --size 150 --trait gender
+  microtc shares -i posts.csv -t sheet.csv
   microtc explain -i posts.csv -m model.microtc
   microtc info -m model.microtc""",
 )
 @click.version_option(__version__, prog_name="microtc")
 def main() -> None:
-    """Profile authors from their posts: gender, language variety, age."""
+    """Learn to tell traits of authors, such as gender, age or dialect, from their posts.
+
+    Start with `train`, on a CSV file that has a column of posts and a column of labels. Run
+    `microtc COMMAND --help` to see a command's options.
+    """
     _tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     progress.shown.set()

@@ -13,8 +13,11 @@ from microtc_cli.formats.options import ReadOptions
 
 
 @options.command(
-    "Cross-validate configs on the same folds.",
-    example="microtc cv -i posts.csv --trait gender -c mine.toml -c other.toml",
+    "Measure accuracy by cross-validation, and compare configs.",
+    examples=[
+        "microtc cv -i posts.csv --trait gender",
+        "microtc cv -i posts.csv --trait gender -c mine.toml -c other.toml",
+    ],
 )
 @options.labelled_corpora
 @click.option(
@@ -24,21 +27,29 @@ from microtc_cli.formats.options import ReadOptions
     type=options.PATH,
     multiple=True,
     metavar="CONFIG.toml",
-    help="Repeat it to compare configs.",
+    help="A file of settings to test. Repeat it to compare configs. Without it, the default "
+    "settings are tested.",
 )
 @click.option(
     "--folds",
     type=click.IntRange(2),
     metavar="N",
-    help="Default: 5, or with --group corpus one for each.",
+    help="The number of folds. Default: 5, or with --group corpus one for each corpus.",
 )
-@options.count("--repeats", 1, "Sets of folds.")
+@options.count("--repeats", 1, "How many times to cross-validate, each time with other folds.")
 @options.group
 @click.option(
-    "--ablate", is_flag=True, help="Add the config with each setting or member changed in turn."
+    "--ablate",
+    is_flag=True,
+    help="Also test variants of the config that each change one setting or leave out one "
+    "classifier, to show what each contributes.",
 )
 @options.jobs
-@options.output("FOLDER", "Keep the out-of-fold answers here, as runs.", required=False)
+@options.output(
+    "FOLDER",
+    "Write the out-of-fold answers to this folder, as one table for each config and repeat.",
+    required=False,
+)
 @results.score
 @results.by
 @results.display
@@ -59,7 +70,12 @@ def cv(
     read_options: ReadOptions,
     seed: int,
 ) -> None:
-    """Cross-validate configs, with everything fitted inside each fold, and score them as runs."""
+    """Measure accuracy by cross-validation, and compare configs.
+
+    Use it when you have no separate test set. Each author is labelled by a model that was trained
+    without them, and the answers are scored as `evaluate` scores them. All configs are tested on
+    the same folds.
+    """
     from microtc_cli.api.cross_validation import cross_validate, plan_runs
     from microtc_cli.api.inputs import grouping_columns, read_corpora
     from microtc_cli.formats.runs import earlier_output_test, write_run

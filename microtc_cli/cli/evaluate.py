@@ -13,10 +13,15 @@ _PROTOTEXT = "evaluation.prototext"
 
 
 @options.command(
-    "Score and compare runs, as PAN does.",
-    example="microtc evaluate -i run/ -i other-run/ -t test/ --report report.html",
+    "Score predictions against the true labels.",
+    examples=[
+        "microtc evaluate -i run.csv -t labelled-posts.csv --per-class",
+        "microtc evaluate -i run/ -i other-run/ -t test/ --report report.html",
+    ],
 )
-@options.inputs("Table or folder of answers. Repeat it to compare runs.", "RUN")
+@options.inputs(
+    "A run: the table or folder of answers that `predict` wrote. Repeat it to compare runs.", "RUN"
+)
 @click.option(
     "-t",
     "--truth",
@@ -25,13 +30,17 @@ _PROTOTEXT = "evaluation.prototext"
     required=True,
     multiple=True,
     metavar="TRUTH",
-    help="Truth file, or labelled corpus. Repeat it to pool.",
+    help="The true labels: a labelled corpus, or a file of ids and labels. Repeat it to pool "
+    "several.",
 )
-@options.output("FOLDER", f"Write {_PROTOTEXT} here.", required=False)
+@options.output(
+    "FOLDER", f"Write the scores for TIRA to {_PROTOTEXT} in this folder.", required=False
+)
 @click.option(
     "--no-header",
     is_flag=True,
-    help="The runs have only answers, a line for each row of the truth.",
+    help="Read runs that have no header and no ids, with one line of answers for each row of "
+    "the truth.",
 )
 @results.score
 @results.by
@@ -49,7 +58,12 @@ def evaluate(
     read_options: ReadOptions,
     seed: int,
 ) -> None:
-    """Score runs against the truth, rank them as their edition of PAN did, and compare them."""
+    """Score predictions against the true labels.
+
+    It prints each trait's score with a 95% interval, beside the random and majority baselines.
+    Given several runs, it ranks them and tests whether they differ. A PAN corpus is ranked by the
+    formula of its year.
+    """
     from microtc_cli.api import scoring
     from microtc_cli.api.inputs import grouping_columns, read_truths
     from microtc_cli.formats.folders import input_files

@@ -13,13 +13,22 @@ from microtc_cli.formats.options import ReadOptions
 
 @options.command(
     "Show the terms behind a model's answers.",
-    example="microtc explain -i posts.csv -m model.microtc --report terms.html",
+    examples=[
+        "microtc explain -i posts.csv -m model.microtc --report terms.html",
+        "microtc explain -i posts.csv -m model.microtc --author ann",
+    ],
 )
 @options.model
-@options.inputs("Posts to read the terms from.")
-@options.count("--top", 20, "Terms in each list.")
+@options.inputs(
+    "The posts in which to look for the terms: a table or a folder. Repeat it to pool "
+    "several corpora."
+)
+@options.count("--top", 20, "The number of terms in each list.")
 @click.option(
-    "--author", multiple=True, metavar="ID", help="Explain this author's answers. Repeatable."
+    "--author",
+    multiple=True,
+    metavar="ID",
+    help="Explain the answers for the author with this id. Repeat it for several authors.",
 )
 @options.as_json
 @options.report
@@ -33,9 +42,11 @@ def explain(
     report: Path | None,
     read_options: ReadOptions,
 ) -> None:
-    """List the terms that speak most for each class, or for one author's answer.
+    """Show the terms that speak most for each class, or for one author's answer.
 
-    The corpus needs no labels.
+    A term is a word, or a short sequence of words or characters. The model stores only hashes of
+    its terms, so this command needs posts to find them in, such as the training corpus. The posts
+    need no labels.
     """
     from microtc_cli.api.profiler import Profiler
     from microtc_cli.reports.explanation import render_page

@@ -8,11 +8,20 @@ import click
 from microtc_cli.cli import options
 
 
-@options.command("Show what a model holds.", example="microtc info -m model.microtc")
+@options.command(
+    "Show what a model holds.",
+    examples=[
+        "microtc info -m model.microtc",
+    ],
+)
 @options.model
 @options.as_json
 def info(model: Path, as_json: bool) -> None:
-    """Show a model's languages, traits, classes, configs and columns, and its expected accuracy."""
+    """Show what a model holds.
+
+    It prints the model's traits, classes and settings, the columns that it was trained on, and its
+    expected accuracy.
+    """
     from microtc_cli.api.profiler import Profiler
 
     profiler = Profiler.open_file(model)

@@ -1,7 +1,7 @@
 """The options that several commands share, as decorators."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,16 @@ COUNT = click.IntRange(1)
 SCORES = click.Choice(["accuracy", "macro-f1", "macro-recall"])
 
 
+class _Option(click.Option):
+    """An option whose help leaves out its range, such as `0<=x<=2147483647`."""
+
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        """Return what the help shows in brackets. An error still names the range."""
+        extra = super().get_help_extra(ctx)
+        extra.pop("range", None)
+        return extra
+
+
 class _Command(click.Command):
     """A command that refuses a repeated option. Click would keep the last value in silence."""
 
@@ -32,9 +42,10 @@ class _Command(click.Command):
         return super().parse_args(ctx, args)
 
 
-def command(summary: str, example: str) -> Callable[[Function], click.Command]:
-    """Make a command, with one line for the list of commands and an example for its help."""
-    return click.command(cls=_Command, short_help=summary, epilog=f"\b\nExample:\n  {example}")
+def command(summary: str, examples: Sequence[str]) -> Callable[[Function], click.Command]:
+    """Make a command, with one line for the list of commands and examples for its help."""
+    epilog = "\n  ".join(["\b\nExamples:", *examples])  # click does not rewrap what follows \b
+    return click.command(cls=_Command, short_help=summary, epilog=epilog)
 
 
 def inputs(help: str, metavar: str = "CORPUS", envvar: str | None = None) -> Decorator:
@@ -73,22 +84,34 @@ def count(name: str, default: int, help: str, least: int = 1) -> Decorator:
     """Add an option that takes a whole number."""
     numbers = click.IntRange(least, 2**31 - 1)
     return click.option(
-        name, type=numbers, default=default, show_default=True, metavar="N", help=help
+        name, cls=_Option, type=numbers, default=default, show_default=True, metavar="N", help=help
     )
 
 
-labelled_corpora = inputs("Labelled folder or table. Repeat it to pool several.")
-seed = count("--seed", 0, "Random seed.", least=0)
+labelled_corpora = inputs(
+    "A labelled corpus: a table of posts, such as a CSV file, or a folder of author "
+    "files. Repeat it to pool several corpora."
+)
+seed = count("--seed", 0, "The seed of all random choices.", least=0)
 jobs = click.option(
-    "--jobs", type=COUNT, metavar="N", help="Cores to use. Default: all usable ones."
+    "--jobs",
+    type=COUNT,
+    metavar="N",
+    help="The number of cores to use. Default: all that are available.",
 )
 group = click.option(
     "--group",
     metavar="COLUMN",
-    help="Authors with one value share a fold. `corpus` keeps corpora apart.",
+    help="Keep authors with the same value in this column in one cross-validation fold, as in "
+    "--group forum. With --group corpus, each corpus that -i names is a group.",
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
-report = click.option("--report", type=PATH, metavar="FILE.html", help="Write a page to look at.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+report = click.option(
+    "--report",
+    type=PATH,
+    metavar="FILE.html",
+    help="Also write an HTML report. It needs the `report` extra.",
+)
 model = click.option(
     "-m",
     "--model",
@@ -98,7 +121,7 @@ model = click.option(
     envvar="MICROTC_MODEL",
     show_envvar=True,
     metavar="MODEL",
-    help="Model file, or the folder that `train` wrote it to.",
+    help="The model file, or the folder that `train` wrote it to.",
 )
 
 
@@ -109,48 +132,98 @@ def _names(flag: str, metavar: str, help: str) -> Decorator:
 
 # By the fields of ReadOptions.
 _READ_OPTIONS: dict[str, Decorator] = {
-    "lang": _names("--lang", "CODE", "Only this language, or a table's language."),
-    "trait": _names("--trait", "NAME", "A trait, or its column. Repeatable."),
-    "numeric": _names("--numeric", "NAME", "A trait that is a number. Repeatable."),
-    "multi_label": _names(
-        "--multi-label", "NAME", "A trait with any number of labels, such as a,b. Repeatable."
+    "lang": _names(
+        "--lang",
+        "CODE",
+        "Read only this language of a folder, as in --lang en. For a table, it states the "
+        "language of the posts.",
     ),
-    "categorical": _names("--categorical", "NAME", "A trait whose numbers or lists name classes."),
+    "trait": _names(
+        "--trait",
+        "NAME",
+        "A trait to work on, such as gender. In a table, it is a column of labels. Repeat it "
+        "for several traits.",
+    ),
+    "numeric": _names(
+        "--numeric",
+        "NAME",
+        "Treat this trait as a number, as in --numeric age. Repeat it for several traits.",
+    ),
+    "multi_label": _names(
+        "--multi-label",
+        "NAME",
+        "Let an author have several labels of this trait, as in the cell `sport,music`. "
+        "Repeat it for several traits.",
+    ),
+    "categorical": _names(
+        "--categorical",
+        "NAME",
+        "Treat this trait's values as classes, even if they look like numbers or lists, as "
+        "postcodes do.",
+    ),
     "keep_na": click.option(
-        "--keep-na", is_flag=True, help="NA, null and the like are classes, and no missing labels."
+        "--keep-na",
+        is_flag=True,
+        help="Treat NA, null and similar values as classes. By default they mean that the label is "
+        "missing.",
     ),
     "truth": click.option(
-        "--truth", type=PATH, metavar="FILE", help="The labels, if they are not with the authors."
+        "--truth",
+        type=PATH,
+        metavar="FILE",
+        help="A file of ids and labels, if the corpus itself has no labels.",
     ),
     "edition": click.option(
-        "--edition", type=click.Choice(sorted(EDITIONS)), metavar="YEAR", help="PAN edition."
+        "--edition",
+        type=click.Choice(sorted(EDITIONS)),
+        metavar="YEAR",
+        help="The year of the PAN shared task whose traits and spelling to use, such as 2017. It "
+        "is usually recognised without this.",
     ),
     "id": click.option(
-        "--id", metavar="COLUMN", help="A table's column of author ids, or a.dotted.path."
+        "--id",
+        metavar="COLUMN",
+        help="The column that says who wrote each post, as in --id user. For nested JSON, give a "
+        "path such as user.id.",
     ),
-    "no_id": click.option("--no-id", is_flag=True, help="Each row is an author."),
+    "no_id": click.option(
+        "--no-id",
+        is_flag=True,
+        help="Treat each row as a document of its own, and do not join rows by author.",
+    ),
     "id_from_file": click.option(
-        "--id-from-file", is_flag=True, help="Each table is one author, whose id is its name."
+        "--id-from-file",
+        is_flag=True,
+        help="Treat each table as the posts of one author, whose id is the file's name.",
     ),
     "text": click.option(
         "--text",
         metavar="COLUMN",
         multiple=True,
-        help="A table's column of posts, or a.dotted.path. Repeat it to join a title and a body.",
+        help="The column that holds the posts, as in --text tweet, or a path such as post.body in "
+        "nested JSON. Repeat it to join a title and a body.",
     ),
     "split": click.option(
-        "--split", metavar="TEXT", help="A cell holds several posts, with this between them."
+        "--split",
+        metavar="TEXT",
+        help='Split each cell into several posts at this text, as in --split "|||".',
     ),
     "columns": click.option(
         "--columns",
         metavar="NAME,...",
-        help="The headings of a table, or the traits of a truth, that has no header.",
+        help="Name the columns of a table that has no header, as in --columns id,text,gender. For "
+        "a truth file, name the traits after the id.",
     ),
     "folders": click.option(
-        "--folders", metavar="TRAIT", help="The corpus has a folder for each class of this trait."
+        "--folders",
+        metavar="TRAIT",
+        help="Take this trait's labels from the names of folders. With --folders genre, the files "
+        "in poetry/ have the genre poetry.",
     ),
     "encoding": click.option(
-        "--encoding", metavar="NAME", help="Of tables, text files and truth. Default: UTF-8."
+        "--encoding",
+        metavar="NAME",
+        help="The encoding of tables, text files and truth files, such as cp1252. Default: UTF-8.",
     ),
 }
 

@@ -14,12 +14,20 @@ from microtc_cli.wording import for_reader, language_prefix, unit_of
 
 
 @options.command(
-    "Answer for each author, as a table or as PAN XML.",
-    example="microtc predict -i test/ -o run/ -m model.microtc",
+    "Label new authors with a trained model.",
+    examples=[
+        "microtc predict -i new-posts.csv -o run.csv -m model.microtc",
+        "microtc predict -i test/ -o run/ -m model.microtc",
+    ],
 )
-@options.inputs("Authors to profile.", envvar="inputDataset")
+@options.inputs(
+    "The posts of the authors to label: a table or a folder. Repeat it to pool several corpora.",
+    envvar="inputDataset",
+)
 @options.output(
-    "RUN", "A .csv, .tsv or .jsonl file, or a folder for XML answers.", envvar="outputDir"
+    "RUN",
+    "Where to write the answers: a .csv, .tsv or .jsonl file, or a folder for PAN's XML files.",
+    envvar="outputDir",
 )
 @options.model
 @click.option(
@@ -32,38 +40,49 @@ from microtc_cli.wording import for_reader, language_prefix, unit_of
     "--scores",
     type=options.PATH,
     metavar="FILE.csv",
-    help="Also write each class's score and probability.",
+    help="Also write every author's score and probability for each class to this table.",
 )
 @click.option(
     "--shares",
     type=options.PATH,
     metavar="FILE.csv",
-    help="Print and write each class's estimated share.",
+    help="Estimate each class's share of these authors, print the share estimates, and write "
+    "them to this table.",
 )
 @click.option(
     "--prior",
     metavar="training|equal|estimate|CLASS=SHARE,...",
-    help="The class shares that answers assume; estimate takes them from this run. "
-    "Default: the model's.",
+    help="How common each class is assumed to be: as in training, all equal, estimated from "
+    "these authors, or as you state, as in --prior female=0.3. Default: the model's own "
+    "setting.",
 )
 @click.option(
-    "--adapt", is_flag=True, help="For another genre: fit the answers to the shares of --prior."
+    "--adapt",
+    is_flag=True,
+    help="Shift the answers so that the classes get the shares of --prior. Use it for posts of "
+    "another genre than the training posts.",
 )
 @click.option(
     "--no-drift-check",
     is_flag=True,
-    help="Answer for every author alone, and never lower the probabilities for another genre.",
+    help="Do not check whether the posts differ from the training posts. By default the "
+    "probabilities are lowered if they do.",
 )
 @click.option(
     "--calibrate-on",
     type=options.PATH,
     metavar="SHEET.csv",
-    help="Fit the answers and probabilities to this corpus, with a labelled sample of it.",
+    help="Refit the model's calibrator, which turns scores into answers and probabilities, on "
+    "a labelled sample of this corpus. `microtc sample` draws one.",
 )
 @click.option(
-    "--keep", multiple=True, metavar="COLUMN", help="Copy a column into the answers. Repeatable."
+    "--keep",
+    multiple=True,
+    metavar="COLUMN",
+    help="Copy this column of the input into the answers, as in --keep country. Repeat it for "
+    "several columns.",
 )
-@options.count("--jobs", 1, "Cores to use.")
+@options.count("--jobs", 1, "The number of cores to use.")
 @options.reading(without=("trait", "numeric", "multi_label", "categorical", "keep_na", "truth"))
 def predict(
     inputs: tuple[Path, ...],
@@ -81,7 +100,12 @@ def predict(
     jobs: int,
     read_options: ReadOptions,
 ) -> None:
-    """Answer for each author: in a table, or in XML files as the model's edition has them."""
+    """Label new authors with a trained model.
+
+    The answers are called a run. A table of answers has a row for each author, with the predicted
+    class of each trait and its probability. If -o names a folder, each author gets an XML file, as
+    the PAN shared tasks ask.
+    """
     from microtc_cli.api.predictions import check_run_outputs
     from microtc_cli.api.profiler import Profiler
     from microtc_cli.formats.runs import run_path, write_run, write_table

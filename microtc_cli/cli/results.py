@@ -83,13 +83,15 @@ def _import_page() -> Any:
 score = click.option(
     "--score",
     type=options.SCORES,
-    help="What ranks and compares runs. Default: the edition's ranking.",
+    help="The metric that ranks and compares runs. Default: accuracy, or for a PAN corpus the "
+    "formula of its year.",
 )
 by = click.option(
     "--by",
     multiple=True,
     metavar="COLUMN",
-    help="Also score each value of this trait or column, or of `corpus`.",
+    help="Also score each value of this trait or column apart, as in --by country. With --by "
+    "corpus, each pooled corpus is scored apart.",
 )
 display = options.bundled(
     "display",
@@ -100,16 +102,18 @@ display = options.bundled(
             "--format",
             "style",
             type=click.Choice(["text", "csv", "markdown", "latex"]),
-            help="Of the tables.",
+            help="The format of the printed tables. Default: text.",
         ),
         "errors": click.option(
             "--errors",
             type=options.PATH,
             metavar="FILE.csv",
-            help="List the wrong answers, the surest first.",
+            help="Write the wrong answers to this table, those with the highest probability first.",
         ),
         "per_class": click.option(
-            "--per-class", is_flag=True, help="Also print each class's scores and confusions."
+            "--per-class",
+            is_flag=True,
+            help="Also print each class's precision, recall and F1, and the confusion matrix.",
         ),
         "report": options.report,
     },

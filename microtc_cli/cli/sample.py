@@ -10,21 +10,32 @@ from microtc_cli.tabular import printable
 
 
 @options.command(
-    "Write a random sample of authors for you to label.",
-    example="microtc sample -i posts.csv -o sheet.csv --size 150 --trait gender",
+    "Draw a random sample of authors for you to label.",
+    examples=[
+        "microtc sample -i posts.csv -o sheet.csv --size 150 --trait gender",
+    ],
 )
-@options.inputs("Authors to draw from. Repeat it to pool several.")
-@options.output("SHEET.csv", "The sheet. One that has labels is never overwritten.")
-@click.option("--size", type=options.COUNT, required=True, metavar="N", help="Authors to draw.")
+@options.inputs("The corpus to draw from: a table or a folder. Repeat it to pool several corpora.")
+@options.output(
+    "SHEET.csv", "The sheet to write. A sheet that already has labels is never overwritten."
+)
+@click.option(
+    "--size", type=options.COUNT, required=True, metavar="N", help="The number of authors to draw."
+)
 @click.option(
     "--trait",
     "traits",
     multiple=True,
     required=True,
     metavar="NAME",
-    help="A trait to label, which gets an empty column. Repeatable.",
+    help="A trait that you will label, such as gender. It gets an empty column. Repeat it for "
+    "several traits.",
 )
-@click.option("--by", metavar="COLUMN", help="Give each group of this column an equal part.")
+@click.option(
+    "--by",
+    metavar="COLUMN",
+    help="Draw equally many authors for each value of this column, as in --by country.",
+)
 @options.seed
 @options.reading(
     without=("trait", "numeric", "multi_label", "categorical", "keep_na", "truth", "edition")
@@ -38,7 +49,11 @@ def sample(
     seed: int,
     read_options: ReadOptions,
 ) -> None:
-    """Write a sheet with a random sample of the authors, their posts, and room for your labels."""
+    """Draw a random sample of authors for you to label.
+
+    It writes a sheet with each author's posts and an empty column for each trait. Fill it in from
+    the top in a spreadsheet program, and give it to `shares -t` or to `predict --calibrate-on`.
+    """
     from microtc_cli.api.sampling import corpus_files, draw_sample, open_corpora
     from microtc_cli.formats.sheet_writing import check_sheet_path
 

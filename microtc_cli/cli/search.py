@@ -11,44 +11,65 @@ from microtc_cli.formats.options import ReadOptions
 
 
 @options.command(
-    "Find a good config for every language and trait.",
-    example="microtc search -i training/ -o config.toml --time-budget 10m",
+    "Search for settings that suit your corpus.",
+    examples=[
+        "microtc search -i posts.csv -o config.toml --trait gender --max-trials 50",
+        "microtc search -i training/ -o config.toml --time-budget 10m",
+    ],
 )
 @options.labelled_corpora
-@options.output("CONFIG.toml", "Config to write. The journal goes beside it.")
+@options.output(
+    "CONFIG.toml", "The config to write, for `train -c`. A journal of the trials is kept beside it."
+)
 @click.option(
     "--space",
     type=options.PATH,
     metavar="SPACE.toml",
-    help="Values to try, for the keys that it names.",
+    help="A file that lists the values to try for some settings, as in cost = [0.1, 1, 10].",
 )
 @click.option(
     "--protocol",
     type=click.Choice(["paper"]),
-    help="The paper's algorithm and space, and nothing of ours.",
+    help="Search with only the algorithm and the settings of the original microTC paper, to "
+    "reproduce it.",
 )
-@options.count("--samples", 32, "Configs before the climb.")
-@options.count("--folds", 3, "Folds of a trial.", least=2)
+@options.count(
+    "--samples", 32, "How many configs to try before hill climbing starts from the best."
+)
+@options.count("--folds", 3, "The number of cross-validation folds in each trial.", least=2)
 @options.group
 @click.option(
     "--fraction",
     type=float,
     metavar="F",
-    help="Share of the authors to search on; the rest validate. Default: up to 0.8.",
+    help="The share of the authors to search on. The others are held out to test the winner. "
+    "Default: at most 0.8.",
 )
 @click.option(
-    "--score", type=options.SCORES, default="accuracy", show_default=True, help="What to maximise."
+    "--score",
+    type=options.SCORES,
+    default="accuracy",
+    show_default=True,
+    help="The metric to maximise.",
 )
 @click.option(
     "--max-trials",
     type=options.COUNT,
     metavar="N",
-    help="Most configs to try, for each language and trait.",
+    help="The most configs to try for each language and trait.",
 )
-@click.option("--time-budget", metavar="TIME", help="For the whole search, as 10m.")
+@click.option(
+    "--time-budget",
+    metavar="TIME",
+    help="A time limit for the whole search, such as 90s, 10m or 1h30m.",
+)
 @options.jobs
-@click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask cluster.")
-@options.count("--cache-mb", 1024, "Memory for each worker's cache, in MiB.", least=0)
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Run the trials on the Dask cluster whose scheduler has this address.",
+)
+@options.count("--cache-mb", 1024, "The memory for each worker's cache, in MiB.", least=0)
 @options.reading()
 @options.seed
 def search(
@@ -69,9 +90,11 @@ def search(
     read_options: ReadOptions,
     seed: int,
 ) -> None:
-    """Search for a good config for every language and trait.
+    """Search for settings that suit your corpus, and write them as a config.
 
-    The same command resumes an interrupted search.
+    It tries settings of the main SVM, such as its n-grams and their weighting, for each language
+    and trait. It then scores the winner and the default on held-out authors. To resume an
+    interrupted search, run the same command again.
     """
     from microtc_cli.api import searching
     from microtc_cli.api.inputs import grouping_columns, read_corpora

@@ -13,10 +13,15 @@ from microtc_cli.formats.options import ReadOptions
 
 
 @options.command(
-    "Measure a population, from a labelled sample.",
-    example="microtc shares -i posts.csv -t sheet.csv -m model.microtc --by month",
+    "Estimate each class's share of a population.",
+    examples=[
+        "microtc shares -i posts.csv -t sheet.csv",
+        "microtc shares -i posts.csv -t sheet.csv -m model.microtc --by month",
+    ],
 )
-@options.inputs("All the authors of the population. Repeat it to pool several.")
+@options.inputs(
+    "The posts of the whole population: a table or a folder. Repeat it to pool several corpora."
+)
 @click.option(
     "-t",
     "--truth",
@@ -31,19 +36,30 @@ from microtc_cli.formats.options import ReadOptions
     "--model",
     type=options.PATH,
     metavar="MODEL",
-    help="A model whose answers sharpen the figures. By default one is trained on the sample.",
+    help="A model whose answers narrow the intervals. Without it or --run, one is trained on "
+    "the sample.",
 )
 @click.option(
-    "--run", type=options.PATH, metavar="RUN", help="Any classifier's answers, in place of a model."
+    "--run",
+    type=options.PATH,
+    metavar="RUN",
+    help="A table of any classifier's answers for the population, to use in place of a model.",
 )
 @click.option(
-    "--by", metavar="COLUMN", help="Also give the shares in each group, and their differences."
+    "--by",
+    metavar="COLUMN",
+    help="Also estimate the shares for each value of this column, and their differences, as in "
+    "--by month.",
 )
-@click.option("--mean", metavar="COLUMN", help="Also give the mean of this number in each class.")
-@options.output("FILE.csv", "Write the shares as a table.", required=False)
+@click.option(
+    "--mean",
+    metavar="COLUMN",
+    help="Also estimate the mean of this numeric column in each class, as in --mean likes.",
+)
+@options.output("FILE.csv", "Also write the share estimates to this table.", required=False)
 @options.as_json
 @options.report
-@options.count("--jobs", 1, "Cores that the model may use.")
+@options.count("--jobs", 1, "The number of cores that the model may use.")
 @options.reading(without=("numeric", "categorical", "keep_na", "truth", "edition"))
 @options.seed
 def shares(
@@ -62,8 +78,9 @@ def shares(
 ) -> None:
     """Estimate each class's share of a population, with a 95% interval.
 
-    The labels of a small random sample keep the estimate honest, and a classifier's answers for
-    everyone make it sharper.
+    It needs a random sample that you have labelled, which `sample` draws. A classifier labels
+    everyone, and your labels correct its errors. The better the classifier is, the narrower the
+    interval.
     """
     from microtc_cli.api.population import estimate_shares
     from microtc_cli.api.population_result import SHARES_TABLE_COLUMNS, check_shares_table

@@ -10,29 +10,36 @@ from microtc_cli.formats.options import ReadOptions
 
 
 @options.command(
-    "Train one model for every language and trait.",
-    example="microtc train -i training/ -o model.microtc -c config.toml",
+    "Train a model on labelled posts.",
+    examples=[
+        "microtc train -i posts.csv -o model.microtc --trait gender",
+        "microtc train -i training/ -o model.microtc -c config.toml",
+    ],
 )
 @options.labelled_corpora
-@options.output("MODEL", "Model file to write, or a folder to put model.microtc in.")
+@options.output("MODEL", "The model file to write, or an existing folder to put model.microtc in.")
 @click.option(
     "-c",
     "--config",
     type=options.PATH,
     metavar="CONFIG.toml",
-    help="Config. Without it: the default.",
+    help="A file of settings, such as the one that `search` writes. Without it, the default "
+    "settings are used.",
 )
-@click.option("--no-estimate", is_flag=True, help="Save time by leaving out the expected accuracy.")
+@click.option(
+    "--no-estimate", is_flag=True, help="Save time by not working out the expected accuracy."
+)
 @click.option(
     "--adapt",
     type=options.PATH,
     metavar="CORPUS",
-    help="Also learn from these posts, without their labels.",
+    help="Also learn from this unlabelled corpus, such as posts of the genre that the model "
+    "will be used on.",
 )
 @click.option(
     "--prior",
     metavar="training|equal|CLASS=SHARE,...",
-    help="The class shares of the authors to adapt to.",
+    help="The class shares to assume in the corpus of --adapt, as in --prior female=0.3.",
 )
 @options.group
 @options.jobs
@@ -50,7 +57,12 @@ def train(
     read_options: ReadOptions,
     seed: int,
 ) -> None:
-    """Train a classifier for every language and trait, into one model file."""
+    """Train a model on labelled posts, and save it as one file.
+
+    The model has a classifier for each trait, such as gender, and for each language of the corpus.
+    The command ends by printing the accuracy to expect on new authors, which it measures by
+    cross-validation.
+    """
     from microtc_cli.api import training
     from microtc_cli.api.inputs import as_config, grouping_columns, open_unlabelled, read_corpora
     from microtc_cli.api.tasks import describe_tasks
