@@ -17,7 +17,7 @@ USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CO
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 NEED_CORPORA = @test -d "$(CORPORA)" || { echo "Name the folder of corpora: make $@ CORPORA=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate docs lint test sanitize image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-population bench-texts bench-search bench-memory bench-table bench-million reproduce
+.PHONY: help demo search train predict evaluate docs lint test sanitize check-windows image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-population bench-texts bench-search bench-memory bench-table bench-million reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
@@ -68,6 +68,9 @@ test: lint ## Lint, then run the tests. CORPORA=folder adds the accuracy tests o
 
 sanitize: $(VENV)/.test ## Run the kernel's tests, and minutes of generated input, under ASan and UBSan
 	PYTHON="$(abspath $(BIN))/python" tests/sanitize.sh $(ARGS)
+
+check-windows: $(VENV)/.test ## Cross-compile the kernel, and run the demo and the tests under Wine
+	PYTHON="$(abspath $(BIN))/python" tests/check-windows.sh $(ARGS)
 
 image: ## Build the TIRA image IMAGE with MODEL inside, using ENGINE
 	@test -f "$(MODEL)" || { echo "There is no model $(MODEL): make image MODEL=file" >&2; exit 2; }

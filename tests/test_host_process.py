@@ -11,6 +11,7 @@ from pathlib import Path
 
 from support.commands import PATIENCE_SECONDS
 from support.corpora import as_csv, invent, post_rows
+from support.platforms import needs_fork
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from microtc_cli.blas import one_blas_thread
@@ -94,6 +95,7 @@ def test_the_library_is_light_and_silent_and_keeps_the_environment_and_signals(c
     assert process.returncode == 0
 
 
+@needs_fork
 def test_the_process_keeps_its_csv_limit_and_may_fork_during_a_fit():
     Path("t.csv").write_text(as_csv(post_rows(invent(each=10))))
     command = [sys.executable, "-c", FORK_DURING_FITS]

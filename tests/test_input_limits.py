@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support.commands import COMMAND, run
 from support.corpora import as_csv, author_xml, invent, post_rows
+from support.platforms import needs_memory_limit
 from support.tables import as_json_lines, write_file
 
 from microtc_cli import read
@@ -46,6 +47,7 @@ def run_in_a_gigabyte(*arguments):
         pytest.param("t.json.gz", "", '{"a":' * 10**5, "nested too deeply", id="nesting"),
     ],
 )
+@needs_memory_limit
 def test_a_file_beyond_the_limits_is_refused_in_little_memory(
     model, name, start, repeated, message
 ):

@@ -15,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as numpy_st
 from support.counting import learned
+from support.platforms import needs_memory_limit, needs_signals
 from support.strategies import NAMES, OPTIONS, PIECES
 
 from microtc_cli import kernel
@@ -251,6 +252,7 @@ except MemoryError:
 """
 
 
+@needs_memory_limit
 def test_out_of_memory_is_a_python_error():
     command = [sys.executable, "-c", COUNT_UNTIL_MEMORY_RUNS_OUT]
     result = subprocess.run(command, capture_output=True, text=True)
@@ -270,6 +272,7 @@ in_background(never_ends).result()
 """
 
 
+@needs_signals
 def test_ctrl_c_does_not_wait_for_a_foreign_call():
     command = [sys.executable, "-c", WAIT_FOR_AN_ENDLESS_C_CALL]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -1,15 +1,20 @@
 """No command loses a file: not through a wrong path, an odd id, a full disk or a kill."""
 
 import os
-import resource
-import signal
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
+import psutil
 import pytest
 from support.commands import answers, caught, read_scores, run, snapshot, spawn, trap
 from support.corpora import author_xml
 from support.editing import replace_in_file
+from support.platforms import (
+    make_symlink,
+    needs_file_size_limit,
+    needs_nameless_files,
+    needs_signals,
+)
 from support.tables import write_file
 
 # Wrong paths
@@ -49,7 +54,8 @@ def test_an_output_that_cannot_be_written_is_refused(corpus, command, output, me
     ],
 )
 def test_no_command_overwrites_its_input(corpus, model, tmp_path, command_line):
-    Path("link").symlink_to("corpus")
+    if "link" in command_line:
+        make_symlink("link", "corpus")
     Path("hard").hardlink_to(corpus / "truth.txt")
     Path("c.toml").write_text("cost = 1")
     run("predict", "-i", corpus, "-o", "run")
@@ -146,7 +152,10 @@ def test_ids_that_differ_in_case_get_names_that_differ_in_more(model):
         ("predict -i corpus -o run", 20),
     ],
 )
+@needs_file_size_limit
 def test_a_full_disk_loses_nothing(corpus, model, tmp_path, command_line, largest_file):
+    import resource
+
     def limit_file_size():
         """Make writing fail as on a full disk, once a file has `largest_file` bytes."""
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
@@ -175,25 +184,27 @@ def drafts_in(folder):
 
 @pytest.mark.parametrize(
     ("kill", "n_drafts_left"),
-    [(signal.SIGKILL, 1), (signal.SIGTERM, 0)],  # a process can clean up after SIGTERM only
+    # A process can clean up after SIGTERM only.
+    [(psutil.Process.kill, 1), pytest.param(psutil.Process.terminate, 0, marks=needs_signals)],
 )
 def test_a_killed_train_leaves_the_old_model(corpus, model, tmp_path, kill, n_drafts_left):
     old_model = model.read_bytes()
     process = start_train_that_stops_while_writing(corpus, model)
 
-    caught().send_signal(kill)
+    kill(caught())
     process.communicate()
 
     assert model.read_bytes() == old_model
     assert len(drafts_in(tmp_path)) == n_drafts_left
 
 
-@pytest.mark.parametrize("kill", [signal.SIGKILL, signal.SIGTERM])
+@needs_nameless_files
+@pytest.mark.parametrize("kill", [psutil.Process.kill, psutil.Process.terminate])
 def test_a_killed_predict_leaves_only_whole_answers(corpus, model, kill):
     stop_at_sixth_answer = trap("os:link", call=6)
     process = spawn("predict", "-i", corpus, "-o", "run", env=stop_at_sixth_answer)
 
-    caught().send_signal(kill)
+    kill(caught())
     process.communicate()
 
     assert len(os.listdir("run/en")) == 5

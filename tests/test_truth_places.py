@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pytest
 from support.commands import run
 from support.corpora import as_csv, author_xml, invent
+from support.platforms import make_symlink
 
 from microtc_cli import evaluate, read
 
@@ -92,8 +93,8 @@ def spellings(relative):
     path = Path(relative)
     links = Path("links").absolute()
     links.mkdir()
-    (links / "shortcut").symlink_to(path.absolute())
-    (links / "parent").symlink_to(path.absolute().parent)
+    make_symlink(links / "shortcut", path.absolute())
+    make_symlink(links / "parent", path.absolute().parent)
     ways = {
         "relative": relative,
         "absolute": str(path.absolute()),
@@ -238,7 +239,7 @@ def test_class_folders_are_read_by_every_path():
 def test_a_link_that_is_named_after_a_language_keeps_it():
     write_corpus(Place("first", "en.txt"), ["en"], Path("store"))
     Path("corpus").mkdir()
-    Path("corpus/en").symlink_to(Path("store/first").absolute())
+    make_symlink("corpus/en", Path("store/first").absolute())
     shutil.move("store/en.txt", "corpus")
     assert genders(read("corpus")) == expected_genders(["en"])
     assert genders(read("corpus/en")) == expected_genders(["en"])
@@ -246,18 +247,18 @@ def test_a_link_that_is_named_after_a_language_keeps_it():
 
 def test_a_linked_language_folder_finds_the_truth_above_its_target():
     write_corpus(PLACES["LANG.txt one folder up"], ["en"])
-    Path("en").symlink_to("corpus/en")
+    make_symlink("en", "corpus/en")
     assert genders(read("en")) == expected_genders(["en"])
 
 
 def test_a_link_keeps_the_format_in_its_name():
     Path("blob").write_text('{"user": "a", "text": "tea", "gender": "female"}\n')
-    Path("posts.jsonl").symlink_to("blob")
+    make_symlink("posts.jsonl", "blob")
     assert read("posts.jsonl").labels == {"gender": ["female"]}
 
 
 def test_pooled_ids_do_not_depend_on_the_name_of_a_link():
     for name in ("first", "second"):
         write_corpus(PLACES["truth.txt beside the authors"], ["en"], Path(name))
-    Path("shortcut").symlink_to("second")
+    make_symlink("shortcut", "second")
     assert read(["first", "shortcut"]).ids == read(["first", "second"]).ids

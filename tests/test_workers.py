@@ -16,6 +16,7 @@ import psutil
 import pytest
 from support.commands import PATIENCE_SECONDS, caught, run, spawn, trap, wait_for
 from support.corpora import invent, write_corpus
+from support.platforms import needs_signals
 from support.searches import CONFIG, JOURNAL, SPACE, read_journal, run_search, written_configs
 
 from microtc_cli.tuning.cluster import fitted_cache
@@ -95,6 +96,7 @@ def check_clean_end_and_resumption(reference, children, errors):
     assert result_in(Path.cwd()) == reference.result
 
 
+@needs_signals
 def test_ctrl_c_writes_what_is_decided_and_the_search_resumes(reference):
     process, children = start_stuck_search(reference)
     os.killpg(process.pid, signal.SIGINT)  # a terminal signals the whole group

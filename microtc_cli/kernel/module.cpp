@@ -13,7 +13,8 @@
 //   models    problem.h     the training matrix      solver.h   SVM and ridge regression
 //             scores.h      a linear model's scores
 //
-// They all build on arrays.h, buffer.h, hashing.h and term_index.h.
+// They all build on arrays.h, buffer.h, hashing.h and term_index.h. What is not standard C++17 is
+// in compiler.h.
 #include "counter.h"
 #include "entropy.h"
 #include "lines.h"

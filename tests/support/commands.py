@@ -21,9 +21,8 @@ PATIENCE_SECONDS = 300
 POLL_SECONDS = 0.01
 
 TRAP_FOLDER = Path("trap")
-# A symbolic link whose target is the id of the trapped process. A link is made in one step and
-# only if it is absent, so exactly one process wins, and nobody reads half an id.
-TRAP_PID_LINK = TRAP_FOLDER / "pid"
+# Holds the id of the trapped process. It is made only if it is absent, so exactly one process wins.
+TRAP_PID_FILE = TRAP_FOLDER / "pid"
 
 # Python imports `sitecustomize` at start-up, so this reaches worker processes too.
 TRAP_SOURCE = """
@@ -39,7 +38,8 @@ calls = itertools.count(1)
 
 def stop():
     try:
-        os.symlink(str(os.getpid()), {pid_link!r})
+        with open({pid_file!r}, "x") as file:
+            print(os.getpid(), file=file)
     except FileExistsError:
         return  # another process has been caught
     time.sleep(10**6)
@@ -86,7 +86,7 @@ def spawn(*arguments, **options):
         start_new_session=True,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        text=True,
+        encoding="utf-8",
         **options,
     )
 
@@ -118,11 +118,11 @@ def trap(method, action=None, when=None, call=1):
     module, name = method.split(":")
     folder = TRAP_FOLDER.absolute()
     folder.mkdir(exist_ok=True)
-    TRAP_PID_LINK.unlink(missing_ok=True)
+    TRAP_PID_FILE.unlink(missing_ok=True)
     source = TRAP_SOURCE.format(
         module=module,
         name=name,
-        pid_link=str(TRAP_PID_LINK.absolute()),
+        pid_file=str(TRAP_PID_FILE.absolute()),
         condition=when or f"next(calls) == {call}",
         action=action or "stop()",
     )
@@ -138,8 +138,9 @@ def trap(method, action=None, when=None, call=1):
 
 def caught():
     """Wait until a process has stopped in the trap, and return it as a `psutil.Process`."""
-    wait_for(TRAP_PID_LINK.is_symlink)
-    pid = int(os.readlink(TRAP_PID_LINK))
+    wait_for(TRAP_PID_FILE.exists)
+    wait_for(lambda: TRAP_PID_FILE.read_text().endswith("\n"))  # so that the id is whole
+    pid = int(TRAP_PID_FILE.read_text())
     return psutil.Process(pid)
 
 
@@ -148,7 +149,7 @@ def answers(folder):
     attributes_by_path = {}
     for path in folder.rglob("*.xml"):
         author = ElementTree.parse(path).getroot()
-        attributes_by_path[os.path.relpath(path, folder)] = author.attrib
+        attributes_by_path[path.relative_to(folder).as_posix()] = author.attrib
     return attributes_by_path
 
 

@@ -1,0 +1,36 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.13"]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+      - name: Install, and compile the kernel
+        run: python -m pip install --editable ".[test,cluster,encoder,excel,parquet,report]"
+      - name: Check style and types
+        if: runner.os == 'Linux' && matrix.python == '3.11'
+        run: |
+          ruff check .
+          ruff format --check .
+          mypy
+      # The tests write their own files in the default encoding, which must be UTF-8.
+      - name: Test
+        run: python -X utf8 -m pytest

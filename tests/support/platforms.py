@@ -1,0 +1,32 @@
+"""Skipping the tests that need what some operating systems lack."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+IS_WINDOWS = sys.platform == "win32"
+
+needs_fork = pytest.mark.skipif(IS_WINDOWS, reason="Windows cannot fork")
+needs_signals = pytest.mark.skipif(IS_WINDOWS, reason="Windows cannot send this signal")
+needs_file_size_limit = pytest.mark.skipif(IS_WINDOWS, reason="Windows cannot limit a file's size")
+needs_memory_limit = pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux enforces a limit on the address space"
+)
+needs_nameless_files = pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux has nameless files"
+)
+only_on_windows = pytest.mark.skipif(not IS_WINDOWS, reason="the rule holds only on Windows")
+
+
+def make_symlink(link, target):
+    """Make a symbolic link, or skip the test on a Windows that does not allow one."""
+    link = Path(link)
+    if not IS_WINDOWS:
+        link.symlink_to(target)
+        return
+    with suppress(OSError):  # it takes a privilege
+        link.symlink_to(target, target_is_directory=(link.parent / target).is_dir())
+    if not link.is_symlink():  # Wine reports success, and makes nothing
+        pytest.skip("symbolic links cannot be made here")
