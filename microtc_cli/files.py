@@ -257,7 +257,7 @@ def _check_replaceable(
     is_empty = target.stat().st_size == 0
     if not is_empty and not is_same_kind(path):
         raise UsageError(
-            f"{path} is another kind of file than would replace it. "
+            f"{path} already exists and is another kind of file, so it is not overwritten. "
             "Choose another path, or delete it."
         )
 

@@ -124,7 +124,7 @@ class TestTrainingOnUnequalClasses:
 
     def test_train_prints_the_majoritys_share_and_each_recall(self, training_output):
         table_row = r"400 +[.\d]+ +[-.\d]+ +0.9000\n"
-        note = r"\ngender has unequal classes. Recall: female 0.\d\d, male"
+        note = r"gender has unequal classes. Recall: female 0.\d\d, male"
         assert re.search(table_row + note, training_output)
 
     def test_the_calibrator_beats_a_plain_svm(self, accuracy_with, training_set, test_set):

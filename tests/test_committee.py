@@ -84,7 +84,7 @@ def test_every_member_uses_the_text_options():
 @pytest.mark.parametrize("sizes", [{"a": 1, "b": 1}, {"a": 6, "b": 5, "c": 1}, {"a": 40, "b": 2}])
 def test_a_tiny_corpus_keeps_the_main_svms_answers_and_says_so(sizes):
     texts, labels = talkers(sizes, signal=0.5)
-    assert "One SVM answers alone" in train_and_get_warnings(texts, labels)
+    assert "The main SVM answers alone" in train_and_get_warnings(texts, labels)
 
     new_texts, _ = talkers(dict.fromkeys(sizes, 20), signal=0.5, seed=1)
     main_svm = MicroTC(calibrate=False).fit(texts, labels)

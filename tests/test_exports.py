@@ -318,15 +318,16 @@ def numbered_posts():
 
 def test_posts_are_not_taken_for_authors(numbered_posts):
     result = run("cv", "-i", numbered_posts, "--trait", "g", code=1)
-    assert "--id from_name. If each row is one, use --no-id" in result.stderr
+    assert "--id from_name. If the rows are separate documents, use --no-id" in result.stderr
 
 
 @pytest.mark.parametrize(
-    ("option", "n_authors"), [("--id=from_name", 40), ("--no-id", 160), ("--id=id", 160)]
+    ("option", "size"),
+    [("--id=from_name", "40 authors"), ("--no-id", "160 documents"), ("--id=id", "160 authors")],
 )
-def test_an_option_settles_who_the_author_is(numbered_posts, option, n_authors):
+def test_an_option_settles_who_the_author_is(numbered_posts, option, size):
     result = run("train", "-i", numbered_posts, "-o", "m", "--trait", "g", option)
-    assert f"{n_authors} authors" in result.stdout
+    assert size in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -367,7 +368,10 @@ def model_of_users():
 @pytest.mark.usefixtures("model_of_users")
 def test_predict_asks_who_the_author_is_and_its_advice_works():
     command = ["predict", "-i", write_new_posts("nick", ["ann", "bob"] * 3), "-o", "run.csv"]
-    assert "use --id nick. If each row is one, use --no-id" in run(*command, code=1).stderr
+    assert (
+        "use --id nick. If the rows are separate documents, use --no-id"
+        in run(*command, code=1).stderr
+    )
     assert "2 answers" in run(*command, "--id", "nick").stdout
     assert "6 answers" in run(*command, "--no-id").stdout
 

@@ -10,7 +10,7 @@ from support.corpora import as_csv
 
 from microtc_cli import read
 
-QUESTION = "each row would be an author"
+QUESTION = "each row would be a separate document"
 
 
 def invent_posts(writers, posts_each=20):
@@ -119,4 +119,5 @@ def test_a_column_of_lists_can_be_watched():
     lines = [json.dumps({"tags": [text], "text": text, "label": label}) for _, text, label in rows]
     Path("posts.jsonl").write_text("\n".join(lines))
     Path("gold.csv").write_text(as_csv([["id", "g"], [1, "a"], [2, "b"], [3, "a"], [4, "b"]]))
-    assert "4 authors" in run("train", "-i", "posts.jsonl", "--truth", "gold.csv", "-o", "m").stdout
+    training = run("train", "-i", "posts.jsonl", "--truth", "gold.csv", "-o", "m")
+    assert "4 documents" in training.stdout

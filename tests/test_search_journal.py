@@ -32,7 +32,7 @@ def test_a_torn_line_is_dropped_and_the_search_resumes(noisy_corpus):
 
     resumed = run_search("--max-trials 12")
     assert resumed.stdout == printed
-    assert "torn" in resumed.stderr
+    assert "is incomplete" in resumed.stderr
     assert JOURNAL.read_bytes().startswith(whole_lines)
     assert len(read_journal()) == len(lines)
 

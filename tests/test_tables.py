@@ -160,7 +160,7 @@ START_OF_A_WORKBOOK = b"PK\x03\x04\xff"
         (
             "t.csv",
             "user,author,text,sex\na,a,x,m\n",
-            "user, author could each be meant. Choose with --id",
+            "could be meant: user, author. Choose with --id",
         ),
         ("t.csv", "user,said,sex\na,x,m\n", "--text. Its columns are 'user', 'said', 'sex'"),
         ("t.csv", "user,text,sex,date\na,x,m,1\n", "--trait, from sex, date"),

@@ -42,8 +42,22 @@ def test_the_rows_of_a_table_without_ids_are_counted_as_documents():
     printed = session("--no-id", "--text", "tweet")
 
     column_of_counts = re.compile(r"^trait .*\bdocuments\b", re.MULTILINE)
-    for command in ["train", "info", "cv", "search"]:
+    for command in ["train", "info", "evaluate", "cv", "search"]:
         assert column_of_counts.search(printed[command]), command
+    assert re.search(r"weight +documents", printed["explain"])
+
+
+@pytest.mark.usefixtures("in_a_scratch_folder")
+def test_a_population_without_ids_is_counted_in_documents():
+    corpus = [*CORPUS, "--no-id", "--text", "tweet"]
+    drawn = run("sample", *corpus, "-o", "sheet.csv", "--size", "40")
+    rows = [f"{row},{'ab'[row % 2]}" for row in range(0, 360, 9)]
+    Path("labels.csv").write_text("\n".join(["id,variety", *rows]))
+
+    measured = run("shares", *corpus, "-t", "labels.csv")
+
+    assert "40 of 360 documents" in drawn.stdout
+    assert "\nShares of all documents\n" in measured.stdout
 
 
 @pytest.mark.usefixtures("in_a_scratch_folder")

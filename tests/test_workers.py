@@ -102,7 +102,7 @@ def test_ctrl_c_writes_what_is_decided_and_the_search_resumes(reference):
     os.killpg(process.pid, signal.SIGINT)  # a terminal signals the whole group
     errors = errors_of(process)
     assert process.returncode == 1
-    assert "Interrupted" in errors
+    assert "The search was interrupted" in errors
     assert len(written_configs()) == 2
     check_clean_end_and_resumption(reference, children, errors)
 

@@ -55,6 +55,7 @@ from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.runs import read_run
 from microtc_cli.formats.sources import Source
 from microtc_cli.run_table import RunTable
+from microtc_cli.wording import unit_of
 
 _MAX_TRAINED_ON_IN_SAMPLE = 0.1  # as a share of the labelled authors
 
@@ -203,7 +204,8 @@ def estimate_shares(
         measure_trait = measure_label_sets if sample.is_multi_label else measure
         measurements.append(measure_trait(_population(task, evidence, request)))
     notes = _notes_on_columns(evidence, request)
-    return Shares(measurements, evidence.classifier, request.by, request.mean, notes)
+    unit = unit_of(evidence.authors.layout)
+    return Shares(measurements, evidence.classifier, request.by, request.mean, notes, unit)
 
 
 def open_corpus(location: Path | Any, options: ReadOptions) -> Source:

@@ -32,6 +32,7 @@ class Shares(PopulationResult):
         by: The column whose values are the groups, or None.
         mean: The numeric column whose mean was estimated in each class, or None.
         notes: Sentences on how the data was treated, which are printed last.
+        unit: What the printed tables count: "authors", or "documents" for a table without ids.
     """
 
     def __repr__(self) -> str:

@@ -43,7 +43,7 @@ from microtc_cli.model.run import RunOptions
 from microtc_cli.reports.explanation import Explanation
 from microtc_cli.reports.model_info import describe_expectations, describe_model, model_info
 from microtc_cli.run_table import check_kept_names, choose_labels
-from microtc_cli.wording import with_language
+from microtc_cli.wording import unit_of, with_language
 
 
 class Profiler:
@@ -268,7 +268,7 @@ class Profiler:
         wanted_ids = {clean_id(name) for name in as_names(author)}
         _check_explainable(authors, wanted_ids)
 
-        explanation = Explanation({}, {}, authors.problems)
+        explanation = Explanation({}, {}, authors.problems, unit_of(authors.layout))
         for language, rows in sorted(rows_by_language.items()):
             all_models = self.languages[language]
             models = {name: all_models[name] for name in all_models if name in traits}

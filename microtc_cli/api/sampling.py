@@ -49,6 +49,7 @@ from microtc_cli.formats.sheet_writing import (
     write_sheet,
 )
 from microtc_cli.formats.sources import Source
+from microtc_cli.wording import AUTHORS, unit_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,6 +65,7 @@ class Sample:
         groups: Each author's group, in lower case. Without `by`, all are in the group "".
         group_sizes: The number of the corpus's authors in each group.
         files: The files of the corpus, which `write` does not overwrite.
+        unit: What the corpus is counted in: "authors", or "documents" for a table without ids.
     """
 
     ids: Sequence[str]
@@ -74,6 +76,7 @@ class Sample:
     groups: Sequence[str]
     group_sizes: Mapping[str, int]
     files: Sequence[Path | str] = ()
+    unit: str = AUTHORS
 
     def __len__(self) -> int:
         """Count the authors."""
@@ -82,7 +85,7 @@ class Sample:
     def __repr__(self) -> str:
         """Say how many authors were drawn, and how wide an interval their labels will give."""
         n_authors = sum(self.group_sizes.values())
-        lines = [f"A random sample of {len(self):,} of {n_authors:,} authors."]
+        lines = [f"A random sample of {len(self):,} of {n_authors:,} {self.unit}."]
         if self.by:
             parts = Counter(self.groups).most_common()
             listed = abridged(f"{group or '(blank)'} {size}" for group, size in parts)
@@ -232,9 +235,11 @@ def draw_sample(
     drawn = _StratifiedBottomK(size, seed)
     problems: list[Problem] = []
     has_any_text = False
+    unit = AUTHORS
     for batch in _batches(corpus, column):
         drawn.add(batch, _strata(batch, column))
         problems += batch.problems
+        unit = unit_of(batch.layout)
         has_any_text = has_any_text or any(map(has_text, batch.texts))
         if len(drawn.group_sizes) > size:
             raise UsageError(
@@ -248,7 +253,9 @@ def draw_sample(
     if problems:
         warn(itemise("These authors cannot be read, and are left out:", group_by_cause(problems)))
     if not drawn.authors:
-        raise DataError("The corpus has no authors to draw. Check it, and ", Option("lang"), ".")
+        raise DataError(
+            "The corpus has no authors to draw. Check its path and ", Option("lang"), "."
+        )
     if not has_any_text:
         raise no_text("The corpus")
     _check_distinct(drawn.authors)
@@ -261,6 +268,7 @@ def draw_sample(
         groups=[author.group for author in drawn.authors],
         group_sizes=dict(drawn.group_sizes),
         files=corpus_files(corpus),
+        unit=unit,
     )
 
 
@@ -364,4 +372,4 @@ def _check_distinct(authors: Sequence[_Candidate]) -> None:
     uses = Counter((author.lang, author.id) for author in authors)
     repeated = [author_id for (_, author_id), n_uses in uses.items() if n_uses > 1]
     if repeated:
-        raise DataError(f"Several authors have the id {abridged(repeated)}. Give each their own.")
+        raise DataError(f"Several authors have the id {abridged(repeated)}. Make the ids unique.")

@@ -36,7 +36,7 @@ from microtc_cli.tuning.workers import LocalPool, WorkerPool
 from microtc_cli.wording import unit_of
 
 _PAPER_FRACTION = 0.3  # the share of the authors on which the paper searched
-_INTERRUPTED = "Interrupted. With its journal, the same search resumes."
+_INTERRUPTED = "The search was interrupted. Run it again with the same journal to resume it."
 
 
 @dataclass(frozen=True, repr=False)
@@ -282,7 +282,9 @@ def _check_choices(fraction: float | None, score: str, protocol: str | None) -> 
     if score not in TITLES:
         raise UsageError(Option("score"), f" cannot be {score!r}. Use one of {abridged(TITLES)}.")
     if protocol not in (None, "paper"):
-        raise UsageError(Option("protocol"), f" cannot be {protocol!r}. The only one is paper.")
+        raise UsageError(
+            Option("protocol"), f" cannot be {protocol!r}. Use 'paper', or leave it out."
+        )
 
 
 def _read_space(given: PathLike | Mapping[str, Any] | None, *, is_paper: bool) -> Space:
@@ -312,9 +314,9 @@ def _read_space(given: PathLike | Mapping[str, Any] | None, *, is_paper: bool) -
     listed = {key for key, value in table.items() if isinstance(value, list) and len(value) > 1}
     if listed and listed <= space.pools.keys():
         warn(
-            f"{name} looks like a config. As a space, its {' and '.join(sorted(listed))} are a "
-            "pool, of which any subset may win, and the keys that it leaves out are searched. "
-            f"{advice}"
+            f"{name} looks like a config, but is used as a search space. The search may choose "
+            f"any subset of its {' and '.join(sorted(listed))}, and also varies the settings "
+            f"that it leaves out. {advice}"
         )
     return space
 

@@ -322,7 +322,7 @@ def _find_column(table: RawTable, choices: _HeadingChoices, *, is_corpus: bool) 
         if len(positions) > 1 and must_be_unique:
             rivals = abridged(table.headings[position] for position in positions)
             raise DataError(
-                f"{table.name}: {rivals} could each be meant. Choose with ",
+                f"{table.name} has several columns that could be meant: {rivals}. Choose with ",
                 Option(choices.option),
                 f". {_list_columns(table)}",
             )
@@ -369,7 +369,7 @@ def _no_column_of_posts(table: RawTable, stated_headings: Sequence[str]) -> Data
             "columns author and text, and a row for each message."
         )
     parts: list[str | Option] = [
-        f"{table.name} has no usual heading for posts. Name it with ",
+        f"{table.name} has no column with a usual name for posts, such as 'text'. Name it with ",
         Option("text"),
         f". {_list_columns(table)}",
     ]

@@ -12,7 +12,6 @@ from microtc_cli.data import (
     FILE,
     GENRE,
     NO_LANGUAGE,
-    NO_LAYOUT,
     PLACE,
     TABLE_ROWS,
     WRITTEN_ID,
@@ -142,7 +141,7 @@ def read_truth(
     )
     if isinstance(source, TableSource):
         parts = [_truth_of_table(source, request)]
-        layout = NO_LAYOUT
+        layout = parts[0].table.layout
     else:
         parts = _truth_of_folder(source, request)
         layout = source.layout

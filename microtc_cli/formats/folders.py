@@ -85,7 +85,8 @@ def find_language_folders(corpus: Path, truth_file: Path | None) -> list[AuthorF
         skipped = [folder.path for folder in filled if not folder.lang]
         if chosen and skipped:
             warn(
-                f"Skipped, as not named after a language: {abridged(skipped)}. For classes, use ",
+                "These folders are skipped, as their names are not language codes: "
+                f"{abridged(skipped)}. If each holds a class, use ",
                 Option("folders"),
                 ".",
             )

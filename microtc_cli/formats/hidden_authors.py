@@ -176,8 +176,8 @@ def check_rows_are_authors(data: Dataset, watcher: ColumnWatcher, *, has_truth_f
         return
     advise = _advice_to_group if has_truth_file else _advice_to_name_the_ids
     raise DataError(
-        f"{data.name}: each row would be an author, but {abridged(suspects)} repeats, "
-        "and never with another label. ",
+        f"{data.name}: each row would be a separate document, but the column "
+        f"{abridged(suspects)} has values that repeat, always with the same label. ",
         advise(suspects[0], data.layout.id),
     )
 
@@ -212,8 +212,8 @@ def check_unlabelled_rows_are_authors(columns: TableColumns, claimed: Collection
     suspects = [heading_of_name[name] for name in names if _has_repeated_names(sample.cells[name])]
     if suspects:
         raise DataError(
-            f"{columns.table.name}: each row would be an author, but {abridged(suspects)} "
-            "repeats, and seems to name people. ",
+            f"{columns.table.name}: each row would be a separate document, but the column "
+            f"{abridged(suspects)} has values that repeat, and seems to name people. ",
             _advice_to_name_the_ids(suspects[0], id_heading),
         )
 
@@ -353,9 +353,9 @@ def _least_authors(column: WatchedColumn, n_classes: int) -> int:
 def _advice_to_name_the_ids(suspect: str, id_heading: str | None) -> Message:
     """Say how to settle who the authors are, where no truth file depends on the ids."""
     parts: list[str | Option] = [
-        "If that is the author, use ",
+        "If that column names the author, use ",
         Option("id", suspect),
-        ". If each row is one, use ",
+        ". If the rows are separate documents, use ",
         Option("no_id", value=True),
     ]
     if id_heading:
@@ -367,7 +367,7 @@ def _advice_to_group(suspect: str, id_heading: str | None) -> Message:
     """Say how to settle it where a truth file labels the rows, so that their ids must stay."""
     keep_ids = Option("id", id_heading) if id_heading else Option("no_id", value=True)
     return Message(
-        "If each row is one, use ",
+        "If the rows are separate documents, use ",
         keep_ids,
         f". If {suspect} is the author, use that too, and train with ",
         Option("group", suspect),

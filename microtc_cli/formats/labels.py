@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microtc_cli.data import Label, clean_label, number, spellings
+from microtc_cli.data import NO_LAYOUT, Label, Layout, clean_label, number, spellings
 from microtc_cli.editions import CUSTOM, NO_AGE, Edition, Trait, by_heading, recognise
 from microtc_cli.errors import DataError, Message, Option, abridged, itemise, warn
 from microtc_cli.formats.headings import MISSING
@@ -48,6 +48,7 @@ class LabelTable:
         keys: In a sheet from `sample`, each row's key. It overrules an id that has been altered.
         is_sheet: Whether someone is filling it in, so that a blank cell is one not yet labelled.
         has_distinct_ids: Whether it is known that no id is in several rows.
+        layout: If the truth is a table with a header, the headings of its ids and posts.
     """
 
     source: str
@@ -62,6 +63,7 @@ class LabelTable:
     keys: Sequence[AuthorKey | None] = ()
     is_sheet: bool = False
     has_distinct_ids: bool = False
+    layout: Layout = NO_LAYOUT
 
     def where(self, row: int) -> str:
         """Name the place that a row came from, for a message."""

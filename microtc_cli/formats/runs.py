@@ -163,7 +163,7 @@ def write_run(
         if submission:
             raise UsageError(
                 Option("submission", value=True),
-                f" is a table, and {path} is none. Name a .csv, .tsv or .jsonl file.",
+                f" writes a table, not {path}. Name a .csv, .tsv or .jsonl file.",
             )
         if run.kept:
             warn("XML answers have no place for ", Option("keep"), ". Name a .csv file to get it.")

@@ -82,11 +82,11 @@ def without_stray_texts(
     has_posts = _any_has_heading(tables, text_keys, options)
     are_few = len(names) <= max(len(tables), _MOST_NOTES)
     if options.id_from_file or (has_posts and are_few):
-        warn(f"Skipped, as the posts are in tables: {abridged(names)}.")
+        warn(f"These files are skipped, as the posts are in tables: {abridged(names)}.")
         return []
     if has_posts or len(names) < len(tables):
         skipped = abridged(path.name for path in tables)
-        warn(f"Skipped, as the text files are taken for the authors: {skipped}.")
+        warn(f"These tables are skipped, as the posts are in text files: {skipped}.")
     return folders
 
 

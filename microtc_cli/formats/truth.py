@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -141,7 +142,7 @@ def read_truth_file(
     if is_table_of_labels or is_table_of_posts:
         choice = choose_columns(columns, options, request, is_for_pan=is_for_pan)
         _, labels = read_authors_and_labels(columns, choice, options, request, with_posts=False)
-        return labels
+        return replace(labels, layout=columns.layout)
     if has_lines:
         return _read_by_position(location, options, start)
     raise DataError(

@@ -209,7 +209,8 @@ class Config:
         needs_calibrator = bool(config.committee) or config.prior != Prior.TRAINING
         if needs_calibrator and not config.calibrate:
             raise DataError(
-                f"{where}: a committee and a prior both need calibrate = true. Change one of them."
+                f"{where}: a committee and a prior both need calibrate = true. "
+                "Set that, or remove the members and the prior."
             )
         return config
 

@@ -24,7 +24,10 @@ from microtc_cli.model.store import FeatureStore
 from microtc_cli.model.targets import Target
 from microtc_cli.text.copies import first_occurrences
 
-NO_TERMS = "No terms are left. Lower min_authors, remove less, or use shorter tokens."
+NO_TERMS = (
+    "No terms are left to learn from. In the config, lower min_authors, delete less of the text, "
+    "or use shorter tokenizers, such as char3."
+)
 
 # With fewer distinct authors, or without two classes (or deciles) of three, out-of-fold scores are
 # mostly noise. A calibrator that is fitted on them does more harm than fixed weights.
@@ -404,24 +407,24 @@ def plan_notes(plan: TrainingPlan, target: Target, folds: Folds) -> list[str]:
         others = " and ".join(spec.title for spec in plan.members[1:])
         company = f"beside {others}" if others else "alone"
         return [
-            f"too few authors: a committee needs {MIN_AUTHORS_TO_CALIBRATE}, and "
-            f"{MIN_CLASS_SIZE_TO_CALIBRATE} in each of two classes. One SVM answers {company}, "
-            "and the probabilities are rough."
+            "there are too few authors to combine several classifiers. That needs "
+            f"{MIN_AUTHORS_TO_CALIBRATE}, with {MIN_CLASS_SIZE_TO_CALIBRATE} in each of two "
+            f"classes. The main SVM answers {company}, and the probabilities are rough."
         ]
 
     notes = []
     if folds.ignores_groups:
         notes.append(
-            "too few groups to hold any out, so the probabilities are calibrated within the "
-            "groups, and may be too high for new ones."
+            "there are too few groups to hold any out, so the probabilities are calibrated within "
+            "the groups, and may be too high for new groups."
         )
     n_folds = min(len(np.unique(folds.fold)), FOLDS_IN_SMALL_CORPUS)
     sizes = zip(target.classes, plan.distinct_sizes, strict=True)
     rare_classes = [repr(name) for name, size in sizes if size < n_folds]
     if rare_classes:
         notes.append(
-            f"fewer authors than the {n_folds} folds in {abridged(rare_classes)}, "
-            "so those probabilities are rough."
+            f"these classes have fewer authors than the {n_folds} folds, so their probabilities "
+            f"are rough: {abridged(rare_classes)}."
         )
     if plan.too_large:
         notes.append(

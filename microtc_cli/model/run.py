@@ -335,8 +335,8 @@ class _TraitRun:
         needed = min_authors_for_shares(len(self.model.classes))
         if self.sample.n_authors < needed:
             warn(
-                f"{self._title}: {self.sample.n_authors} author(s) are too few for an estimate "
-                f"of the shares, which needs {needed}."
+                f"{self._title}: {self.sample.n_authors} author(s) are too few for a share "
+                f"estimate, which needs {needed}."
             )
         return estimate_prevalence(calibrator, self.sample)
 

@@ -256,7 +256,7 @@ def _finish(
         )
 
     if validate and folds.ignores_groups:
-        notes.append(f"{NOTHING_TO_TEST} So the model does not say what to expect of it.")
+        notes.append(f"{NOTHING_TO_TEST} So this trait has no expected accuracy.")
     if not validate or not folds.can_validate:
         return Trained(model, target, target.subset(folds.is_scored), None, notes)
 

@@ -9,7 +9,7 @@ from microtc_cli.evaluation.results import plain
 from microtc_cli.model.explain.author import Post, Reasons, WeightedText
 from microtc_cli.model.explain.classes import Term
 from microtc_cli.tabular import format_table, page, printable
-from microtc_cli.wording import with_language
+from microtc_cli.wording import AUTHORS, with_language
 
 CAVEAT = "These terms describe this corpus and this model, not the people of a class."
 
@@ -23,11 +23,13 @@ class Explanation:
         authors: By language, id and trait, the reasons for each named author's answer. A
             multi-label trait has an entry for each label given, under a key like "topics=sport".
         problems: The authors who were left out, and why.
+        unit: What the printed tables count: "authors", or "documents" for a table without ids.
     """
 
     terms: dict[str, dict[str, dict[str, list[Term]]]]
     authors: dict[str, dict[str, dict[str, Reasons]]]
     problems: Sequence[Problem] = field(repr=False)
+    unit: str = field(default=AUTHORS, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` prints, as dicts, lists, strings and numbers."""
@@ -58,7 +60,8 @@ def _class_sections(explanation: Explanation) -> list[str]:
         for trait, classes in traits.items():
             for name, terms in classes.items():
                 heading = printable(f"{with_language(lang, trait)}: {name}")
-                sections.append("\n".join([heading, *_tables_of_terms(terms)]))
+                tables = _tables_of_terms(terms, explanation.unit)
+                sections.append("\n".join([heading, *tables]))
     return sections
 
 
@@ -70,14 +73,14 @@ def _by_member(terms: Sequence[Term]) -> dict[str | None, list[Term]]:
     return groups
 
 
-def _tables_of_terms(terms: Sequence[Term]) -> list[str]:
+def _tables_of_terms(terms: Sequence[Term], unit: str) -> list[str]:
     """Return a table of a class's terms, and one for each member that names its parts."""
     tables = []
     for member, group in _by_member(terms).items():
         # A user's text comes last on a line, where right-to-left writing upsets nothing.
         rows = [[term.weight, term.authors, term.term] for term in group]
         heading = f"from {member}" if member else "term"
-        tables.append(format_table(["weight", "authors", heading], rows))
+        tables.append(format_table(["weight", unit, heading], rows))
     return tables
 
 

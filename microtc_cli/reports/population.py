@@ -5,12 +5,12 @@ The terminal and the HTML page show the same sections.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from microtc_cli.evaluation.population.results import ClassFigure, Figure, Measurement
 from microtc_cli.tabular import Table, format_table, printable
-from microtc_cli.wording import with_language
+from microtc_cli.wording import AUTHORS, with_language
 
 SHARES_TABLE_COLUMNS = ("lang", "trait", "group", "class", "share", "low", "high")
 
@@ -42,6 +42,7 @@ class PopulationResult:
     by: str | None
     mean: str | None
     notes: list[str]
+    unit: str = field(default=AUTHORS, repr=False)  # only for wording, so not in `--json`
 
 
 class Section(NamedTuple):
@@ -64,7 +65,7 @@ def summarise(result: PopulationResult) -> str:
     """Lay out every measurement for the terminal, and then the notes."""
     paragraphs = []
     for measurement in result.measurements:
-        paragraphs.append(printable(heading(measurement)))
+        paragraphs.append(printable(heading(measurement, result.unit)))
         for section in sections(result, measurement):
             lines = [printable(section.title)]
             lines.append(format_table(section.table.header, section.table.rows))
@@ -97,9 +98,9 @@ def task_name(measurement: Measurement) -> str:
     return with_language(measurement.lang, measurement.trait)
 
 
-def heading(measurement: Measurement) -> str:
+def heading(measurement: Measurement, unit: str) -> str:
     """Say which trait was measured, and on how many authors."""
-    sizes = f"{measurement.authors:,} authors, {measurement.labelled:,} of them labelled"
+    sizes = f"{measurement.authors:,} {unit}, {measurement.labelled:,} of them labelled"
     return f"{task_name(measurement)}: {sizes}"
 
 
@@ -151,12 +152,12 @@ def _corpus_shares(result: PopulationResult, measurement: Measurement) -> Sectio
     remarks = _remarks_on_gaps(shares) + _remarks_on_classifier(result, measurement)
     if measurement.multi_label:
         remarks.insert(0, "An author can have any number of labels, so these need not add to 100%.")
-    return Section(SHARES, f"Shares of {WHOLE_CORPUS}", Table(header, rows), remarks)
+    return Section(SHARES, f"Shares of all {result.unit}", Table(header, rows), remarks)
 
 
 def _group_shares(result: PopulationResult, measurement: Measurement) -> Section:
     """Show each class's share of each group."""
-    header = [result.by or "group", "authors", "class", *_figure_headings("share", measurement)]
+    header = [result.by or "group", result.unit, "class", *_figure_headings("share", measurement)]
     shares = []
     rows = []
     for share in measurement.shares:
@@ -259,7 +260,7 @@ def _remarks_on_classifier(result: PopulationResult, measurement: Measurement) -
     subject = "On the average label, it" if measurement.multi_label else "It"
     remarks = [
         f"The classifier is {result.classifier}.",
-        f"{subject} is right for {_percent(accuracy.value)} of the labelled authors "
+        f"{subject} is right for {_percent(accuracy.value)} of the labelled {result.unit} "
         f"({_INTERVAL} {_percent(accuracy.low)} to {_percent(accuracy.high)}).",
     ]
     worth = label_worth(measurement)

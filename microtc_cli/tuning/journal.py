@@ -183,7 +183,7 @@ def _read_entries(file: BinaryIO, path: Path | None) -> list[Entry]:
         is_ended = line.endswith(b"\n")
         may_be_ours = number > 1 or line.startswith(b"{")
         if entry is None and not is_ended and may_be_ours:
-            warn(f"The last line of {path} was torn, so that trial will run again.")
+            warn(f"The last line of {path} is incomplete, so that trial will run again.")
             file.truncate(file.tell() - len(line))
             break
 

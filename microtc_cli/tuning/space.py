@@ -184,7 +184,7 @@ def _check_calibrator(
         raise DataError(
             f"{where}: a committee and a prior need calibrate = true, which ",
             Option("protocol", "paper"),
-            " never has.",
+            " does not allow.",
         )
 
 
