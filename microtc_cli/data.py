@@ -20,6 +20,7 @@ Label = str | float  # a class, a LabelSet or a number
 Task = tuple[str, str]  # a language and a trait
 
 NO_LANGUAGE = "und"  # ISO 639's "undetermined": for posts whose language nobody named
+ALL_LANGUAGES = "all"  # stands for the language where neither a truth nor its runs name one
 
 # Columns that a reader adds. No heading becomes a name with a dot, so those cannot clash.
 FILE = ".file"  # the author's file

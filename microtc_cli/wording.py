@@ -6,22 +6,24 @@ without ids holds documents, and every other corpus holds authors.
 Files, JSON and CSV are for programs. They always have a language code and the same keys.
 """
 
-from microtc_cli.data import NO_LANGUAGE, Layout
+from microtc_cli.data import ALL_LANGUAGES, NO_LANGUAGE, Layout
 from microtc_cli.editions import CUSTOM, Edition
 from microtc_cli.tabular import Table
 
 AUTHORS = "authors"
 DOCUMENTS = "documents"
 
+_PLACEHOLDERS = (NO_LANGUAGE, ALL_LANGUAGES)  # codes that name no language
+
 
 def with_language(lang: str, noun: str) -> str:
     """Put the language before a trait or another noun: "en gender", or only "gender"."""
-    return noun if lang == NO_LANGUAGE else f"{lang} {noun}"
+    return noun if lang in _PLACEHOLDERS else f"{lang} {noun}"
 
 
 def language_prefix(lang: str) -> str:
     """Return the start of a line about one language: "en: ", or nothing."""
-    return "" if lang == NO_LANGUAGE else f"{lang}: "
+    return "" if lang in _PLACEHOLDERS else f"{lang}: "
 
 
 def corpus_name(lang: str) -> str:
@@ -43,6 +45,6 @@ def for_reader(table: Table, unit: str = AUTHORS) -> Table:
     """Head a table's column of counts with `unit`, and drop a `lang` column that names none."""
     first_heading, *other_headings = table.header  # the first may be the name of a user's trait
     other_headings = [unit if heading == AUTHORS else heading for heading in other_headings]
-    if first_heading == "lang" and all(row[0] == NO_LANGUAGE for row in table.rows):
+    if first_heading == "lang" and all(row[0] in _PLACEHOLDERS for row in table.rows):
         return Table(other_headings, [row[1:] for row in table.rows])
     return Table([first_heading, *other_headings], table.rows)

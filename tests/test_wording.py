@@ -51,7 +51,7 @@ def test_the_rows_of_a_table_without_ids_are_counted_as_documents():
 def test_a_population_without_ids_is_counted_in_documents():
     corpus = [*CORPUS, "--no-id", "--text", "tweet"]
     drawn = run("sample", *corpus, "-o", "sheet.csv", "--size", "40")
-    rows = [f"{row},{'ab'[row % 2]}" for row in range(0, 360, 9)]
+    rows = [f"{row},{'ab'[row % 2]}" for row in range(1, 360, 9)]
     Path("labels.csv").write_text("\n".join(["id,variety", *rows]))
 
     measured = run("shares", *corpus, "-t", "labels.csv")
@@ -66,6 +66,13 @@ def test_json_keeps_the_code_for_no_language():
 
     assert result["authors"] == {"und": 60}
     assert "unit" not in result
+
+
+@pytest.mark.parametrize("code", ["und", "all"])
+def test_a_table_loses_a_column_that_names_no_language(code):
+    table = Table(["lang", "trait"], [[code, "age"]])
+
+    assert for_reader(table) == Table(["trait"], [["age"]])
 
 
 def test_a_table_keeps_a_column_that_names_a_language():

@@ -153,7 +153,8 @@ def predict(
         click.echo(printable(str(run.layout)))
     written = Counter(run.langs) - Counter(problem.lang for problem in unwritten)
     for lang, n_written in written.items():
-        click.echo(f"{language_prefix(lang)}{n_written} answers written to {output}")
+        prefix = language_prefix(lang) if lang else ""
+        click.echo(f"{prefix}{n_written} answers written to {output}")
     if run.trained_on:
         click.echo(
             f"The model was trained on {len(run.trained_on)} of these {len(run)} "

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from microtc_cli.data import NO_LANGUAGE, Dataset, LabelSet
+from microtc_cli.data import ALL_LANGUAGES, NO_LANGUAGE, Dataset, LabelSet
 from microtc_cli.editions import NO_AGE, Trait
 from microtc_cli.errors import DataError, warn
 from microtc_cli.evaluation.metrics import ACCURACY, MACRO_F1, Ints, Mask
@@ -16,8 +16,6 @@ from microtc_cli.evaluation.ordering import sort_by_value
 from microtc_cli.evaluation.results import JOINT
 from microtc_cli.run_table import LabelArray, RunTable
 from microtc_cli.wording import with_language
-
-_ALL_LANGUAGES = "all"  # stands for the language where neither the truth nor the runs name one
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ def with_languages(truth: Dataset, runs: Sequence[RunTable]) -> Dataset:
     elif len(stated_langs) == len(truth):
         langs = stated_langs
     else:
-        langs = [_ALL_LANGUAGES] * len(truth)
+        langs = [ALL_LANGUAGES] * len(truth)
     return replace(truth, langs=langs)
 
 
