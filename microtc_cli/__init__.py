@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from microtc_cli.errors import DataError, UsageError
     from microtc_cli.reports.explanation import Explanation
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "DataError",
     "Dataset",

@@ -44,9 +44,17 @@ class SearchRun:
             yield lang
 
     def findings(self) -> list[Finding]:
-        """List what has been found. A contest that was cut short is decided on what it has."""
+        """List what has been found. In a contest that was cut short, an incumbent stays.
+
+        An early winner would become the incumbent of the resumed search, which could then end
+        differently from one that was never stopped.
+        """
         unfinished = [contest for contest in self._contests if contest not in self._final_verdicts]
-        verdicts = self._final_verdicts | pick_winners(unfinished)
+        verdicts = dict(self._final_verdicts)
+        for contest, verdict in pick_winners(unfinished).items():
+            if contest.incumbent is not None:
+                verdict = Verdict(contest.incumbent, "kept, since the search was cut short")
+            verdicts[contest] = verdict
         return [
             make_finding(contest, verdicts[contest])
             for contest in self._contests
