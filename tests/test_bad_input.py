@@ -180,7 +180,7 @@ def test_predict_names_duplicates_and_leftovers(corpus, model):
     errors = run("predict", "-i", corpus, "-o", "run", code=1).stderr
 
     assert "duplicate id ('en00')" in errors
-    assert "left over from an earlier run: run/en/en01.xml" in errors
+    assert f"left over from an earlier run: {Path('run/en/en01.xml')}" in errors
     assert not Path("run/en/en00.xml").exists()
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 from support.commands import run, run_json
 from support.corpora import as_csv, author_xml, invent
+from support.platforms import FILE_NAMES_IGNORE_CASE
 
 from microtc_cli import cross_validate, evaluate, read, train
 
@@ -14,7 +15,8 @@ AWKWARD_IDS = [
     "truth_seeker",  # starts like a truth file
     "NA",  # often means a missing value
     "Ann",
-    "ann",  # differs from the one above only in case
+    # Differs from the one above only in case, where two files can.
+    "anne" if FILE_NAMES_IGNORE_CASE else "ann",
     "007",
     "7",  # equals the one above as a number
     "=1+1",  # a formula to a spreadsheet

@@ -10,6 +10,7 @@ from support.commands import answers, caught, read_scores, run, snapshot, spawn,
 from support.corpora import author_xml
 from support.editing import replace_in_file
 from support.platforms import (
+    IS_WINDOWS,
     make_symlink,
     needs_file_size_limit,
     needs_nameless_files,
@@ -24,7 +25,7 @@ from support.tables import write_file
     ("command", "output", "message"),
     [
         ("search", "corpus", "it is a folder"),
-        ("train", os.devnull, "a device"),
+        ("train", os.devnull, "NUL is not a folder" if IS_WINDOWS else "a device"),
         ("search", "corpus/en/truth.txt/x", "not a folder"),
         ("train", "corpus/en/truth.txt/x", "not a folder"),
     ],
@@ -104,7 +105,7 @@ def test_a_report_does_not_replace_a_model(corpus, model, tmp_path):
 def test_predict_replaces_nothing_but_answers(corpus, model, content):
     existing = Path("other/en/en07.xml")
     existing.parent.mkdir(parents=True)
-    existing.write_text(content)
+    write_file(existing, content)
 
     result = run("predict", "-i", corpus, "-o", "other", code=1)
 

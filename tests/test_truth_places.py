@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 from support.commands import run
 from support.corpora import as_csv, author_xml, invent
-from support.platforms import make_symlink
+from support.platforms import IS_WINDOWS, make_symlink
 
 from microtc_cli import evaluate, read
 
@@ -93,17 +93,21 @@ def spellings(relative):
     path = Path(relative)
     links = Path("links").absolute()
     links.mkdir()
-    make_symlink(links / "shortcut", path.absolute())
-    make_symlink(links / "parent", path.absolute().parent)
     ways = {
         "relative": relative,
         "absolute": str(path.absolute()),
-        "linked": "links/shortcut",
-        "below a link": f"links/parent/{path.name}",
         "with dots": f"./links/../{relative}",
     }
     if path.is_dir():
         ways["with a slash"] = f"{relative}/"
+    if IS_WINDOWS:  # links take a privilege there, and `..` does not follow them
+        return ways
+
+    make_symlink(links / "shortcut", path.absolute())
+    make_symlink(links / "parent", path.absolute().parent)
+    ways["linked"] = "links/shortcut"
+    ways["below a link"] = f"links/parent/{path.name}"
+    if path.is_dir():
         ways["up from a link"] = f"links/shortcut/../{path.name}"
     return ways
 

@@ -2,11 +2,14 @@
 
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 IS_WINDOWS = sys.platform == "win32"
+FILE_NAMES_IGNORE_CASE = sys.platform in ("darwin", "win32")
 
 needs_fork = pytest.mark.skipif(IS_WINDOWS, reason="Windows cannot fork")
 needs_signals = pytest.mark.skipif(IS_WINDOWS, reason="Windows cannot send this signal")
@@ -20,13 +23,19 @@ needs_nameless_files = pytest.mark.skipif(
 only_on_windows = pytest.mark.skipif(not IS_WINDOWS, reason="the rule holds only on Windows")
 
 
+@cache
+def can_make_symlinks():
+    """Tell whether symbolic links can be made. On Windows, that takes a privilege."""
+    with TemporaryDirectory() as folder:
+        link = Path(folder, "link")
+        with suppress(OSError):
+            link.symlink_to("target")
+        return link.is_symlink()  # Wine reports success, and makes nothing
+
+
 def make_symlink(link, target):
     """Make a symbolic link, or skip the test on a Windows that does not allow one."""
-    link = Path(link)
-    if not IS_WINDOWS:
-        link.symlink_to(target)
-        return
-    with suppress(OSError):  # it takes a privilege
-        link.symlink_to(target, target_is_directory=(link.parent / target).is_dir())
-    if not link.is_symlink():  # Wine reports success, and makes nothing
+    if IS_WINDOWS and not can_make_symlinks():
         pytest.skip("symbolic links cannot be made here")
+    link = Path(link)
+    link.symlink_to(target, target_is_directory=(link.parent / target).is_dir())
