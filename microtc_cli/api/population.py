@@ -404,7 +404,7 @@ def _notes_on_columns(evidence: _Evidence, request: _Request) -> list[str]:
     is_weighed = any(np.ptp(sample.weights) for sample in evidence.samples.values())
     if is_weighed and not request.sheet.sampled_by:
         notes.append(
-            f"The labelled authors are weighed so that each {request.by} has its true size."
+            f"The labelled authors are weighted so that each {request.by} has its true size."
         )
     if request.sheet.sampled_by:
         notes.append(

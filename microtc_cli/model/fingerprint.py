@@ -14,6 +14,7 @@ from microtc_cli.processes import lazy
 from microtc_cli.text.tokens import Batch, batches
 
 _LINES_KEPT = 3  # of each training author
+_CANDIDATE_LINES = 100  # their longest, from which those are chosen
 _LINES_NEEDED = 2  # since two people may well have posted one line, such as a headline
 _SHORTEST_LINE = 16  # in bytes. Anyone might write a shorter one
 _N_ENDINGS = 2**20
@@ -40,16 +41,30 @@ class _Lines(NamedTuple):
         author_of_post = np.repeat(np.arange(len(post_counts)), post_counts)
         return cls(hashes[is_long], author_of_post[posts])
 
-    def longest(self, count: int) -> NDArray[np.uint64]:
-        """Return the hashes of each author's longest lines."""
+    def longest(self, count: int) -> "_Lines":
+        """Keep each author's longest distinct lines."""
         order = np.lexsort([~self.hashes, self.authors])
-        rank_within_author = np.arange(len(order)) - self.authors.searchsorted(self.authors)
-        return self.hashes[order[rank_within_author < count]]
+        hashes = self.hashes[order]
+        is_first = np.ones(len(hashes), bool)
+        is_first[1:] = (np.diff(hashes) != 0) | (np.diff(self.authors) != 0)
+        return _Lines(hashes[is_first], self.authors[is_first]).first(count)
+
+    def least_shared(self, count: int) -> "_Lines":
+        """Keep each author's lines that the fewest others have, and of equals the first."""
+        _, line_codes, n_authors = np.unique(self.hashes, return_inverse=True, return_counts=True)
+        order = np.lexsort([n_authors[line_codes], self.authors])
+        return _Lines(self.hashes[order], self.authors).first(count)
+
+    def first(self, count: int) -> "_Lines":
+        """Keep each author's first lines."""
+        rank_within_author = np.arange(len(self.authors)) - self.authors.searchsorted(self.authors)
+        is_kept = rank_within_author < count
+        return _Lines(self.hashes[is_kept], self.authors[is_kept])
 
 
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
-    """The hashes of each training author's longest lines.
+    """The hashes of a few long lines of each training author.
 
     Attributes:
         hashes: The hashes, sorted. They do not say which belong to one author.
@@ -59,9 +74,20 @@ class Fingerprint:
 
     @classmethod
     def of(cls, texts: Sequence[Posts]) -> Self:
-        """Take the fingerprint of the training authors."""
-        parts = [_Lines.of(batch).longest(_LINES_KEPT) for batch in batches(texts)]
-        return cls(np.unique(np.concatenate(parts)))
+        """Take the fingerprint of the training authors.
+
+        Apps post the same long lines for many people, so lines that others have too come last.
+        """
+        hashes = []
+        authors = []
+        first_author = 0
+        for batch in batches(texts):
+            lines = _Lines.of(batch).longest(_CANDIDATE_LINES)
+            hashes.append(lines.hashes)
+            authors.append(first_author + lines.authors)
+            first_author += len(batch.authors)
+        candidates = _Lines(np.concatenate(hashes), np.concatenate(authors))
+        return cls(np.unique(candidates.least_shared(_LINES_KEPT).hashes))
 
     @lazy
     def _has_ending(self) -> Mask:
