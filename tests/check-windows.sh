@@ -74,7 +74,6 @@ install_windows_python() {
   rm "$windows_python/DLLs/_wmi.pyd" # crashes Wine 8, and Python does without it
   "$python" -m pip install --quiet --no-compile --target "$windows_python/Lib/site-packages" \
     --platform win_amd64 --python-version 3.12 --only-binary :all: --requirement "$work/wanted.txt"
-  echo "Z:$project" >"$windows_python/Lib/site-packages/project.pth"
   wine winecfg -v win10
   cp "$work/wanted.txt" "$work/installed.txt"
 }
@@ -84,6 +83,9 @@ build() {
   rm -rf "$project"
   mkdir "$project"
   cp -R ./*.md pyproject.toml benchmarks configs docs examples microtc_cli tests "$project"
+  # Python reads this at each start. Wine 8 lacks CopyFile2, and Python does without it.
+  printf '%s\n' "Z:$project" "import _winapi; del _winapi.CopyFile2" \
+    >"$windows_python/Lib/site-packages/project.pth"
   local flags pybind11
   read -ra flags < <("$python" -c 'from microtc_cli.kernel.build import GCC_FLAGS; print(*GCC_FLAGS)')
   pybind11=$("$python" -c 'import pybind11; print(pybind11.get_include())')
@@ -127,4 +129,6 @@ cd "$project"
 demo
 compare_systems
 # The tests write their own files in the default encoding, which must be UTF-8.
-on_windows -X utf8 -m pytest --ignore-glob '*/test_encoder*' --ignore tests/test_static_vectors.py "$@"
+# Wine 8 cannot load the compiled part of polars.
+on_windows -X utf8 -m pytest -k "not polars" \
+  --ignore-glob "*/test_encoder*" --ignore tests/test_static_vectors.py "$@"
