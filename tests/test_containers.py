@@ -166,7 +166,7 @@ def test_a_hugging_face_dataset_has_named_classes_and_no_class_minus_one():
 
 
 FRAMES = {
-    "lazy frame": lambda: pl.LazyFrame(POSTS),
+    "lazy frame of polars": lambda: pl.LazyFrame(POSTS),
     "arrow table": lambda: pa.Table.from_pylist(POSTS),
     "record batch": lambda: pa.RecordBatch.from_pylist(POSTS),
     "index that is a column too": lambda: pd.DataFrame(POSTS).set_index("user", drop=False),

@@ -20,6 +20,7 @@ from support.evaluating import (
     write_runs_with_probabilities,
     write_truth,
 )
+from support.platforms import IS_WINDOWS
 
 from microtc_cli.api.evaluation import Evaluation
 from microtc_cli.formats.options import ReadOptions
@@ -88,7 +89,11 @@ def text_of_chart(data_url):
     return "".join(lxml.etree.fromstring(svg).itertext())
 
 
-@pytest.mark.parametrize("names", [["<script>$\\x$"], ["<script>$\\x$", "مصر"]])
+# A run's name that HTML or a chart could take for markup. Windows allows no < or \ in a name.
+NAME_LIKE_MARKUP = "&lt;$^$" if IS_WINDOWS else "<script>$\\x$"
+
+
+@pytest.mark.parametrize("names", [[NAME_LIKE_MARKUP], [NAME_LIKE_MARKUP, "مصر"]])
 def test_the_report_stands_alone_and_keeps_text_as_text(names):
     label = "<img src=x>"
     write_truth("en", [f"male:::{label}", "female:::b"])
