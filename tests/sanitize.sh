@@ -8,7 +8,7 @@
 # --hypothesis-profile=seeded.
 set -euo pipefail
 
-MEMORY_TESTS=(tests/test_{kernel,solvers,tampered_models,text,model,formats}.py)
+MEMORY_TESTS=(tests/test_{kernel,bulk_paths,solvers,tampered_models,text,model,formats}.py)
 # These files must not import polars when they are collected: it crashes under the thread sanitizer.
 THREAD_TESTS=(tests/test_{commands,estimators}.py)
 THREAD_TEST_NAMES="number_of_jobs or threads_and"
