@@ -103,7 +103,8 @@ def test_several_languages_get_a_folder_each_and_a_single_one_gets_none(tmp_path
     for lang in ("en", "es"):
         write_corpus(tmp_path / "corpus" / lang, invent(PAN16), lang)
     Path("models").mkdir()
-    assert "Wrote models/model.microtc" in run("train", "-i", "corpus", "-o", "models").stdout
+    output = run("train", "-i", "corpus", "-o", "models").stdout
+    assert f"Wrote {Path('models/model.microtc')}" in output
 
     run("predict", "-i", "corpus", "-o", "both", "-m", "models")
     assert sorted(os.listdir("both")) == ["en", "es"]

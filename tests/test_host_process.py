@@ -29,7 +29,7 @@ import numpy  # first, so that what it does to the process is not blamed on micr
 
 
 def process_state():
-    handlers = [signal.getsignal(number) for number in signal.Signals]
+    handlers = [signal.getsignal(number) for number in sorted(signal.valid_signals())]
     return dict(os.environ), handlers
 
 

@@ -88,6 +88,10 @@ def write_perfect_run(langs):
     Path("run.csv").write_text(as_csv([["id", "lang", "gender"], *rows]))
 
 
+# The spellings that the slower tests try.
+MAIN_WAYS = ["relative", "absolute"] if IS_WINDOWS else ["relative", "absolute", "linked"]
+
+
 def spellings(relative):
     """Spell the path of a file or a folder in every way, by the name of the way."""
     path = Path(relative)
@@ -165,7 +169,7 @@ def test_evaluate_in_python_counts_each_author_once(place):
 def test_train_learns_from_each_author_once(place, langs, folder):
     write_corpus(place, langs)
     paths = spellings(folder)
-    for way in ("relative", "absolute", "linked"):
+    for way in MAIN_WAYS:
         output = run("train", "-i", paths[way], "-o", "model.microtc", "--no-estimate").stdout
         lines = [line for line in output.splitlines() if "gender:" in line]
         assert len(lines) == len(langs_in(folder, langs)), way
@@ -178,13 +182,13 @@ def test_cv_gives_the_same_figures_by_every_path(place, langs, folder):
     write_corpus(place, langs)
     paths = spellings(folder)
     results = {}
-    for way in ("relative", "absolute", "linked"):
+    for way in MAIN_WAYS:
         output = run("cv", "-i", paths[way], "--folds", 2, "--jobs", 1, "--json").stdout
         results[way] = json.loads(output)
     expected_authors = dict.fromkeys(langs_in(folder, langs), AUTHORS_PER_LANGUAGE)
     assert results["relative"]["authors"] == expected_authors
-    assert results["absolute"] == results["relative"]
-    assert results["linked"] == results["relative"]
+    for way in MAIN_WAYS:
+        assert results[way] == results["relative"], way
 
 
 @every_place
