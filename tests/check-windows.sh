@@ -129,6 +129,6 @@ cd "$project"
 demo
 compare_systems
 # The tests write their own files in the default encoding, which must be UTF-8.
-# Wine 8 cannot load the compiled part of polars.
-on_windows -X utf8 -m pytest -k "not polars" \
+# Wine 8 cannot load the compiled part of polars, and encoders are not installed.
+on_windows -X utf8 -m pytest -k "not polars and not static_vectors" \
   --ignore-glob "*/test_encoder*" --ignore tests/test_static_vectors.py "$@"
