@@ -93,7 +93,7 @@ def test_a_tiny_corpus_keeps_the_main_svms_answers_and_says_so(sizes):
 
 def test_a_rare_class_is_reported_and_does_not_harm_the_others():
     texts, labels = talkers({"a": 30, "b": 30, "c": 1, "d": 2}, signal=0.4)
-    assert "folds in 'c', 'd'" in train_and_get_warnings(texts, labels)
+    assert "probabilities are rough: 'c', 'd'" in train_and_get_warnings(texts, labels)
 
     common_classes_only = talkers({"a": 20, "b": 20, "c": 0, "d": 0}, signal=0.4, seed=1)
     assert load("m").score(*common_classes_only) == 1
