@@ -55,6 +55,7 @@ _MARKDOWN_ESCAPES = {
     "&": "&amp;",
 }
 
+SIX_DECIMALS = "%.6f"
 SMALLEST_WITH_DECIMALS = 1e-3  # a smaller number would lose its digits in six decimals
 
 
@@ -85,7 +86,7 @@ def escape(text: str, style: str = "text") -> str:
 def number_text(number: float) -> str:
     """Write a number for a file: with six decimals, or with four digits if it is tiny."""
     if number == 0 or abs(number) >= SMALLEST_WITH_DECIMALS:
-        return f"{number:.6f}"
+        return SIX_DECIMALS % number
     return f"{number:.4g}"
 
 

@@ -12,6 +12,7 @@ from microtc_cli.data import Dataset, LabelSet, Posts, Task, rows_by
 from microtc_cli.editions import plain_label
 from microtc_cli.errors import DataError, abridged, warn
 from microtc_cli.model.cross_prediction import MIN_LABELLED, FoldModels, fit_fold_models
+from microtc_cli.model.label_combiners import probability_of
 from microtc_cli.model.scores import from_logits
 from microtc_cli.run_table import RunTable
 
@@ -49,7 +50,7 @@ def opinion_of_model(run: RunTable, trait: str, rows: Indices) -> Opinion | None
         wanted = part.rows.searchsorted(rows)
         probabilities = part.probabilities
         if probabilities is None and trait in run.edition.multi_label:
-            probabilities = (1 + np.tanh(_LOGITS_PER_MARGIN * part.scores)) / 2
+            probabilities = probability_of(2 * _LOGITS_PER_MARGIN * part.scores)  # yes against no
         elif probabilities is None:
             probabilities = np.asarray(from_logits(_LOGITS_PER_MARGIN * part.scores).probabilities)
         return Opinion(part.classes, probabilities[wanted])

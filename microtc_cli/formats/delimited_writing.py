@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import Any, TextIO
 
 from microtc_cli.data import LabelSet
-from microtc_cli.tabular import SMALLEST_WITH_DECIMALS, number_text, spreadsheet_text
+from microtc_cli.tabular import SIX_DECIMALS, SMALLEST_WITH_DECIMALS, number_text, spreadsheet_text
 
 _ROWS_IN_A_BLOCK = 2000  # few enough to stay in the processor's cache
 _LINE_END = "\r\n"
@@ -45,7 +45,7 @@ def _column_as_text(cells: Sequence[Any], escaped: set[str] | None) -> Sequence[
     if types == {int}:
         return list(map(str, cells))
     if types == {float} and min(map(abs, cells)) >= SMALLEST_WITH_DECIMALS:
-        return list(map("%.6f".__mod__, cells))
+        return list(map(SIX_DECIMALS.__mod__, cells))
     if types == {str} and not _SUSPECT_START.search("\n" + "\n".join(cells)):
         return cells
     return [cell_as_text(cell, escaped) for cell in cells]

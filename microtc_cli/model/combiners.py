@@ -121,9 +121,6 @@ class Calibrator:
 class Combiner(Protocol):
     """What turns the members' scores into a model's answers."""
 
-    def member_weights(self, members: MemberScores) -> Floats:
-        """Return each member's weight for each author, shape (n_authors, n_members)."""
-
     def combine(self, members: MemberScores) -> Floats:
         """Return one score for each author and class."""
 

@@ -71,10 +71,6 @@ class LabelCalibrators:
     thresholds: Floats
     needs_a_label: bool
 
-    def member_weights(self, members: MemberScores) -> Floats:
-        """Return each member's mean weight over the labels, shape (n_authors, n_members)."""
-        return np.asarray(self.member_weights_by_label(members).mean(axis=1))
-
     def member_weights_by_label(self, members: MemberScores) -> Floats:
         """Return each member's weight in the log-odds, shape (n_authors, n_labels, n_members).
 

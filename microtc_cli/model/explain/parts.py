@@ -8,6 +8,7 @@ import numpy as np
 from microtc_cli.arrays import Floats, Indices
 from microtc_cli.features.terms import TermSpec, Vocabulary
 from microtc_cli.features.weighting import Weighting
+from microtc_cli.model.combiners import Calibrator, WeightedMean
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.label_combiners import LabelCalibrators
 from microtc_cli.model.members import Block, FeaturesBySpec
@@ -54,6 +55,7 @@ def weights_of_members(model: TraitModel, member_scores: MemberScores) -> Floats
     """
     if isinstance(model.combiner, LabelCalibrators):
         return model.combiner.member_weights_by_label(member_scores).swapaxes(1, 2)
+    assert isinstance(model.combiner, Calibrator | WeightedMean), "there is no other combiner"
     return model.combiner.member_weights(member_scores)[:, :, None]
 
 
