@@ -2,7 +2,7 @@
 
 import json
 import math
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import Any
 
 from microtc_cli.features.encoder_settings import EncoderSettings
@@ -41,12 +41,15 @@ class PieceTokenizer:
         is tokenised with the post, and only the tokens that the post leaves alone are repeated.
         """
         token_ids = self._token_ids(self._settings.prefix + post)
-        pairs = zip(self._prefix_ids, token_ids, strict=False)
-        n_shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+        n_shared = _count_common_start(self._prefix_ids, token_ids)
         return self._start_ids + token_ids[:n_shared], token_ids[n_shared:], self._end_ids
 
     def _frame_separately(self, post: str) -> tuple[list[int], list[int], list[int]]:
-        """Return the same three parts as a model of 0.3.0 had them in training."""
+        """Return the same three parts as a model of 0.3.0 had them in training.
+
+        The prefix is tokenised by itself, with its special tokens. The text goes before the last
+        of those tokens, which for BERT is [SEP].
+        """
         framed_prefix = self._start_ids + self._prefix_ids + self._end_ids
         text_ids = self._token_ids(post)
         if self._start_ids or self._end_ids:
@@ -81,6 +84,16 @@ def _load_tokenizer(tokenizers: Any, tokenizer_json: bytes) -> Any:
     tokenizer = tokenizers.Tokenizer.from_str(json.dumps(description, ensure_ascii=False))
     needs_compiling = hasattr(tokenizer, "compile")  # from version 1
     return tokenizer.compile() if needs_compiling else tokenizer
+
+
+def _count_common_start(first_ids: list[int], second_ids: list[int]) -> int:
+    """Count the tokens at the start of two lists that are the same in both."""
+    n_common = 0
+    for first, second in zip(first_ids, second_ids, strict=False):
+        if first != second:
+            break
+        n_common += 1
+    return n_common
 
 
 def _split_evenly(token_ids: list[int], max_length: int) -> list[list[int]]:
