@@ -11,7 +11,8 @@ from microtc_cli.data import VaryingCells, concatenate, stratum_of
 from microtc_cli.errors import UsageError
 from microtc_cli.formats.corpus import stream_authors
 from microtc_cli.formats.options import ReadOptions
-from microtc_cli.formats.runs import read_run, write_run
+from microtc_cli.formats.run_reading import read_run
+from microtc_cli.formats.runs import write_run
 from microtc_cli.formats.sources import open_source
 from microtc_cli.run_table import RunTable
 

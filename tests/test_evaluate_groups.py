@@ -10,7 +10,7 @@ from microtc_cli.api.inputs import as_location, read_truths
 from microtc_cli.evaluation import grouped, metrics
 from microtc_cli.evaluation.scores import score_runs
 from microtc_cli.formats.options import ReadOptions
-from microtc_cli.formats.runs import read_run
+from microtc_cli.formats.run_reading import read_run
 from microtc_cli.model.config import Config
 from microtc_cli.tuning.jobs import Outcome
 from microtc_cli.tuning.winner import Finals, pick_winner

@@ -24,7 +24,7 @@ from support.platforms import IS_WINDOWS
 
 from microtc_cli.api.evaluation import Evaluation
 from microtc_cli.formats.options import ReadOptions
-from microtc_cli.formats.runs import read_run
+from microtc_cli.formats.run_reading import read_run
 
 TWINS = ["-i", "sure.csv", "-i", "=twin_100%.csv", "--per-class"]
 

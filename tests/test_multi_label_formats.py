@@ -15,7 +15,8 @@ from microtc_cli.api.tasks import learnable
 from microtc_cli.data import TABLE_ROWS, LabelSet, Layout
 from microtc_cli.editions import Edition
 from microtc_cli.formats.options import ReadOptions
-from microtc_cli.formats.runs import read_run, write_run
+from microtc_cli.formats.run_reading import read_run
+from microtc_cli.formats.runs import write_run
 from microtc_cli.run_table import RunTable
 
 

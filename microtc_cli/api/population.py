@@ -52,7 +52,7 @@ from microtc_cli.evaluation.population.measure import measure
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.label_lists import parse_label_sets
 from microtc_cli.formats.options import ReadOptions, as_names
-from microtc_cli.formats.runs import read_run
+from microtc_cli.formats.run_reading import read_run
 from microtc_cli.formats.sources import Source
 from microtc_cli.run_table import RunTable
 from microtc_cli.wording import unit_of

@@ -23,7 +23,7 @@ from microtc_cli.evaluation.scores import score_runs
 from microtc_cli.formats.label_lists import check_classes_are_no_lists
 from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.pooling import short_names
-from microtc_cli.formats.runs import read_run
+from microtc_cli.formats.run_reading import read_run
 from microtc_cli.run_table import RunTable
 
 Run = RunTable | PathLike

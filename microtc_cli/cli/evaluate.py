@@ -67,7 +67,7 @@ def evaluate(
     from microtc_cli.api import scoring
     from microtc_cli.api.inputs import grouping_columns, read_truths
     from microtc_cli.formats.folders import input_files
-    from microtc_cli.formats.runs import read_run
+    from microtc_cli.formats.run_reading import read_run
 
     paths_by_name = scoring.by_name(inputs, "run")
     if no_header:
