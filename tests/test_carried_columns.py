@@ -9,7 +9,7 @@ import pytest
 from microtc_cli.api.inputs import pool_unlabelled
 from microtc_cli.data import VaryingCells, concatenate, stratum_of
 from microtc_cli.errors import UsageError
-from microtc_cli.formats.corpus import stream_authors
+from microtc_cli.formats.corpus_stream import stream_authors
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.run_reading import read_run
 from microtc_cli.formats.runs import write_run

@@ -10,7 +10,9 @@ from microtc_cli.data import Dataset, Layout, concatenate
 from microtc_cli.editions import CUSTOM, Edition
 from microtc_cli.errors import UsageError
 from microtc_cli.formats.column_choice import only_trait
-from microtc_cli.formats.corpus import read_corpus, read_truth, stream_authors
+from microtc_cli.formats.corpus import read_corpus
+from microtc_cli.formats.corpus_stream import stream_authors
+from microtc_cli.formats.corpus_truth import read_truth
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.places import real_path

@@ -38,7 +38,7 @@ from microtc_cli.errors import (
     warn,
 )
 from microtc_cli.evaluation.population.intervals import expected_half_width
-from microtc_cli.formats.corpus import stream_authors
+from microtc_cli.formats.corpus_stream import stream_authors
 from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.sheet_format import KEY, ORDER, POSTS, SAMPLED_BY, author_key

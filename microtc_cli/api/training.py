@@ -1,9 +1,12 @@
 """From a labelled Dataset to a Profiler."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from microtc_cli import __version__
+from microtc_cli.api.answering import classifier_scores
 from microtc_cli.api.inputs import (
     AnyConfig,
     PathLike,
@@ -23,11 +26,13 @@ from microtc_cli.api.tasks import (
     training_authors,
     warn_of_notes,
 )
+from microtc_cli.arrays import Indices
 from microtc_cli.data import Dataset, Posts, concatenate, has_text
+from microtc_cli.editions import Edition, Trait
 from microtc_cli.errors import DataError, Message, Option, UsageError, group_by_cause, itemise
 from microtc_cli.evaluation.estimates import expected_accuracy, number_scores
 from microtc_cli.evaluation.label_sets import label_set_scores
-from microtc_cli.formats.corpus import stream_authors
+from microtc_cli.formats.corpus_stream import stream_authors
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.sources import Source
 from microtc_cli.model.inference import TraitModel
@@ -35,6 +40,7 @@ from microtc_cli.model.manifest import Entry, Manifest
 from microtc_cli.model.priors import AskedPrior, parse_prior
 from microtc_cli.model.targets import MultiLabelTarget, NumberTarget
 from microtc_cli.model.training import Trained, train_traits
+from microtc_cli.run_table import LabelArray, choose_labels
 from microtc_cli.wording import with_language
 
 
@@ -89,7 +95,7 @@ def train(
             trained = train_traits(authors, configs_by_trait, validate=estimate, prior=prior)
         for trait, result in trained.items():
             warn_of_notes(with_language(lang, trait), result.notes)
-        entries[lang] = {trait: _entry(result) for trait, result in trained.items()}
+        entries[lang] = _entries(trained, data.edition, len(authors.order))
         models[lang] = {trait: result.model for trait, result in trained.items()}
 
     manifest = Manifest(data.edition, entries, data.layout, seed=int(seed), version=__version__)
@@ -128,24 +134,63 @@ def _read_unlabelled(
     return {lang: [data.texts[row] for row in rows] for lang, rows in rows_by_language.items()}
 
 
+def _entries(trained: Mapping[str, Trained], edition: Edition, n_authors: int) -> dict[str, Entry]:
+    """Describe one language's models for the manifest.
+
+    Their held-out scores become answers by the edition's rules, as in `predict`. So the expected
+    figures include that a bot's gender follows its type, and that a number stays within its range.
+    """
+    scores = [
+        classifier_scores(trait, result.target.classes, result.tested.rows, result.held_out)
+        for trait, result in trained.items()
+        if result.held_out
+    ]
+    labels, _ = choose_labels(edition, scores, n_authors)
+
+    entries = {}
+    for trait in edition.traits:
+        if trait.name not in trained:
+            continue
+        result = trained[trait.name]
+        entries[trait.name] = _entry(result)
+        if trait.name in labels:
+            answers = labels[trait.name][result.tested.rows]
+            _add_expected_scores(entries[trait.name], trait, result, answers)
+    return {name: entries[name] for name in trained}
+
+
 def _entry(trained: Trained) -> Entry:
-    """Describe a trained model for the manifest, with its expected accuracy or error."""
+    """Describe a trained model by its config and its classes."""
     target = trained.target
     config = trained.model.config.without_paths().table()
-    truth = trained.tested.values
     if isinstance(target, NumberTarget):
-        entry = Entry(config, classes=(), numeric=True)
-        if trained.held_out:
-            entry.number_estimate = number_scores(truth, trained.held_out.scores[:, 0])
-        return entry
-
+        return Entry(config, classes=(), numeric=True)
     entry = Entry(config, target.classes, sizes=tuple(target.sizes.tolist()))
     entry.multi_label = isinstance(target, MultiLabelTarget)
-    if trained.held_out and entry.multi_label:
-        entry.label_estimate = label_set_scores(target.classes, truth, trained.held_out.scores >= 0)
-    elif trained.held_out:
-        answers = trained.held_out.scores.argmax(axis=1)
-        entry.estimate = expected_accuracy(
-            target.classes, truth, answers, trained.tested_groups, trained.untested
-        )
     return entry
+
+
+def _add_expected_scores(entry: Entry, trait: Trait, trained: Trained, answers: LabelArray) -> None:
+    """Score the answers for the tested authors, and record the result in the entry."""
+    classes = trained.target.classes
+    truth = trained.tested.values
+    if entry.numeric:
+        entry.number_estimate = number_scores(truth, answers.astype(np.float64))
+    elif entry.multi_label:
+        has_label = np.array([[name in answer.labels for name in classes] for answer in answers])
+        entry.label_estimate = label_set_scores(classes, truth, has_label)
+    else:
+        codes = _class_codes(trait, classes, answers, truth)
+        entry.estimate = expected_accuracy(
+            classes, truth, codes, trained.tested_groups, trained.untested
+        )
+
+
+def _class_codes(
+    trait: Trait, classes: Sequence[str], answers: LabelArray, truth: Indices
+) -> Indices:
+    """Return each answer's index in `classes`. One that is not there stands as a wrong class."""
+    code_of_answer = {trait.answer(name): code for code, name in enumerate(classes)}
+    codes = np.array([code_of_answer.get(answer, -1) for answer in answers.tolist()])
+    wrong_codes = (truth + 1) % len(classes)
+    return np.where(codes >= 0, codes, wrong_codes)

@@ -8,7 +8,7 @@ from typing import Any, Self
 from microtc_cli.api.inputs import PathLike, as_location, pool_unlabelled
 from microtc_cli.data import AuthorCell, Dataset, in_batches, post_counts
 from microtc_cli.errors import UsageError
-from microtc_cli.formats.corpus import stream_authors
+from microtc_cli.formats.corpus_stream import stream_authors
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.sources import Source
 

@@ -377,3 +377,8 @@ def _no_column_of_posts(table: RawTable, stated_headings: Sequence[str]) -> Data
         example = Option("columns", "id,text,label")
         parts += [" If it has no header, name its columns with ", example, "."]
     return DataError(*parts)
+
+
+def name_line(columns: TableColumns, line: int) -> str:
+    """Name a line for a message."""
+    return f"{columns.table.name}, line {line}"

@@ -1,18 +1,16 @@
 """From a table's rows to its authors, in one pass."""
 
-import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import filterfalse, repeat
 from typing import Any, NamedTuple
 
 from microtc_cli.data import AuthorCell
-from microtc_cli.errors import DataError, Option, abridged, warn
+from microtc_cli.errors import DataError, Option, warn
+from microtc_cli.formats.author_register import AuthorRegister, are_plain_ids
 from microtc_cli.formats.blocks import Block, read_parts, share_equal_cells
 from microtc_cli.formats.carried import CarriedColumn
-from microtc_cli.formats.columns import TableColumns, no_rows
+from microtc_cli.formats.columns import TableColumns, name_line, no_rows
 from microtc_cli.formats.delimited import Rows
-from microtc_cli.formats.headings import clean_id, clean_ids
 from microtc_cli.formats.hidden_authors import ColumnWatcher, WatchedColumn
 from microtc_cli.formats.markup import visible_text
 from microtc_cli.formats.networks import REMOVED_POSTS
@@ -27,12 +25,6 @@ _MOST_HELD = 170_000_000
 # The bytes that a post takes in memory beside its characters. They count towards both limits.
 _POST_OVERHEAD = 60
 
-# Ids that a network gives to all removed accounts.
-_NOBODY = re.compile(r"\[(?:deleted|removed|unknown|deleted user)\]|deleted user", re.IGNORECASE)
-
-# Long numeric ids after a spreadsheet has rounded them: `9.06E+17` or `906000000000000000`.
-# Also those that have been floats, which hold no odd number from `9007199254740992.0` on.
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d|[1-9]\d{0,5}0{11,}|(?:9\d{15}|\d{17,})\.0")
 
 # Stands for a list or an object in an optional column. No cell of a table is None.
 NESTED_CELL = None
@@ -172,7 +164,7 @@ class _RowGrouper:
 
         self._buffer = PostBuffer()
         asked_for = [slot for slot, name in enumerate(wanted_columns, 2) if name not in optional]
-        self._register = _AuthorRegister(columns, slots_needing_id=[0, 1, *asked_for])
+        self._register = AuthorRegister(columns, slots_needing_id=[0, 1, *asked_for])
         self._distinct_rows = DistinctRows(len(wanted_columns))
         self._seen_rows: set[tuple[Any, ...]] = set()  # each is an id and the wanted cells
         self._author_sizes: list[int] = []
@@ -213,7 +205,7 @@ class _RowGrouper:
             sizes = [self._author_sizes[author_of_cell[cell]] for cell in known_cells]
             if max(sizes, default=0) + _size_of(texts) > LONGEST_AUTHOR:
                 return False
-        return _are_plain_ids(list(filterfalse(author_of_cell.__contains__, distinct_cells)))
+        return are_plain_ids(list(filterfalse(author_of_cell.__contains__, distinct_cells)))
 
     def add_block(self, block: Block) -> None:
         """Add rows that are ordinary, column by column."""
@@ -260,7 +252,7 @@ class _RowGrouper:
     def finish(self) -> TableAuthors:
         """Warn of what was left out, and return the authors."""
         self._register.warn_of_rows_left_out()
-        warn_of_removed_posts(self._n_removed)
+        _warn_of_removed_posts(self._n_removed)
         if not self._register.ids:
             raise no_rows(self._columns.table)
         return TableAuthors(
@@ -365,103 +357,10 @@ def _size_of(posts: Sequence[str]) -> int:
     return sum(map(len, posts)) + _POST_OVERHEAD * len(posts)
 
 
-def _are_plain_ids(cells: list[str]) -> bool:
-    """Tell whether `_AuthorRegister.identify` would take each cell for an id just as it is."""
-    if not all(cells) or clean_ids(cells) != cells:
-        return False
-    return not any(map(_NOBODY.fullmatch, cells)) and not any(map(_ROUNDED.fullmatch, cells))
-
-
-def warn_of_removed_posts(n_removed: int) -> None:
+def _warn_of_removed_posts(n_removed: int) -> None:
     """Tell the user how many posts were only a mark such as `[removed]`, if any were."""
     if n_removed:
         warn(f"{n_removed} removed post(s), such as [removed] or [deleted], count as no text.")
-
-
-class _AuthorRegister:
-    """Gives each author of a table an index, in the order in which they appear.
-
-    Attributes:
-        ids: Each author's id.
-        written_ids: Each id as the table first spelled it.
-        author_of_cell: The index for each spelling of an id that needs no further checks.
-    """
-
-    def __init__(self, columns: TableColumns, slots_needing_id: Sequence[int]) -> None:
-        """Start without authors. A row needs an id if it has a cell in one of these slots."""
-        self._slots_needing_id = slots_needing_id
-        self.ids: list[str] = []
-        self.written_ids: list[str] = []
-        self.author_of_cell: dict[str, int] = {}
-        self._columns = columns
-        self._line_of_rounded_id: dict[str, int] = {}
-        self._rows_left_out: Counter[str] = Counter()
-
-    def add_numbered(self) -> int:
-        """Add an author whose id is the number of their row, and return their index."""
-        author = len(self.ids)
-        number = str(author + 1)
-        self.ids.append(number)
-        self.written_ids.append(number)
-        return author
-
-    def add_many_numbered(self, n_authors: int) -> range:
-        """Add several authors as `add_numbered` does, and return their indices."""
-        authors = range(len(self.ids), len(self.ids) + n_authors)
-        numbers = [f"{author + 1}" for author in authors]
-        self.ids += numbers
-        self.written_ids += numbers
-        return authors
-
-    def identify_plain(self, cells: list[str]) -> list[int]:
-        """Return the author of each cell, where all that are new have passed `_are_plain_ids`."""
-        new_ids = list(filterfalse(self.author_of_cell.__contains__, dict.fromkeys(cells)))
-        new_authors = range(len(self.ids), len(self.ids) + len(new_ids))
-        self.author_of_cell.update(zip(new_ids, new_authors, strict=True))
-        self.ids += new_ids
-        self.written_ids += new_ids
-        return list(map(self.author_of_cell.__getitem__, cells))
-
-    def identify(self, line: int, cells: Sequence[Any]) -> int | None:
-        """Return the author of a row whose first cell is not in `author_of_cell`.
-
-        None means that the row is to be left out: it is blank, or its id stands for nobody.
-        """
-        cell = cells[0]
-        author_id = clean_id(cell) if isinstance(cell, str) else ""
-        if not author_id:
-            if any(str(cells[slot]).strip() for slot in self._slots_needing_id):
-                raise _missing_id(self._columns, line)
-            return None
-        if _NOBODY.fullmatch(author_id):
-            self._rows_left_out[author_id] += 1
-            return None
-        if _ROUNDED.fullmatch(author_id):
-            # On one line it does no harm. On two, it may be two people.
-            if self._line_of_rounded_id.setdefault(author_id, line) != line:
-                raise _rounded_id(self._columns, line, author_id)
-            return self._add(author_id, cell)
-
-        author = self.author_of_cell.get(author_id)
-        if author is None:
-            author = self._add(author_id, cell)
-            self.author_of_cell[author_id] = author
-        self.author_of_cell[cell] = author
-        return author
-
-    def warn_of_rows_left_out(self) -> None:
-        """Tell the user how many rows had an id such as `[deleted]`."""
-        if self._rows_left_out:
-            warn(
-                f"{self._rows_left_out.total()} row(s) are left out, as their id stands for "
-                f"nobody: {abridged(self._rows_left_out)}."
-            )
-
-    def _add(self, author_id: str, written_id: str) -> int:
-        """Add an author, and return their index."""
-        self.ids.append(author_id)
-        self.written_ids.append(written_id)
-        return len(self.ids) - 1
 
 
 def _posts_in_cell(columns: TableColumns, line: int, cell: Any) -> list[str]:
@@ -472,7 +371,7 @@ def _posts_in_cell(columns: TableColumns, line: int, cell: Any) -> list[str]:
         text = item.get("text", item) if isinstance(item, dict) else item
         if text is not None and not isinstance(text, str):
             raise DataError(
-                f"{_where(columns, line)}: the text is not a string, or a list of strings or of "
+                f"{name_line(columns, line)}: the text is not a string, or a list of strings or of "
                 "objects with `text`."
             )
         if text and columns.split:
@@ -482,49 +381,25 @@ def _posts_in_cell(columns: TableColumns, line: int, cell: Any) -> list[str]:
     return [visible_text(post) for post in posts]
 
 
-def _where(columns: TableColumns, line: int) -> str:
-    """Name a line for a message."""
-    return f"{columns.table.name}, line {line}"
-
-
-def _missing_id(columns: TableColumns, line: int) -> DataError:
-    """Make the error for a row that has cells, but no id."""
-    return DataError(
-        f"{_where(columns, line)} has no id in {columns.layout.id!r}. Fill it in, or use ",
-        Option("id"),
-        " or ",
-        Option("no_id", value=True),
-        ".",
-    )
-
-
-def _rounded_id(columns: TableColumns, line: int, author_id: str) -> DataError:
-    """Make the error for a rounded id that occurs again."""
-    return DataError(
-        f"{_where(columns, line)}: a program has rounded the id {author_id}, so it may stand "
-        "for several people. Export the ids as text, or name another column with ",
-        Option("id"),
-        ".",
-    )
-
-
 def _nested_label(columns: TableColumns, line: int, cells: dict[str, Any]) -> DataError:
     """Make the error for a row in which one of these cells, by column, is no single value."""
     for name, cell in cells.items():
         if isinstance(cell, list):
             return DataError(
-                f"{_where(columns, line)}: a label is a list. Give each trait one value, or if an "
-                "author can have several labels, use ",
+                f"{name_line(columns, line)}: a label is a list. Give each trait one value, or if "
+                "an author can have several labels, use ",
                 Option("multi_label", name),
                 ".",
             )
-    return DataError(f"{_where(columns, line)}: a label is an object. Give each trait one value.")
+    return DataError(
+        f"{name_line(columns, line)}: a label is an object. Give each trait one value."
+    )
 
 
 def _author_too_long(columns: TableColumns, line: int, author_id: str) -> DataError:
     """Make the error for an author with too much text."""
     return DataError(
-        f"{_where(columns, line)}: {author_id!r} is over the limit of {LONGEST_AUTHOR:,} "
+        f"{name_line(columns, line)}: {author_id!r} is over the limit of {LONGEST_AUTHOR:,} "
         "characters for an author. Check ",
         Option("id"),
         ", or keep a part of those posts.",

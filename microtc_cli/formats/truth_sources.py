@@ -223,3 +223,13 @@ def _no_truth(folder: str) -> DataError:
         Option("folders"),
         " if each class has a folder.",
     )
+
+
+def is_in_pan_form(source: Source, truths: Sequence[TruthSource], request: LabelRequest) -> bool:
+    """Tell whether the authors or the answers are PAN's XML, or a truth lacks a header."""
+    if isinstance(source, FolderSource):
+        if source.folder_trait:
+            return False
+        if source.is_xml:
+            return True
+    return request.has_xml_answers or any(not truth.table.trait_names for truth in truths)
