@@ -1,14 +1,17 @@
 """Each edition of PAN is known by its truth, and is answered in its own format."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.commands import answers, run
+from support.commands import answers, run, run_json
 from support.corpora import author_xml, invent, write_corpus
 from support.tables import ranking_score
 
+from microtc_cli import read
+from microtc_cli import train as train_model
 from microtc_cli.editions import EDITIONS
 from microtc_cli.run_table import ClassifierScores, choose_labels
 
@@ -124,6 +127,30 @@ def test_a_2019_bot_is_answered_as_a_bot_in_both_traits(tmp_path):
     path, attributes = first_answer(corpus)
     assert path == "en/en00.xml"
     assert attributes == {"type": "bot", "gender": "bot"}
+
+
+def test_the_expected_accuracy_of_a_2019_gender_follows_the_type(tmp_path):
+    humans = invent([("human",), ("male", "female")], each=15)
+    others = invent([("human",), ("male", "female")], each=5, seed=1)
+    bots = [([post.upper() for post in posts], ["bot", "bot"]) for posts, _ in others]
+    corpus = write_corpus(tmp_path / "en", bots + humans)
+    # Only the type's classifier sees the capitals, which alone tell the bots.
+    Path("config.toml").write_text("[en.type]\nlowercase = false\n")
+    train(corpus, "-c", "config.toml")
+
+    info = run_json("info", "-m", "model.microtc")
+    assert info["languages"]["en"]["gender"]["estimate"]["recalls"]["bot"] == 1
+
+
+def test_the_expected_error_is_that_of_numbers_within_the_edition_s_range(tmp_path):
+    extremes = [("-0.5", "0.5"), *PERSONALITY[1:]]
+    data = read(write_corpus(tmp_path / "en", invent([*PAN15[:2], *extremes], each=5)))
+    # A range far narrower than the labels, so that every answer is clipped to -0.1 or 0.1.
+    narrow_traits = tuple(replace(trait, limit=0.1) for trait in data.edition.traits)
+    narrow_data = replace(data, edition=replace(data.edition, traits=narrow_traits))
+
+    expected = train_model(narrow_data).info["languages"]["en"]["extroverted"]["estimate"]
+    assert expected["rmse"] == pytest.approx(0.4)
 
 
 def chosen_labels(year, scores_by_trait):
