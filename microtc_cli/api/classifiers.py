@@ -65,31 +65,56 @@ def opinion_of_run(run: RunTable, trait: str, ids: Sequence[str], lang: str) -> 
     """
     if trait not in run.labels:
         return None
-    # Where ids repeat in several languages, the row of the same language is taken.
-    by_language_last = sorted(range(len(run)), key=lambda row: run.langs[row] == lang)
-    row_of_id = {run.ids[row]: row for row in by_language_last}
-    rows = np.array([row_of_id.get(name, -1) for name in ids])
+    rows = _rows_in_run(run, ids, lang)
     labels = run.labels[trait][rows].tolist()
-    answers = [str(label or "") for label in labels]
-    is_answered = np.array([bool(label) or isinstance(label, LabelSet) for label in labels])
-    is_missing = (rows < 0) | ~is_answered
+    is_missing = (rows < 0) | ~np.array(list(map(_is_answer, labels)))
     if is_missing.all():
         raise DataError(f"The run has no answer for any of the corpus's ids: {abridged(ids, 3)}.")
     if is_missing.any():
         warn(f"The run has no answer for {trait} for {is_missing.sum()} of {len(ids)} authors.")
+
+    answers = [str(label or "") for label in labels]
     if any(isinstance(label, LabelSet) for label in labels):
         return _opinion_of_label_sets(answers).without(is_missing)
-
-    spelling = {plain_label(answer): answer for answer in sorted(set(answers) - {""})}
-    code_of_class = {name: code for code, name in enumerate(spelling)}
-    code_of_answer = {answer: code_of_class.get(plain_label(answer), 0) for answer in set(answers)}
     confidence = np.ones(len(ids))
     if trait in run.probabilities:
         confidence = np.nan_to_num(run.probabilities[trait][rows], nan=1)
-    rest = (1 - confidence) / max(len(spelling) - 1, 1)
-    probabilities = np.repeat(rest[:, None], len(spelling), axis=1)
-    probabilities[np.arange(len(ids)), [code_of_answer[answer] for answer in answers]] = confidence
-    return Opinion(list(spelling.values()), probabilities).without(is_missing)
+    return _opinion_of_classes(answers, confidence).without(is_missing)
+
+
+def _rows_in_run(run: RunTable, ids: Sequence[str], lang: str) -> Indices:
+    """Return the run's row for each id, or -1 if it has none.
+
+    Where an id occurs in several languages, the row of this language is taken.
+    """
+    row_of_id: dict[str, int] = {}
+    for row, author_id in enumerate(run.ids):
+        if run.langs[row] == lang or author_id not in row_of_id:
+            row_of_id[author_id] = row
+    return np.array([row_of_id.get(author_id, -1) for author_id in ids])
+
+
+def _is_answer(label: object) -> bool:
+    """Tell whether a run's cell holds an answer. An empty set of labels is one."""
+    return bool(label) or isinstance(label, LabelSet)
+
+
+def _opinion_of_classes(answers: Sequence[str], confidence: Floats) -> Opinion:
+    """Give each answer its confidence, and spread the rest evenly over the other classes.
+
+    Spellings such as `M` and `male` are one class. A blank answer's row has no meaning.
+    """
+    distinct_answers = sorted(set(answers) - {""})
+    spelling_of_class = {plain_label(answer): answer for answer in distinct_answers}
+    code_of_class = {name: code for code, name in enumerate(spelling_of_class)}
+    code_of_answer = {answer: code_of_class[plain_label(answer)] for answer in distinct_answers}
+    codes = [code_of_answer.get(answer, 0) for answer in answers]
+
+    n_classes = len(code_of_class)
+    each_other_class = (1 - confidence) / max(n_classes - 1, 1)
+    probabilities = np.repeat(each_other_class[:, None], n_classes, axis=1)
+    probabilities[np.arange(len(answers)), codes] = confidence
+    return Opinion(list(spelling_of_class.values()), probabilities)
 
 
 def _opinion_of_label_sets(answers: Sequence[str]) -> Opinion:

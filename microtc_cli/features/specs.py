@@ -165,7 +165,7 @@ def fit_features(
         training_batches: The training authors, as from `batches_for`.
         specs: The features to fit.
         jobs: How many specs are worked on at once, in threads.
-        for_search: See `FeatureSpec.learning`.
+        for_search: See `FeatureSpec.new_fitter`.
     """
     fitters = {spec: spec.new_fitter(for_search) for spec in specs}
     for batch in training_batches:

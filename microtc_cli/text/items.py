@@ -164,9 +164,10 @@ def _without_breaks(posts: Posts) -> list[str]:
 
 
 def join_posts(authors: Sequence[Posts]) -> str:
-    """Return the text that `mark_items` would mark."""
+    """Join the authors' posts into one text, with a `POST_BREAK` between posts and nowhere else."""
     posts = _posts_in_order(authors)
     text = _join(posts)
+    # A post hardly ever contains the break itself. One count is quicker than a look at each post.
     if text.count(POST_BREAK) != len(posts) + 1:
         return join_posts([_without_breaks(author) for author in authors])
     return text
@@ -179,15 +180,8 @@ def mark_items(authors: Sequence[Posts], *, urls_only: bool = False) -> Marked:
         authors: Each author's posts.
         urls_only: Whether to save the time of looking for any other item.
     """
-    posts = _posts_in_order(authors)
-    text = _join(posts)
+    text = join_posts(authors)
     marks = kernel.shapes_of(text, SHAPES)
-
-    # A post hardly ever contains the break itself. One count is quicker than a look at each post.
-    if marks.count(kernel.BREAK) != len(posts) + 1:
-        cleaned = [_without_breaks(author) for author in authors]
-        return mark_items(cleaned, urls_only=urls_only)
-
     rules = _URL_RULES if urls_only else _ALL_RULES
     for rule in rules:
         marks = rule.apply(marks)
