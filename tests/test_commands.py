@@ -48,14 +48,24 @@ def test_search_train_predict_and_evaluate_as_processes():
 # Help and options
 
 
-def test_help_imports_no_heavy_library():
-    command = [sys.executable, "-X", "importtime", "-m", "microtc_cli", "--help"]
-    process = subprocess.run(command, capture_output=True, text=True)
-
+def imported_by(*arguments):
+    """Run the command in a new process, and return the names of the modules that it imported."""
+    command = [sys.executable, "-X", "importtime", "-m", "microtc_cli", *map(str, arguments)]
+    process = subprocess.run(command, capture_output=True, text=True, check=True)
     # Each line is `import time: self | cumulative | module`.
-    imported = {line.split("|")[-1].strip() for line in process.stderr.splitlines()}
+    return {line.split("|")[-1].strip() for line in process.stderr.splitlines()}
+
+
+def test_help_imports_no_heavy_library():
+    imported = imported_by("--help")
     assert "click" in imported
     assert not imported & {"numpy", "scipy", "lxml"}
+
+
+def test_predict_imports_no_library_that_it_does_not_use(corpus, model):
+    imported = imported_by("predict", "-i", corpus, "-m", model, "-o", "run")
+    assert "numpy" in imported
+    assert not imported & {"scipy", "liblinear", "jinja2", "pandas", "pyarrow", "onnxruntime"}
 
 
 @pytest.mark.parametrize("command", main.commands)

@@ -90,6 +90,49 @@ def test_without_a_model_the_sample_trains_one(posts, sheet):
     assert width(share.estimate) < 0.95 * width(share.from_labels)
 
 
+def letters_for(user):
+    """Give each author words of their own, so that no two are near copies."""
+    return "".join(random.Random(user).choices("abcdefgh ", k=30))
+
+
+def test_the_sample_trains_the_config_that_is_given(posts, truth, sheet):
+    # The only sign of a gender is a number, which this config removes.
+    gender_of_post = posts["user"].map(truth)
+    posts = posts.assign(
+        text=gender_of_post.map({"female": "hi 1 ", "male": "hi 2 "})
+        + posts["user"].map(letters_for)
+    )
+    blind = {"numbers": "remove"}
+    [with_numbers] = estimate_shares(posts, sheet).measurements
+    [without_numbers] = estimate_shares(posts, sheet, config=blind).measurements
+    assert with_numbers.accuracy.value > 0.95
+    assert without_numbers.accuracy.value < 0.8
+
+
+def test_a_config_without_probabilities_is_refused(posts, sheet):
+    with pytest.raises(ValueError, match="calibrate = false"):
+        estimate_shares(posts, sheet, config={"calibrate": False})
+
+
+def test_a_config_beside_a_model_is_refused(posts, sheet, profiler):
+    with pytest.raises(ValueError, match="trained on the sample"):
+        estimate_shares(posts, sheet, model=profiler, config={})
+
+
+def test_the_accuracy_stands_beside_that_of_the_largest_class(posts, sheet, profiler):
+    share_of_men = (sheet["gender"] == "male").mean()
+    text = repr(estimate_shares(posts, sheet, model=profiler))
+    assert f"the largest class would be right for {share_of_men:.1%}." in text
+
+
+def test_a_sheet_in_a_frame_takes_numbers_as_labels(posts, truth, profiler):
+    frame = sample(posts, 150, trait="gender").to_pandas()
+    frame.loc[:99, "gender"] = (truth[frame["id"][:100]] == "female").astype(int).tolist()
+    [measurement] = estimate_shares(posts, frame).measurements
+    assert measurement.labelled == 100
+    assert [share.label for share in measurement.shares] == ["0", "1"]
+
+
 def test_random_labels_gain_nothing_from_training_on_the_sample(posts, sheet):
     sheet["gender"] = random.Random(1).choices(["female", "male"], k=len(sheet))
     share = women(estimate_shares(posts, sheet))

@@ -10,7 +10,8 @@ from microtc_cli.api.unlabelled import Unlabelled
 from microtc_cli.arrays import Floats, Indices, Mask
 from microtc_cli.data import Dataset, LabelSet, Posts, Task, rows_by
 from microtc_cli.editions import plain_label
-from microtc_cli.errors import DataError, abridged, warn
+from microtc_cli.errors import DataError, UsageError, abridged, warn
+from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.model.cross_prediction import MIN_LABELLED, FoldModels, fit_fold_models
 from microtc_cli.model.label_combiners import probability_of
 from microtc_cli.model.scores import from_logits
@@ -126,7 +127,11 @@ def _opinion_of_label_sets(answers: Sequence[str]) -> Opinion:
 
 
 def opinions_from_the_sample(
-    corpus: Unlabelled, authors: Dataset, samples: Mapping[Task, TraitSample], seed: int
+    corpus: Unlabelled,
+    authors: Dataset,
+    samples: Mapping[Task, TraitSample],
+    config_file: ConfigFile,
+    seed: int,
 ) -> dict[Task, Opinion]:
     """Train on each sample out of fold, and answer for everyone. A tiny sample is left out.
 
@@ -140,9 +145,16 @@ def opinions_from_the_sample(
     for task, sample in samples.items():
         if len(sample.rows) < MIN_LABELLED or len(set(sample.labels)) < 2:
             continue
+        config = config_file.config(task)
+        if not config.calibrate:
+            raise UsageError(
+                f"{config_file.path} has calibrate = false. Remove that, since shares need "
+                "probabilities."
+            )
         rows = labelled_rows[task]
+        posts = [texts[row] for row in rows]
         try:
-            models[task] = fit_fold_models(rows, [texts[row] for row in rows], sample.labels, seed)
+            models[task] = fit_fold_models(rows, posts, sample.labels, config, seed)
         except DataError as error:
             warn(f"No model can be trained on the sample of {task[1]}. ", error.message)
 

@@ -62,6 +62,14 @@ class Evaluation(EvaluationResult):
         table = tidy_table(self)
         return pandas.DataFrame(table.rows, columns=table.header)
 
+    def to_html(self) -> str:
+        """Return the page that `--report` writes, with its charts inside.
+
+        Raises:
+            ValueError: If the `report` extra is not installed.
+        """
+        return str(import_page().render(self))
+
     def figures(self) -> dict[str, Any]:
         """Draw the charts of the HTML report.
 
@@ -83,3 +91,8 @@ class Evaluation(EvaluationResult):
             A set of labels is wrong if it differs in any label. Numeric traits have no mistakes.
         """
         return self.list_mistakes()
+
+
+def import_page() -> Any:
+    """Import the module of the HTML report, which needs an extra."""
+    return import_extra("microtc_cli.reports.evaluation_page", "An HTML report", "report")

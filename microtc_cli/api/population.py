@@ -15,8 +15,10 @@ from microtc_cli.api.classifiers import (
     opinions_from_the_sample,
 )
 from microtc_cli.api.inputs import (
+    AnyConfig,
     Names,
     PathLike,
+    as_config,
     as_location,
     check_whole,
     open_unlabelled,
@@ -35,7 +37,7 @@ from microtc_cli.api.profiler import Profiler
 from microtc_cli.api.unlabelled import TRAINED_ON, Authors, Unlabelled, users_column, without_text
 from microtc_cli.arrays import Floats, Indices, Mask
 from microtc_cli.data import Dataset, Layout, Task, concatenate, rows_by
-from microtc_cli.editions import Edition
+from microtc_cli.editions import TRAIT_NAMES, Edition
 from microtc_cli.errors import (
     DataError,
     Option,
@@ -54,6 +56,7 @@ from microtc_cli.formats.label_lists import parse_label_sets
 from microtc_cli.formats.options import ReadOptions, as_names
 from microtc_cli.formats.run_reading import read_run
 from microtc_cli.formats.sources import Source
+from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.run_table import RunTable
 from microtc_cli.wording import unit_of
 
@@ -113,6 +116,7 @@ def estimate_shares(
     *,
     model: Profiler | PathLike | None = None,
     run: RunTable | PathLike | None = None,
+    config: AnyConfig = None,
     by: str | None = None,
     mean: str | None = None,
     trait: Names = (),
@@ -141,6 +145,7 @@ def estimate_shares(
             that `sample` wrote, once it is filled in.
         model: A Profiler, or the path of a model file.
         run: Any classifier's answers for everyone, or the path of their table.
+        config: The config of the model that is trained on the sample, as `train` takes it.
         by: A column of `data`. The shares are also given in each of its groups, with their
             differences. An author counts in every group that one of their posts is in.
         mean: A column of numbers in `data`, whose mean is given in each class.
@@ -169,6 +174,13 @@ def estimate_shares(
         raise UsageError(
             Option("model"), " and ", Option("run"), " both name a classifier. Give one of them."
         )
+    if config is not None and (model is not None or run is not None):
+        raise UsageError(
+            Option("config"),
+            " is for the model that is trained on the sample. Leave it out, or leave out ",
+            Option("model" if model is not None else "run"),
+            ".",
+        )
     check_whole("seed", seed, 0)
     check_whole("jobs", jobs, 1)
     reading = ReadOptions(
@@ -195,7 +207,8 @@ def estimate_shares(
     elif run is not None:
         evidence = _ask_run(run, Unlabelled.open(data, reading, open_corpus), reading, request)
     else:
-        evidence = _train_on_sample(Unlabelled.open(data, reading, open_corpus), request, seed)
+        corpus = Unlabelled.open(data, reading, open_corpus)
+        evidence = _train_on_sample(corpus, request, as_config(config), seed)
 
     measurements = []
     for task, sample in evidence.samples.items():
@@ -276,7 +289,7 @@ def _without_training_authors(
         return opinion
     in_sample = was_trained_on[sample.rows]
     problem = (
-        f"The model was trained on {was_trained_on.sum()} of these authors, "
+        f"The model was trained on at least {was_trained_on.sum()} of these authors, "
         f"{in_sample.sum()} of them in the sample. "
     )
     if in_sample.mean() <= _MAX_TRAINED_ON_IN_SAMPLE:
@@ -284,19 +297,24 @@ def _without_training_authors(
         return opinion.without(was_trained_on)
     warn(
         problem,
-        "So it is not used, and the figures rest on the labels alone. For a narrower interval, "
-        "leave out ",
+        "So it is not used, and the figures rest on the labels alone. To use a classifier, leave "
+        "out ",
         Option("model"),
-        ": then one is trained on the sample in a sound way.",
+        ". Then one is trained on the sample in a sound way, with the settings of any ",
+        Option("config"),
+        ".",
     )
     return None
 
 
-def _train_on_sample(corpus: Unlabelled, request: _Request, seed: int) -> _Evidence:
+def _train_on_sample(
+    corpus: Unlabelled, request: _Request, config_file: ConfigFile, seed: int
+) -> _Evidence:
     """Answer for everyone with models of the sample's own folds."""
     authors = _read_everyone(corpus, request)
     samples = request.match(authors, known_traits=())
-    opinions = opinions_from_the_sample(corpus, authors, samples, seed)
+    config_file.check_tables(set(authors.langs), {trait for _, trait in samples}, TRAIT_NAMES)
+    opinions = opinions_from_the_sample(corpus, authors, samples, config_file, seed)
     return _Evidence(authors, samples, opinions, "a model trained on the sample")
 
 

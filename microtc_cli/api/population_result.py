@@ -17,7 +17,7 @@ from microtc_cli.reports.population import (
     tidy_table,
 )
 
-__all__ = ["SHARES_TABLE_COLUMNS", "Shares", "check_shares_table"]
+__all__ = ["SHARES_TABLE_COLUMNS", "Shares", "check_shares_table", "import_page"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +52,8 @@ class Shares(PopulationResult):
         """Return a DataFrame with a row for each language, trait, group and class.
 
         The columns are `lang`, `trait`, `group`, `class`, `share`, `low` and `high`. The group is
-        missing for the whole corpus, and the figures are where too few authors are labelled.
+        missing for the whole corpus, and the figures are where too few authors are labelled. A
+        class is always a string, such as "1".
         """
         import pandas
 
@@ -74,6 +75,14 @@ class Shares(PopulationResult):
         table = tidy_table(self)
         write_table(path, table.header, table.rows)
 
+    def to_html(self) -> str:
+        """Return the page that `--report` writes, with its charts inside.
+
+        Raises:
+            ValueError: If the `report` extra is not installed.
+        """
+        return str(import_page().render(self))
+
     def figures(self) -> dict[str, Any]:
         """Draw the charts of the HTML report.
 
@@ -87,6 +96,11 @@ class Shares(PopulationResult):
         """
         charts = import_extra("microtc_cli.reports.population_charts", "figures()", "report")
         return dict(charts.figures(self))
+
+
+def import_page() -> Any:
+    """Import the module of the HTML report, which needs an extra."""
+    return import_extra("microtc_cli.reports.population_page", "An HTML report", "report")
 
 
 def check_shares_table(path: Path) -> None:

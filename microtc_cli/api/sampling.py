@@ -91,7 +91,7 @@ class Sample:
             listed = abridged(f"{group or '(blank)'} {size}" for group, size in parts)
             lines.append(f"By {self.by}: {listed}.")
         lines.append(
-            "Their labels alone give a share near 50% a 95% interval of about "
+            "If a share is near 50%, these labels alone give it a 95% interval of about "
             f"±{100 * self.half_width:.0f} points."
         )
         if self.by:
@@ -118,7 +118,9 @@ class Sample:
         """Return the sheet as a DataFrame, with an empty column for each trait."""
         import pandas
 
-        return pandas.DataFrame(self._columns())
+        frame = pandas.DataFrame(self._columns())
+        # Missing values of no particular type, so that strings and numbers can both be filled in.
+        return frame.assign(**dict.fromkeys(self.traits))
 
     def write(self, path: PathLike) -> None:
         """Write the sheet, to be labelled in a spreadsheet.

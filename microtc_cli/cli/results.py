@@ -4,12 +4,11 @@ import json
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from microtc_cli.cli import options
-from microtc_cli.errors import import_extra
 from microtc_cli.files import Output, begins_with, write_text
 
 if TYPE_CHECKING:
@@ -44,7 +43,9 @@ class Display:
             )
         check_table_name(self.errors)
         if self.report:
-            _import_page()
+            from microtc_cli.api.evaluation import import_page
+
+            import_page()
 
     @property
     def outputs(self) -> list[Output]:
@@ -66,18 +67,13 @@ class Display:
         if self.errors:
             write_table(self.errors, Mistake._fields, evaluation.mistakes())
         if self.report:
-            write_text(self.report, _import_page().render(evaluation))
+            write_text(self.report, evaluation.to_html())
         if self.as_json:
             # Written piece by piece, as a large confusion matrix has millions of lines.
             json.dump(evaluation.to_dict(), sys.stdout, indent=2)
             click.echo()
         else:
             click.echo(summarise(evaluation, per_class=self.per_class, style=self.style or "text"))
-
-
-def _import_page() -> Any:
-    """Import the module of the HTML report, which needs an extra."""
-    return import_extra("microtc_cli.reports.evaluation_page", "An HTML report", "report")
 
 
 score = click.option(

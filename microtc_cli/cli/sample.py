@@ -64,6 +64,11 @@ def sample(
 
     if sources[0].layout.text:
         click.echo(printable(str(sources[0].layout)))
+    if sources[0].layout.numbers_rows and not read_options.no_id:
+        click.echo(
+            "The sheet's ids are row numbers, from 1 below the header. If your table has ids of "
+            "its own,\nname their column with --id, here and in `shares`."
+        )
     for line in repr(drawn).splitlines():
         click.echo(printable(line))
     click.echo(

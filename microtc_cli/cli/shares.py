@@ -2,12 +2,10 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import click
 
 from microtc_cli.cli import options
-from microtc_cli.errors import import_extra
 from microtc_cli.files import begins_with, check_outputs, write_text
 from microtc_cli.formats.options import ReadOptions
 
@@ -46,6 +44,14 @@ from microtc_cli.formats.options import ReadOptions
     help="A table of any classifier's answers for the population, to use in place of a model.",
 )
 @click.option(
+    "-c",
+    "--config",
+    type=options.PATH,
+    metavar="CONFIG.toml",
+    help="The settings of the model that is trained on the sample. For short English texts, try "
+    'a file with the line encoder = "wordllama".',
+)
+@click.option(
     "--by",
     metavar="COLUMN",
     help="Also estimate the shares for each value of this column, and their differences, as in "
@@ -67,6 +73,7 @@ def shares(
     sheet: Path,
     model: Path | None,
     run: Path | None,
+    config: Path | None,
     by: str | None,
     mean: str | None,
     output: Path | None,
@@ -83,15 +90,19 @@ def shares(
     interval.
     """
     from microtc_cli.api.population import estimate_shares
-    from microtc_cli.api.population_result import SHARES_TABLE_COLUMNS, check_shares_table
+    from microtc_cli.api.population_result import (
+        SHARES_TABLE_COLUMNS,
+        check_shares_table,
+        import_page,
+    )
     from microtc_cli.formats.folders import input_files
     from microtc_cli.formats.runs import earlier_output_test
 
     if output:
         check_shares_table(output)
     if report:
-        _import_page()
-    named_inputs = [path for path in (*inputs, sheet, model, run) if path]
+        import_page()  # so that a missing extra shows before the long work
+    named_inputs = [path for path in (*inputs, sheet, model, run, config) if path]
     outputs = [
         (output, earlier_output_test(SHARES_TABLE_COLUMNS)),
         (report, begins_with(b"<title>Shares")),
@@ -103,6 +114,7 @@ def shares(
         sheet,
         model=model,
         run=run,
+        config=config,
         by=by,
         mean=mean,
         trait=read_options.trait,
@@ -123,10 +135,5 @@ def shares(
     if output:
         result.write(output)
     if report:
-        write_text(report, _import_page().render(result))
+        write_text(report, result.to_html())
     click.echo(json.dumps(result.to_dict(), indent=2) if as_json else result)
-
-
-def _import_page() -> Any:
-    """Import the module of the HTML report, which needs an extra."""
-    return import_extra("microtc_cli.reports.population_page", "An HTML report", "report")

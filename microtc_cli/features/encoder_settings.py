@@ -8,7 +8,6 @@ from typing import Literal, Self
 
 import msgspec
 import numpy as np
-from scipy.special import expit, ndtr
 
 from microtc_cli.arrays import Values
 
@@ -25,14 +24,29 @@ POOLED_OUTPUT = "sentence_embedding"  # a graph with this output holds its pooli
 
 WEIGHT_TYPE = np.dtype("<f4")
 
+
+def _sigmoid(vector: Values) -> Values:
+    """Apply the logistic function."""
+    from scipy.special import expit  # imported late, because it would slow every `predict`
+
+    return expit(vector)
+
+
+def _gelu(vector: Values) -> Values:
+    """Multiply each value by the normal distribution function of it."""
+    from scipy.special import ndtr
+
+    return vector * ndtr(vector)
+
+
 # By the names of their classes in torch.nn.
 ACTIVATIONS: dict[str, Callable[[Values], Values]] = {
     "Identity": lambda vector: vector,
     "Tanh": np.tanh,
     "ReLU": lambda vector: np.maximum(vector, 0),
-    "Sigmoid": expit,
-    "GELU": lambda vector: vector * ndtr(vector),
-    "SiLU": lambda vector: vector * expit(vector),
+    "Sigmoid": _sigmoid,
+    "GELU": _gelu,
+    "SiLU": lambda vector: vector * _sigmoid(vector),
 }
 
 

@@ -88,6 +88,7 @@ def _is_untouched_sheet(path: Path) -> bool:
             raise DataError(
                 f"{path} has labels, and is never overwritten. Name another file. With the same ",
                 Option("seed"),
-                ", a larger sample begins with the same authors.",
+                ", a larger sample begins with the same authors, so you can copy your labels into "
+                "its first rows.",
             )
     return True

@@ -239,9 +239,12 @@ def _ambiguous_id(sheet: SheetRows, row: int, langs: Sequence[str]) -> DataError
 def _not_in_corpus(sheet: SheetRows, rows: Sequence[int]) -> DataError:
     """Make the error for rows whose authors the corpus lacks."""
     examples = abridged(f"{sheet.ids[row]!r} (line {sheet.lines[row]})" for row in rows)
-    advice = "Name the corpus that the sample was drawn from, with the same reading options."
-    if not any(sheet.keys):
-        advice += " If a spreadsheet has rounded the ids or dropped their zeros, save them as text."
+    rounding = " If a spreadsheet has rounded the ids or dropped their zeros, save them as text."
     return DataError(
-        f"{len(rows)} row(s) of {sheet.name} have no author in the corpus: {examples}. {advice}"
+        f"{len(rows)} row(s) of {sheet.name} have no author in the corpus: {examples}. "
+        "Name the corpus that the sample was drawn from, and read it in the same way, as with the "
+        "same ",
+        Option("id"),
+        ".",
+        "" if any(sheet.keys) else rounding,
     )

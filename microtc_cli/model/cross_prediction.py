@@ -55,14 +55,15 @@ class FoldModels:
 
 
 def fit_fold_models(
-    rows: Indices, texts: Sequence[Posts], labels: Sequence[str], seed: int = 0
+    rows: Indices, texts: Sequence[Posts], labels: Sequence[str], config: Config, seed: int = 0
 ) -> FoldModels:
-    """Train the default config without each fold of a sample.
+    """Train a config without each fold of a sample.
 
     Args:
         rows: The labelled authors' rows in the population.
         texts: Their posts.
         labels: Their classes, of which there must be at least two.
+        config: What to train. It must give probabilities.
         seed: Seeds the folds and the solvers.
 
     Raises:
@@ -77,7 +78,7 @@ def fit_fold_models(
     for fold in range(_N_FOLDS):
         training = target.subset(trainable(store.copies, fold_of_author == fold))
         inner_folds = plan_folds(store, training, seed)
-        plan = plan_training(Config(), store, training, inner_folds, draft=True)
+        plan = plan_training(config, store, training, inner_folds, draft=True)
         models.append(fit_model(plan, MemberFitter(store, training, inner_folds)))
     fold_of_row = dict(zip(rows[authors.order].tolist(), fold_of_author.tolist(), strict=True))
     return FoldModels(models, fold_of_row)

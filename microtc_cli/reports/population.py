@@ -14,8 +14,6 @@ from microtc_cli.wording import AUTHORS, with_language
 
 SHARES_TABLE_COLUMNS = ("lang", "trait", "group", "class", "share", "low", "high")
 
-WHOLE_CORPUS = "all authors"
-
 # What a section, and the chart that goes with it, can be about.
 SHARES = "shares"
 SHARE_DIFFERENCES = "differences in shares"
@@ -104,9 +102,9 @@ def heading(measurement: Measurement, unit: str) -> str:
     return f"{task_name(measurement)}: {sizes}"
 
 
-def group_name(group: str | None) -> str:
-    """Name a group, or the whole corpus for None."""
-    return WHOLE_CORPUS if group is None else group
+def group_name(group: str | None, unit: str) -> str:
+    """Name a group, or for None the whole corpus, as in "all authors"."""
+    return f"all {unit}" if group is None else group
 
 
 def comparison(pair: tuple[str, str]) -> str:
@@ -190,7 +188,7 @@ def _means(result: PopulationResult, measurement: Measurement) -> Section:
         cells = _figure_cells(mean, measurement, lambda value: f"{value:z,.{decimals}f}")
         rows.append([mean.label, *cells])
     groups = [mean.group for mean in measurement.means]
-    table = _with_groups(Table(header, rows), groups, result.by)
+    table = _with_groups(Table(header, rows), groups, result)
     title = f"Mean of {result.mean} in each class"
     return Section(MEANS, title, table, _remarks_on_gaps(measurement.means))
 
@@ -204,16 +202,17 @@ def _mean_differences(result: PopulationResult, measurement: Measurement) -> Sec
         cells = _difference_cells(difference.estimate, lambda value: f"{value:+,.{decimals}f}")
         rows.append([comparison(difference.labels), *cells])
     groups = [difference.group for difference in measurement.mean_differences]
-    table = _with_groups(Table(header, rows), groups, result.by)
+    table = _with_groups(Table(header, rows), groups, result)
     return Section(MEAN_DIFFERENCES, f"Differences in the mean of {result.mean}", table)
 
 
-def _with_groups(table: Table, groups: Sequence[str | None], by: str | None) -> Table:
+def _with_groups(table: Table, groups: Sequence[str | None], result: PopulationResult) -> Table:
     """Put each row's group in front of it, unless all rows are for the whole corpus."""
     if all(group is None for group in groups):
         return table
-    rows = [[group_name(group), *row] for group, row in zip(groups, table.rows, strict=True)]
-    return Table([by or "group", *table.header], rows)
+    names = [group_name(group, result.unit) for group in groups]
+    rows = [[name, *row] for name, row in zip(names, table.rows, strict=True)]
+    return Table([result.by or "group", *table.header], rows)
 
 
 def _figure_headings(quantity: str, measurement: Measurement) -> list[str]:
@@ -263,18 +262,27 @@ def _remarks_on_classifier(result: PopulationResult, measurement: Measurement) -
         f"{subject} is right for {_percent(accuracy.value)} of the labelled {result.unit} "
         f"({_INTERVAL} {_percent(accuracy.low)} to {_percent(accuracy.high)}).",
     ]
+    if not measurement.multi_label:
+        majority = _percent(_largest_share_of_labels(measurement))
+        remarks.append(f"Always answering with the largest class would be right for {majority}.")
     worth = label_worth(measurement)
     if worth is None:
         return remarks
     if worth < _LEAST_GAIN:
-        remarks.append("It adds no precision here: the labels alone do as well.")
+        remarks.append("The classifier adds no precision here: the labels alone do as well.")
     else:
         equivalent = int(round(worth * measurement.labelled, -1))
         remarks.append(
-            f"With it, one label is worth {worth:.1f}: "
+            f"With the classifier, one label is worth {worth:.1f}: "
             f"the same precision would take about {equivalent:,} labels alone."
         )
     return remarks
+
+
+def _largest_share_of_labels(measurement: Measurement) -> float:
+    """Return the largest class's share of the whole corpus, by the labels alone."""
+    figures = [share.from_labels for share in measurement.shares if share.group is None]
+    return max((figure.value for figure in figures if figure), default=1)
 
 
 def _decimals_of_means(measurement: Measurement) -> int:

@@ -49,7 +49,7 @@ Panels = dict[str, list[_Row]]  # by title
 def figures(result: PopulationResult) -> dict[str, matplotlib.figure.Figure]:
     """Draw the charts of every language and trait, and return them by `chart_title`."""
     axis_of_topic = {
-        population.SHARES: _Axis("share of authors (%)", _PERCENT),
+        population.SHARES: _Axis(f"share of {result.unit} (%)", _PERCENT),
         population.SHARE_DIFFERENCES: _Axis(
             "difference (percentage points)", _PERCENT, marks_zero=True
         ),
@@ -61,7 +61,7 @@ def figures(result: PopulationResult) -> dict[str, matplotlib.figure.Figure]:
     charts = {}
     with matplotlib.rc_context(STYLE):
         for measurement in result.measurements:
-            for topic, panels in _panels_by_topic(measurement).items():
+            for topic, panels in _panels_by_topic(measurement, result.unit).items():
                 if panels:
                     charts[chart_title(measurement, topic)] = _chart(panels, axis_of_topic[topic])
     return charts
@@ -72,34 +72,36 @@ def chart_title(measurement: Measurement, topic: str) -> str:
     return f"{population.task_name(measurement)}: {topic}"
 
 
-def _panels_by_topic(measurement: Measurement) -> dict[str, Panels]:
+def _panels_by_topic(measurement: Measurement, unit: str) -> dict[str, Panels]:
     """Sort a measurement's figures into charts, and each chart's into panels."""
     share_differences: Panels = defaultdict(list)
     for between_groups in measurement.share_differences:
         row = _Row(_comparison_name(between_groups.groups), between_groups.estimate)
-        share_differences[between_groups.label].append(row)
+        share_differences[f"{measurement.trait}: {between_groups.label}"].append(row)
 
     mean_differences: Panels = defaultdict(list)
     for between_classes in measurement.mean_differences:
-        row = _Row(_name(group_name(between_classes.group)), between_classes.estimate)
+        row = _Row(_name(group_name(between_classes.group, unit)), between_classes.estimate)
         mean_differences[comparison(between_classes.labels)].append(row)
 
     return {
-        population.SHARES: _class_panels(measurement.shares, measurement),
+        population.SHARES: _class_panels(measurement.shares, measurement, unit),
         population.SHARE_DIFFERENCES: share_differences,
-        population.MEANS: _class_panels(measurement.means, measurement),
+        population.MEANS: _class_panels(measurement.means, measurement, unit),
         population.MEAN_DIFFERENCES: mean_differences,
     }
 
 
-def _class_panels(class_figures: Sequence[ClassFigure], measurement: Measurement) -> Panels:
+def _class_panels(
+    class_figures: Sequence[ClassFigure], measurement: Measurement, unit: str
+) -> Panels:
     """Give each class a panel with a row for each group, or without groups, a row in one panel."""
     has_groups = any(figure.group is not None for figure in class_figures)
     has_classifier = measurement.accuracy is not None
     panels: Panels = defaultdict(list)
     for figure in class_figures:
-        title = figure.label if has_groups else measurement.trait
-        name = group_name(figure.group) if has_groups else figure.label
+        title = f"{measurement.trait}: {figure.label}" if has_groups else measurement.trait
+        name = group_name(figure.group, unit) if has_groups else figure.label
         from_labels = figure.from_labels if has_classifier else None
         panels[title].append(_Row(_name(name), figure.estimate, from_labels))
     return panels

@@ -2,6 +2,7 @@
 
 import jinja2  # noqa: F401  # so that a missing extra shows before the long work
 
+from microtc_cli import __version__
 from microtc_cli.reports import population, population_charts
 from microtc_cli.reports.charts import data_url
 from microtc_cli.reports.population import PopulationResult
@@ -15,6 +16,7 @@ def render(result: PopulationResult) -> str:
         "reports",
         "population",
         result=result,
+        version=__version__,
         layout=population,
         chart_title=population_charts.chart_title,
         charts={title: data_url(figure) for title, figure in figures.items()},
