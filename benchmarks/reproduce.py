@@ -108,7 +108,7 @@ def reproduce_language(lang: str, options: argparse.Namespace, search_options: l
 
     dataset = read(corpus, trait=traits)
     sample = Sample.split(
-        dataset, traits, SEARCH_FRACTION, N_FOLDS, "accuracy", options.seed, steady=False
+        dataset, traits, SEARCH_FRACTION, N_FOLDS, "accuracy", options.seed, fixed_holdout=False
     )
     winners = ConfigFile.read(config_path)
     for trait in traits:

@@ -41,6 +41,11 @@ def unit_of(layout: Layout) -> str:
     return DOCUMENTS if layout.numbers_rows else AUTHORS
 
 
+def counted(count: int, unit: str) -> str:
+    """Write a count of authors or documents, as in "3 document(s)"."""
+    return f"{count} {unit.removesuffix('s')}(s)"
+
+
 def for_reader(table: Table, unit: str = AUTHORS) -> Table:
     """Head a table's column of counts with `unit`, and drop a `lang` column that names none."""
     first_heading, *other_headings = table.header  # the first may be the name of a user's trait

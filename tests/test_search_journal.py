@@ -6,6 +6,8 @@ import pytest
 from support.corpora import invent, write_corpus
 from support.searches import JOURNAL, read_journal, run_search
 
+from microtc_cli import read, search
+
 
 @pytest.fixture
 def noisy_corpus(tmp_path):
@@ -67,6 +69,24 @@ def test_trials_of_a_later_format_are_not_used(corpus):
     run_search("--max-trials 1")
     write_journal([entry | {"format": 99} for entry in read_journal()])
     check_trials_are_run_again("another format")
+
+
+def test_trials_with_another_handling_of_text_are_not_used(corpus):
+    run_search("--max-trials 1")
+    write_journal([entry | {"text": 99} for entry in read_journal()])
+    check_trials_are_run_again("another version's handling of text")
+
+
+@pytest.mark.parametrize(("fraction", "is_validated"), [(0.8, True), (0.5, False)])
+def test_a_result_is_validated_only_on_the_authors_that_it_held_out(
+    tmp_path, fraction, is_validated
+):
+    # Every config is always right on these authors, so the config to beat stays.
+    data = read(write_corpus(tmp_path / "en", invent(each=15)), trait="gender")
+    options = {"max_trials": 1, "jobs": 1}
+    first = search(data, {"cost": 30}, fraction=0.8, **options)
+    [finding] = search(data, first, fraction=fraction, **options).findings
+    assert (finding.validation is not None) == is_validated
 
 
 def test_a_trial_that_the_machine_failed_runs_again(corpus):

@@ -209,6 +209,12 @@ def test_a_duration_is_read_in_seconds(duration, seconds):
     assert parse_duration(duration) == seconds
 
 
+@pytest.mark.parametrize("duration", ["1h30", "0", "ten", "-5m"])
+def test_an_unclear_duration_is_refused(duration):
+    with pytest.raises(ValueError, match="Write it as"):
+        parse_duration(duration)
+
+
 def encoders_among_candidates(space_table, written=None):
     space = DEFAULT_SPACE.updated(space_table, "test")
     sample = Sample.split(talking_corpus(), ["gender"], 0.8, 3, "accuracy", 0)

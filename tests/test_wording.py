@@ -47,6 +47,19 @@ def test_the_rows_of_a_table_without_ids_are_counted_as_documents():
     assert re.search(r"weight +documents", printed["explain"])
 
 
+@pytest.mark.parametrize(
+    "command", ["train -o model.microtc", "cv --folds 2", "search -o config.toml --max-trials 1"]
+)
+def test_a_warning_counts_the_rows_of_a_table_without_ids_as_documents(command):
+    dialects = POSTS.parent / "dialects" / "train.tsv"  # some of its sentences are near copies
+    corpus = ["-i", dialects, "--columns", "variety,text", "--multi-label", "variety"]
+
+    warnings = run(*command.split(), *corpus).stderr
+
+    assert "6 document(s) have the same text" in warnings
+    assert not JARGON.search(warnings)
+
+
 @pytest.mark.usefixtures("in_a_scratch_folder")
 def test_a_population_without_ids_is_counted_in_documents():
     corpus = [*CORPUS, "--no-id", "--text", "tweet"]

@@ -24,6 +24,7 @@ from microtc_cli.model.run import LanguageAnswers, LanguageRun, RunOptions
 from microtc_cli.model.scores import ClassScores
 from microtc_cli.processes import in_threads
 from microtc_cli.run_table import ClassifierScores, Share, choose_labels
+from microtc_cli.wording import counted, unit_of
 
 
 class _Batch(NamedTuple):
@@ -124,7 +125,8 @@ def _score_stream(
     for batch, scored in in_threads(score, _batches(stream, languages), jobs, ahead=2 * jobs):
         for lang, rows in batch.rows.items():
             if lang not in runs:
-                runs[lang] = LanguageRun(lang, batch.models[lang], options)
+                unit = unit_of(batch.data.layout)
+                runs[lang] = LanguageRun(lang, batch.models[lang], options, unit)
             ids = [batch.data.ids[row] for row in rows]
             texts = [batch.data.texts[row] for row in rows]
             runs[lang].add(ids, texts, batch.models[lang], scored[lang])
@@ -175,8 +177,8 @@ def _check_has_text(data: Dataset) -> None:
         raise no_text(data.name)
     if silent:
         warn(
-            f"{len(silent)} author(s) have no text, so their answers are blind guesses: "
-            f"{abridged(silent)}."
+            f"{counted(len(silent), unit_of(data.layout))} have no text, so their answers are "
+            f"blind guesses: {abridged(silent)}."
         )
 
 

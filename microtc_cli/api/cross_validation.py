@@ -43,7 +43,7 @@ from microtc_cli.model.training import (
     shared_folds,
 )
 from microtc_cli.run_table import ClassifierScores, choose_labels
-from microtc_cli.wording import with_language
+from microtc_cli.wording import language_prefix, with_language
 
 _DEFAULT_FOLDS = 5
 
@@ -111,7 +111,8 @@ def cross_validate(
             }
             results = list(cross_validate_traits(authors, configs_by_trait, fold_sets))
 
-        warn_of_notes(lang, authors.copy_notes(np.arange(len(authors.order))))
+        for note in authors.copy_notes(np.arange(len(authors.order))):
+            warn(language_prefix(lang), note)
         for trait in traits:
             notes = [note for result in results if result.trait == trait for note in result.notes]
             warn_of_notes(with_language(lang, trait), [f"in a fold, {note}" for note in notes])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -52,11 +52,14 @@ class Searched(ConfigFile):
         findings: For each pair that has a winner: the winner, why it won, and its validation.
         problems: Why the search is not complete. It is empty if all went well.
         summary: The findings as text, as the command prints them.
+        chosen_on: For each language, a digest of the authors of every search that led to this
+            config. A later search on other authors knows from it that it cannot validate it.
     """
 
     findings: Sequence[Finding] = ()
     problems: Sequence[str] = ()
     summary: str = ""
+    chosen_on: Mapping[str, frozenset[object]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         """Show the summary, and any problems under it."""
@@ -85,15 +88,18 @@ def search(
 ) -> Searched:
     """Look for a better config for each language and trait of a labelled dataset.
 
-    The search tries main SVMs, chooses committees, compares whole models on fresh folds, and
-    validates the winner on held-out authors. It leaves numeric traits as they are.
+    A model is a *main SVM* and a *committee* of smaller classifiers, whose scores a calibrator
+    stacks. The search tries main SVMs, chooses committees, compares whole models on fresh folds,
+    and validates the winner on held-out authors. It leaves numeric traits as they are.
 
     Args:
         data: Labelled authors, from `read`.
         config: The config to beat: a dict, the path of a TOML file, or the result of an earlier
             search. It stays unless a challenger is clearly better. None gives the default.
         space: The values to try, as a dict or the path of a TOML file. Each key has a list of
-            values, or one value that pins it. Keys that it leaves out are searched as usual.
+            values, or one value that pins it. Keys that it leaves out are searched as usual, with
+            one exception: if it names `tokenizers` or `weighting` and no `committee`, there is no
+            committee, not even in the config to beat.
         protocol: "paper" for the paper's algorithm and space. The best trial then wins as a plain
             SVM, whatever `config` says.
         samples: How many main SVMs to try before climbing from the best of them.
@@ -122,10 +128,11 @@ def search(
     data = with_chosen_traits(as_dataset(data), grouping_columns(group))
     budget = Budget.starting_now(parse_duration(time_budget))
     start = as_config(config)
-    jobs = jobs or usable_cores()
+    jobs = usable_cores() if jobs is None else jobs
     check_whole("samples", samples, 1)
     check_whole("folds", folds, 2)
     check_whole("jobs", jobs, 1)
+    check_whole("cache_mb", cache_mb, 0)
     check_whole("seed", seed, 0)
     if max_trials is not None:
         check_whole("max_trials", max_trials, 1)
@@ -162,7 +169,11 @@ def search(
         )
         run = SearchRun(contests)
         languages = run.search_languages(opened_journal, dispatcher, budget)
-        report = _Report(run, start, numeric_tasks, score, seed, unit_of(data.layout))
+        chosen_on = {
+            sample.lang: _chosen_on(start, sample.lang) | {sample.setup["sample"]}
+            for sample in language_samples
+        }
+        report = _Report(run, start, chosen_on, numeric_tasks, score, seed, unit_of(data.layout))
         return _run_to_the_end(languages, report, keep)
 
 
@@ -188,7 +199,7 @@ def _split_languages(
             folds,
             metric,
             seed,
-            steady=not is_paper,
+            fixed_holdout=not is_paper,
             group=groups_of(authors, group),
         )
         for lang, authors in data.by_language().items()
@@ -219,11 +230,19 @@ def _open_contests(
                 journal=journal,
                 samples=samples,
                 max_trials=max_trials,
+                chosen_on_others=bool(_chosen_on(to_beat, sample.lang) - {sample.setup["sample"]}),
             )
             if contest.incumbent is not None:
                 precompute_features(sample, contest.incumbent, jobs)
             contests.append(contest)
     return contests
+
+
+def _chosen_on(config: ConfigFile | None, lang: str) -> frozenset[object]:
+    """Return the digests of the authors who chose a config, as far as it is known."""
+    if not isinstance(config, Searched):
+        return frozenset()
+    return config.chosen_on.get(lang, frozenset())
 
 
 @dataclass(frozen=True)
@@ -232,6 +251,7 @@ class _Report:
 
     run: SearchRun
     start: ConfigFile
+    chosen_on: Mapping[str, frozenset[object]]
     numeric_tasks: frozenset[Task]
     metric: str
     seed: int
@@ -251,6 +271,7 @@ class _Report:
             findings=findings,
             problems=[*stopped_by, *self.run.problems()],
             summary=summarise(findings, self.metric, self.seed, self.unit),
+            chosen_on=self.chosen_on,
         )
 
 

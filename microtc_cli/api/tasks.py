@@ -17,7 +17,7 @@ from microtc_cli.model.configfile import ConfigFile
 from microtc_cli.model.training import TrainingAuthors
 from microtc_cli.processes import usable_cores
 from microtc_cli.tabular import printable
-from microtc_cli.wording import edition_line, unit_of, with_language
+from microtc_cli.wording import counted, edition_line, unit_of, with_language
 
 T = TypeVar("T")
 
@@ -110,6 +110,7 @@ def training_authors(
         group_values=groups_of(data, group),
         person_ids=data.columns.get(SAME_PERSON),
         unlabelled=unlabelled,
+        unit=unit_of(data.layout),
     )
 
 
@@ -132,7 +133,6 @@ def describe_tasks(data: Dataset, config_file: ConfigFile) -> str:
     """Say what will be trained, on how many authors, and with which config."""
     lines = [edition_line(data.edition), str(data.layout)]
     unit = unit_of(data.layout)
-    singular = unit.removesuffix("s")
     authors_by_language = Counter(data.langs)
     for (lang, trait), counts in learnable(data).items():
         start = f"{with_language(lang, trait)}: {counts.total()} {unit}"
@@ -144,11 +144,11 @@ def describe_tasks(data: Dataset, config_file: ConfigFile) -> str:
             lines.append(f"{start}, {len(sizes)} labels, {origin}")
             lines.append("  " + ", ".join(f"{name} {sizes[name]}" for name in sorted(sizes)))
             if counts[""]:
-                lines.append(f"  {counts['']} {singular}(s) have none of them")
+                lines.append(f"  {counted(counts[''], unit)} have none of them")
         else:
             lines.append(f"{start}, {len(counts)} classes, {origin}")
             lines.append("  " + ", ".join(f"{name} {counts[name]}" for name in sorted(counts)))
         n_unlabelled = authors_by_language[lang] - counts.total()
         if n_unlabelled:
-            lines.append(f"  {n_unlabelled} {singular}(s) without a label are left out")
+            lines.append(f"  {counted(n_unlabelled, unit)} without a label are left out")
     return "\n".join(printable(line) for line in lines if line)

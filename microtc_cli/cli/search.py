@@ -50,7 +50,7 @@ from microtc_cli.formats.options import ReadOptions
     type=options.SCORES,
     default="accuracy",
     show_default=True,
-    help="The metric to maximise.",
+    help="The metric to maximise. A multi-label trait is always scored by macro-F1.",
 )
 @click.option(
     "--max-trials",

@@ -29,14 +29,14 @@ def _sigmoid(vector: Values) -> Values:
     """Apply the logistic function."""
     from scipy.special import expit  # imported late, because it would slow every `predict`
 
-    return expit(vector)
+    return np.asarray(expit(vector))
 
 
 def _gelu(vector: Values) -> Values:
     """Multiply each value by the normal distribution function of it."""
     from scipy.special import ndtr
 
-    return vector * ndtr(vector)
+    return np.asarray(vector * ndtr(vector))
 
 
 # By the names of their classes in torch.nn.

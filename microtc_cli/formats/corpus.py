@@ -38,7 +38,7 @@ from microtc_cli.formats.truth_sources import (
     read_label_table,
     with_author_ids,
 )
-from microtc_cli.wording import with_language
+from microtc_cli.wording import counted, unit_of, with_language
 
 
 def read_corpus(
@@ -161,8 +161,8 @@ def _check_for_text(data: Dataset) -> None:
         if len(without_text) == len(rows):
             raise no_text(data.name if lang == NO_LANGUAGE else f"{data.name} ({lang})")
         if without_text:
-            authors = with_language(lang, "author(s)")
-            warn(f"{len(without_text)} {authors} have no text: {abridged(without_text)}.")
+            how_many = counted(len(without_text), with_language(lang, unit_of(data.layout)))
+            warn(f"{how_many} have no text: {abridged(without_text)}.")
 
 
 def _unusable(source: Source, faults: Sequence[str]) -> DataError:

@@ -30,7 +30,7 @@ __all__ = ["KEYS", "NOT_OF_THE_MAIN_SVM", "PLAIN", "Config", "Prior", "for_numbe
 # The keys that leave the main SVM to answer alone, as in the paper.
 PLAIN = {"committee": [], "calibrate": False, "prior": "training"}
 
-# The keys of members outside the committee. A search never changes them.
+# The keys of members outside the committee. Of these, a search varies only `encoder`.
 _EXTRA_MEMBER_KEYS = ("encoder", "encoder_limit", "encoder_prefix", "encoder_revision")
 
 # A table shows these only if they are set. TOML could not even hold the prefix's default.

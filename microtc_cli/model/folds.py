@@ -13,6 +13,7 @@ from microtc_cli.arrays import Indices, Mask
 from microtc_cli.model.targets import ClassTarget, Target
 from microtc_cli.processes import late_import
 from microtc_cli.text.copies import first_occurrences
+from microtc_cli.wording import counted
 
 _UNEVEN_FOLDS = 1.5  # the largest fold over the smallest
 
@@ -40,7 +41,7 @@ def join_persons(copies: Indices, persons: Indices | None) -> Indices:
     return first_occurrences(components)
 
 
-def copy_notes(copies: Indices, persons: Indices | None = None) -> list[str]:
+def copy_notes(copies: Indices, persons: Indices | None, unit: str) -> list[str]:
     """Tell the user how many authors are the same person as another, or a near copy of one."""
     n_same_persons = 0 if persons is None else _count_repeats(persons)
     n_copies = _count_repeats(copies) - n_same_persons
@@ -54,7 +55,9 @@ def copy_notes(copies: Indices, persons: Indices | None = None) -> list[str]:
             f"same person. {remedy}"
         )
     if n_copies:
-        notes.append(f"{n_copies} author(s) have the same text as another, or nearly. {remedy}")
+        notes.append(
+            f"{counted(n_copies, unit)} have the same text as another, or nearly. {remedy}"
+        )
     return notes
 
 

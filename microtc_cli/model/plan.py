@@ -47,7 +47,7 @@ MIN_AUTHORS_FOR_ONE_FOLD = 10_000
 AMPLE_FOLD_SIZE = 20_000
 
 # Members that lack no more than this share of the authors are as good as members of everyone. They
-# are saved as they are, which halves the time for 400,000 authors or more.
+# are saved as they are, which halves the time for 420,000 authors or more.
 MAX_SHARE_LEFT_OUT = 0.05
 
 # From this many authors on, a search's finals share one set of out-of-fold scores between the

@@ -33,7 +33,7 @@ from microtc_cli.model.recalibration import recalibrate
 from microtc_cli.model.sampling import BottomKSample
 from microtc_cli.model.scores import ClassScores, MemberScores, from_logits, log_softmax
 from microtc_cli.text.excerpts import excerpt, length, shuffled
-from microtc_cli.wording import language_prefix, with_language
+from microtc_cli.wording import counted, language_prefix, with_language
 
 MAX_AUTHORS_FOR_SHARES = 20_000
 _LONG_AUTHOR = 1.5  # times the median training author's length
@@ -124,8 +124,11 @@ class LanguageAnswers(NamedTuple):
 class LanguageRun:
     """Gathers the scores of one language's authors, and then concludes for all of them."""
 
-    def __init__(self, lang: str, models: Mapping[str, TraitModel], options: RunOptions) -> None:
-        """Start a run with no authors."""
+    def __init__(
+        self, lang: str, models: Mapping[str, TraitModel], options: RunOptions, unit: str
+    ) -> None:
+        """Start a run with no authors. `unit` is what warnings call them."""
+        self._unit = unit
         self._lang = lang
         self._options = options
         self._traits = {
@@ -183,10 +186,10 @@ class LanguageRun:
         """Answer for every author. A trait in `samples` is calibrated on its labelled authors."""
         if self._foreign_ids:
             warn(
-                f"{language_prefix(self._lang)}{len(self._foreign_ids)} author(s) use few of the "
-                "words that are common in the training text, as in spam or in another language. "
-                "Their answers "
-                f"stand, but their probabilities are lowered: {abridged(self._foreign_ids)}."
+                f"{language_prefix(self._lang)}{counted(len(self._foreign_ids), self._unit)} use "
+                "few of the words that are common in the training text, as in spam or in another "
+                "language. Their answers stand, but their probabilities are lowered. "
+                f"Their ids: {abridged(self._foreign_ids)}."
             )
         drift, spec = self._drift()
 

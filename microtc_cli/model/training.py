@@ -40,6 +40,7 @@ from microtc_cli.model.validation import cross_validate, held_out_answers, reque
 from microtc_cli.processes import lazy
 from microtc_cli.text.copies import first_occurrences
 from microtc_cli.text.excerpts import content
+from microtc_cli.wording import AUTHORS
 
 LabelsByTrait = Mapping[str, Sequence[Label | None]]
 
@@ -72,11 +73,12 @@ class TrainingAuthors:
         group_values: Sequence[object] | None = None,
         person_ids: Sequence[object] | None = None,
         unlabelled: Sequence[Posts] = (),
+        unit: str = AUTHORS,
     ) -> None:
         """Order the authors.
 
         `group_values` is the column whose values must share a fold. Authors with the same value in
-        `person_ids` are one person, and are treated as near copies.
+        `person_ids` are one person, and are treated as near copies. `unit` is what notes call them.
         """
         self.order = _canonical_order(texts, labels)
         labelled = [texts[index] for index in self.order]
@@ -85,6 +87,7 @@ class TrainingAuthors:
         persons = person_codes(self._by_row(person_ids))
         self.store = FeatureStore([*labelled, *others], jobs, persons)
         self.seed = seed
+        self._unit = unit
         self._labels = labels
         self._group_values = group_values
 
@@ -114,7 +117,7 @@ class TrainingAuthors:
     def copy_notes(self, rows: Indices) -> list[str]:
         """Tell the user how many of these rows are one person, or near copies of another."""
         persons = None if self.store.persons is None else self.store.persons[rows]
-        return copy_notes(self.store.copies[rows], persons)
+        return copy_notes(self.store.copies[rows], persons, self._unit)
 
     def _by_row(self, column: Sequence[object] | None) -> list[object] | None:
         """Put a column of the given authors in the store's order. Unlabelled rows get None."""

@@ -18,7 +18,9 @@ _GRACE_SHARE = 0.05
 # A challenger's stage is given this many times the seconds that the incumbent's took.
 _RESERVE = 1.5
 
-_DURATION_PART = r"([0-9]+(?:\.[0-9]+)?)([hms]|$)"
+_NUMBER = r"[0-9]+(?:\.[0-9]+)?"
+# Only a number that stands alone may lack its unit. Nobody means 30 seconds by "1h30".
+_DURATION = rf"{_NUMBER}|(?:{_NUMBER}[hms])+"
 _SECONDS_IN_UNIT = {"h": 3600, "m": 60, "s": 1, "": 1}
 
 
@@ -28,8 +30,8 @@ def parse_duration(duration: float | str | None) -> float:
         return math.inf
     text = str(duration)
     seconds = 0.0
-    if re.fullmatch(f"(?:{_DURATION_PART})+", text):
-        for number, unit in re.findall(_DURATION_PART, text):
+    if re.fullmatch(_DURATION, text):
+        for number, unit in re.findall(f"({_NUMBER})([hms]?)", text):
             seconds += float(number) * _SECONDS_IN_UNIT[unit]
     if seconds == 0:
         raise UsageError(
@@ -95,7 +97,7 @@ class Budget:
         return replace(self, start=start, deadline=start + share * (self.deadline - start))
 
     def reserving(self, incumbent_seconds: float) -> Self:
-        """End earlier, to keep time for a stage that took the incumbent so many seconds."""
+        """End earlier, by `_RESERVE` times the seconds that a stage took in the rehearsal."""
         return replace(self, deadline=self.deadline - _RESERVE * incumbent_seconds)
 
     def for_essential_jobs(self) -> TimeWindow:

@@ -25,7 +25,7 @@ _WORK_OF_STYLE_STATISTICS = 8.5  # they were measured to add 70% to the default'
 
 
 def work(config: Config) -> float:
-    """Guess the time to predict, as a multiple of the default config's. Nothing is counted."""
+    """Guess the time to predict, as a multiple of the default config's, from the keys alone."""
     extra_members = _WORK_OF_AN_EXTRA_MEMBER if config.has_extra_members else 0
     return _absolute_work(config) / _absolute_work(Config()) + extra_members
 
@@ -61,7 +61,7 @@ def choose_committee(plan: TrainingPlan, fitter: MemberFitter, most_work: float)
 
     The least needed member is dropped again and again, and the committee with the least
     cross-validated log-loss wins. Which member is least needed is partly luck, and that flatters
-    the smaller committee. So each drop is charged one nat, summed over all authors.
+    the smaller committee. So each member that stays lowers the mean loss by 1 / n_authors.
     """
     config = plan.config
     scores = out_of_fold(plan, fitter, fitter.folds.is_scored).scores

@@ -1,8 +1,14 @@
 """One trait's search: the config to beat, and the outcomes so far.
 
 The best of many noisy scores flatters itself. So outside the paper's protocol there is an
-incumbent: the config in the output file, or else the default. A challenger replaces it only by a
-clear margin, as a whole model, on fresh folds.
+incumbent: the config in the output file, or else the default. A challenger replaces it only as a
+whole model, on fresh folds, and by the margin that `winner.py` asks for.
+
+A contest has three configs to compare with. Without a config or a space, all are `Config()`.
+
+    incumbent   the user's config, moved into the space. It stays unless it is beaten
+    default     `Config()` moved into the space. It is always among the challengers
+    reference   `Config()` as it is. It only stands beside the winner in the summary
 """
 
 from collections import defaultdict
@@ -87,6 +93,7 @@ def open_contest(
     journal: Journal,
     samples: int,
     max_trials: int | None,
+    chosen_on_others: bool = False,
 ) -> Contest:
     """Set the terms of one trait's search.
 
@@ -98,6 +105,8 @@ def open_contest(
         journal: The earlier searches.
         samples: How many main SVMs to try before the climb.
         max_trials: The most main SVMs to try.
+        chosen_on_others: Whether `written` comes from a search on other authors, of which the
+            journal may not know.
     """
     incumbent = None
     first = None
@@ -116,16 +125,17 @@ def open_contest(
         retried=retried,
     )
 
+    tried_elsewhere = {
+        config for config in retried if journal.tried_on_other_authors(sample, trait, config)
+    }
     # The default owes nothing to any search, even if one has tried it.
-    inherited = list(retried)
     if incumbent is not None and incumbent != Config():
-        inherited.append(incumbent.plain)
-    tried_elsewhere = frozenset(
-        config for config in inherited if journal.tried_on_other_authors(sample, trait, config)
-    )
+        main_svm = incumbent.plain
+        if chosen_on_others or journal.tried_on_other_authors(sample, trait, main_svm):
+            tried_elsewhere.add(main_svm)
 
     default = space.nearest(_default_beside(written, space))
-    return Contest(sample, trait, space, strategy, incumbent, default, tried_elsewhere)
+    return Contest(sample, trait, space, strategy, incumbent, default, frozenset(tried_elsewhere))
 
 
 def _default_beside(written: Config | None, space: Space) -> Config:

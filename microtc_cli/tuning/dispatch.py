@@ -95,7 +95,7 @@ class Dispatcher:
 
         Args:
             sample: The authors that the jobs are about.
-            jobs: The jobs, the most urgent first.
+            jobs: The jobs. Those of one family start in this order.
             window: When to stop starting jobs, and when to stop those that are running.
             while_waiting: Called several times a second.
         """

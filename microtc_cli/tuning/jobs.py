@@ -45,6 +45,7 @@ class Outcome:
 
     Attributes:
         score: The search's metric. It is the first fold's if pruned, and None if the job failed.
+            A committee job scores nothing, and has 0.
         seconds: How long the job took.
         first_fold: A trial's score on its first fold.
         pruned: Whether the trial ended after its first fold.

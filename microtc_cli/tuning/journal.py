@@ -216,6 +216,8 @@ def _setup_difference(entry: Entry, setup: Mapping[str, object]) -> Message | No
     """Say why a line's score does not hold for this setup, or return None if it does."""
     if entry.get("format") != JOURNAL_VERSION:
         return Message("another format version")
+    if entry.get("text") != TEXT_VERSION:
+        return Message("another version's handling of text")
     for key, difference in _SETUP_DIFFERENCES.items():
         if entry.get(key) != setup[key]:
             return difference

@@ -28,7 +28,7 @@ from microtc_cli.model.folds import (
 from microtc_cli.model.targets import ClassTarget, MultiLabelTarget
 from microtc_cli.text.copies import find_copies, first_occurrences
 from microtc_cli.tuning.scoring import ClassScoring, LabelSetScoring, Scoring
-from microtc_cli.wording import corpus_name, language_prefix, with_language
+from microtc_cli.wording import corpus_name, language_prefix, unit_of, with_language
 
 SearchedTarget = ClassTarget | MultiLabelTarget
 
@@ -103,7 +103,7 @@ class Sample:
         metric: str,
         seed: int,
         *,
-        steady: bool = True,
+        fixed_holdout: bool = True,
         group: Sequence[object] | None = None,
     ) -> Self:
         """Choose the authors to search on, and deal them into folds.
@@ -118,8 +118,8 @@ class Sample:
             folds: The number of folds.
             metric: The name of the score.
             seed: The seed of the folds.
-            steady: Whether every seed holds out the same authors. One search's winner can then be
-                validated by the next.
+            fixed_holdout: Whether every seed holds out the same authors. One search's winner can
+                then be validated by the next.
             group: Each author's group. A group shares a fold, or is held out whole.
         """
         labels = {
@@ -133,15 +133,15 @@ class Sample:
 
         persons = person_codes(dataset.columns.get(SAME_PERSON))
         copies = join_persons(find_copies(dataset.texts), persons)
-        for note in copy_notes(copies, persons):
+        for note in copy_notes(copies, persons, unit_of(dataset.layout)):
             warn(language_prefix(dataset.lang), note)
         groups = group_codes(copies, group)
         _check_enough_groups(dataset.lang, groups, folds, has_group_column=bool(group))
 
-        # Seed 0 chooses the authors and deals the folds with one generator. A steady split with
+        # Seed 0 chooses the authors and deals the folds with one generator. With a fixed holdout,
         # another seed chooses the authors as seed 0 does.
         generator = np.random.default_rng(seed)
-        chooser = np.random.default_rng(0) if steady and seed != 0 else generator
+        chooser = np.random.default_rng(0) if fixed_holdout and seed != 0 else generator
         fraction = fraction or default_fraction(dataset.texts)
         if group:
             searched = _choose_groups(strata, groups, fraction, chooser)

@@ -182,9 +182,10 @@ def _check_calibrator(
     pins_equal_prior = choices.get("prior") == (Prior.EQUAL,)
     if has_members or pins_equal_prior:
         raise DataError(
-            f"{where}: a committee and a prior need calibrate = true, which ",
+            f"{where}: a committee and a prior need calibrate = true. Leave them out, or else use "
+            "neither calibrate = false nor ",
             Option("protocol", "paper"),
-            " does not allow.",
+            ".",
         )
 
 

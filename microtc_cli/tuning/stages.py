@@ -33,8 +33,8 @@ def search_language(
 
     The paper's protocol has no incumbent, so it has no jobs for committees or finals.
     """
-    # The incumbent goes through every stage first. That gains the most if time is short, and it
-    # tells how much time each stage needs.
+    # First a rehearsal of every stage with the default, which the incumbent joins for committees
+    # and finals. That gains the most if time is short, and tells how long each stage takes.
     try_first_main_svm(contests, evaluator, budget.for_essential_jobs())
     validate_reference(contests, evaluator, budget.for_rehearsal())
     budget_to_decide = budget.reserving(evaluator.seconds_spent(Stage.VALIDATE))
@@ -138,7 +138,8 @@ def _run(
 ) -> None:
     """Evaluate the jobs that have no outcome yet, and record each outcome as it comes.
 
-    The traits take turns, so that they all get equally far if the time runs out.
+    The traits take turns in the queue. The dispatcher keeps that order among jobs that need the
+    same term counts.
     """
     contest_of_trait = {contest.trait: contest for contest in jobs}
     new_jobs = []
@@ -193,7 +194,8 @@ def _pruning_cutoff(contest: Contest) -> float:
     if contest.incumbent is None or not ranked:
         return 0.0
     best_trial = contest.outcomes[Stage.SEARCH][ranked[0]]
-    first_fold_size = np.count_nonzero(contest.sample.folds[0] == 0)
+    labelled_rows = contest.sample.targets[contest.trait].rows
+    first_fold_size = np.count_nonzero(contest.sample.folds[0][labelled_rows] == 0) or 1
     return (best_trial.first_fold or 0.0) - _PRUNING_MARGIN / math.sqrt(first_fold_size)
 
 

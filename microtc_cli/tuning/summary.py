@@ -172,7 +172,7 @@ def summarise(findings: Sequence[Finding], metric: str, seed: int, unit: str) ->
             "with them, or their validation did not finish."
         )
     for finding in findings:
-        lines += ["", *_details(finding)]
+        lines += ["", *_details(finding, unit)]
     return "\n".join(lines)
 
 
@@ -192,7 +192,7 @@ def _table_row(finding: Finding) -> list[object]:
     ]
 
 
-def _details(finding: Finding) -> list[str]:
+def _details(finding: Finding, unit: str) -> list[str]:
     """Say why the winner won, how it differs from the default, and which trials were best."""
     changes = finding.verdict.config.changes(Config())
     heading = f"{with_language(finding.lang, finding.trait)}: {finding.verdict.reason}"
@@ -200,10 +200,23 @@ def _details(finding: Finding) -> list[str]:
         heading += "; differs from the default in"
     lines = [heading]
     lines += [f"  {change}" for change in changes]
+    if changes and finding.validation:
+        lines += _remarks_on_validation(finding.validation, unit)
 
     if len(finding.best_trials) > 1:
-        lines.append("  Best trials of one SVM alone, with the points behind the first:")
+        lines.append("  Best trials of the main SVM, and how many points each is behind the best:")
         for config, behind in finding.best_trials:
             description = ", ".join(config.changes(Config().plain)) or "the default main SVM"
             lines.append(f"    {100 * behind:.1f}  {description}")
     return lines
+
+
+def _remarks_on_validation(validation: Validation, unit: str) -> list[str]:
+    """Explain a winner that scored less than the default on the held-out authors."""
+    if validation.reference is None or validation.score >= validation.reference:
+        return []
+    _, high = validation.interval
+    start = f"  On the held-out {unit} it is behind the default"
+    if validation.reference <= high:
+        return [f"{start}, but within its interval, so that may be chance."]
+    return [f"{start}, by more than its interval. Compare the two with `cv`."]

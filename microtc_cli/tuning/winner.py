@@ -93,6 +93,9 @@ def pick_winner(finals: Finals) -> Verdict:
         measure = _clearly_better_in(finals, winner, rival)
         if measure is not None:
             return Verdict(winner, f"beat {_name(finals, rival)} in {measure}, on fresh folds")
+    if winner != finals.incumbent:  # it took the title from another challenger
+        reason = f"the best challenger did not clearly beat {incumbent_name}"
+        return Verdict(finals.incumbent, reason)
     return Verdict(finals.incumbent, f"no challenger clearly beat {incumbent_name}")
 
 
@@ -107,7 +110,7 @@ def _last_unbeaten(finals: Finals) -> Config:
 
     Going on until nobody does means that the same search, run again, leaves its winner in place.
     Finalists with the incumbent's or the default's main SVM go first, as they do in the search
-    itself. So a search that was interrupted after them, and wrote their winner, ends the same way.
+    itself. So a search that ran out of time after them ends the same way when it is resumed.
     """
 
     @cache
@@ -211,6 +214,7 @@ def _name(finals: Finals, config: Config) -> str:
     """Name the incumbent or the default for the user."""
     if config == Config():
         return "the default"
-    if config == finals.default:
+    keeps_own_members = config == finals.incumbent and config.has_extra_members
+    if config == finals.default and not keeps_own_members:
         return "the config nearest to the default"
     return "the file's settings"
