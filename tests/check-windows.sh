@@ -47,7 +47,7 @@ install_tools() {
   fi
 }
 
-# Print what the package and its tests need, one requirement a line. Encoders are left out.
+# Print what the package and its tests need, one requirement a line.
 requirements() {
   "$python" - <<'END'
 import tomllib
@@ -55,10 +55,10 @@ import tomllib
 with open("pyproject.toml", "rb") as file:
     project = tomllib.load(file)["project"]
 print(*project["dependencies"], sep="\n")
-for extra in ["cluster", "excel", "parquet", "report"]:
+for extra in ["cluster", "encoder", "excel", "parquet", "report"]:
     print(*project["optional-dependencies"][extra], sep="\n")
 END
-  printf '%s\n' hypothesis pandas polars pytest scikit-learn
+  printf '%s\n' hypothesis model2vec onnx pandas polars pytest pytest-xdist scikit-learn
   printf '%s\n' colorama tzdata # needed on Windows only, which pip on Linux overlooks
 }
 
@@ -83,9 +83,9 @@ build() {
   rm -rf "$project"
   mkdir "$project"
   cp -R ./*.md pyproject.toml benchmarks configs docs examples microtc_cli tests "$project"
-  # Python reads this at each start. Wine 8 lacks CopyFile2, and Python does without it.
-  printf '%s\n' "Z:$project" "import _winapi; del _winapi.CopyFile2" \
-    >"$windows_python/Lib/site-packages/project.pth"
+  local packages=$windows_python/Lib/site-packages
+  cp tests/support/wine_fixes.py "$packages"
+  printf '%s\n' "Z:$project" "import wine_fixes" >"$packages/project.pth" # read at each start
   local flags pybind11
   read -ra flags < <("$python" -c 'from microtc_cli.kernel.build import GCC_FLAGS; print(*GCC_FLAGS)')
   pybind11=$("$python" -c 'import pybind11; print(pybind11.get_include())')
@@ -129,6 +129,5 @@ cd "$project"
 demo
 compare_systems
 # The tests write their own files in the default encoding, which must be UTF-8.
-# Wine 8 cannot load the compiled part of polars, and encoders are not installed.
-on_windows -X utf8 -m pytest -k "not polars and not static_vectors" \
-  --ignore-glob "*/test_encoder*" --ignore tests/test_static_vectors.py "$@"
+# Wine 8 cannot load the compiled part of polars.
+on_windows -X utf8 -m pytest --numprocesses auto --maxprocesses 4 -k "not polars" "$@"
