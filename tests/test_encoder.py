@@ -260,6 +260,12 @@ def test_a_model_with_an_encoder_lists_terms_for_each_class(tiny):
     assert terms_by_class.keys() == {"a", "b"}
 
 
+def test_an_explanation_says_that_its_terms_leave_out_the_transformer(tiny):
+    data = read(write_table("t.csv", *authors_told_by_meaning(60)))
+    assert "has a transformer" in repr(train(data, {"encoder": tiny}).explain(data))
+    assert "has a transformer" not in repr(train(data).explain(data))
+
+
 def test_a_search_keeps_the_encoder_and_training_adapts_with_it(tiny):
     data = read(write_table("t.csv", *authors_told_by_meaning(120)))
     result = search(data, {"encoder": tiny}, max_trials=3, jobs=1)

@@ -261,3 +261,14 @@ def test_train_and_info_show_the_expected_scores(corpus):
     assert expected_f1 in described
     assert f"any number of the labels art {TRUTH[:, 0].sum()}, food" in described
     assert entry["multi_label"] is True
+
+
+def test_the_macro_f1_of_always_giving_every_label_is_shown():
+    truth = invented_matrix(seed=0)
+    write_columns("truth.csv", likes=[cell or "none" for cell in cells(truth)])
+    write_columns("run.csv", likes=[cell or "none" for cell in cells(with_errors(truth, 0.1))])
+
+    printed = evaluate_text("-i", "run.csv", *MULTI_LABEL, truth="truth.csv")
+
+    expected = macro_f1(truth, np.ones_like(truth))
+    assert f"always giving every label would have a macro-F1 of {expected:.4f}." in printed

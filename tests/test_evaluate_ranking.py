@@ -9,6 +9,7 @@ from support.evaluating import (
     evaluate_json,
     evaluate_text,
     write_answer,
+    write_columns,
     write_pan16,
     write_pan16_run,
     write_runs_with_probabilities,
@@ -163,3 +164,14 @@ def test_the_ranking_of_2015_worked_by_hand():
     [scored] = evaluate_json("-i", "run")["runs"]
     assert scored["ranking"] == pytest.approx(0.775)
     assert scored["problems"]["no_number"]["count"] == 10
+
+
+@pytest.mark.parametrize(("n_runs", "has_statistics"), [(4, False), (5, True)])
+def test_a_leaderboard_has_statistics_from_five_runs_on(n_runs, has_statistics):
+    write_columns("truth.csv", gender=["male", "female"])
+    runs = []
+    for number in range(n_runs):
+        write_columns(f"run{number}.csv", gender=["male", "male"])
+        runs += ["-i", f"run{number}.csv"]
+
+    assert ("median" in evaluate_text(*runs, truth="truth.csv")) == has_statistics

@@ -287,6 +287,22 @@ def test_kept_columns_reach_the_run_table(posts, profiler):
     assert {row["month"] for row in rows} >= {"March", "March; April"}
 
 
+@pytest.mark.parametrize("as_input", [lambda frame: frame, read], ids=["frame", "dataset"])
+def test_the_posts_can_be_kept_beside_the_answers(labelled_posts, profiler, as_input):
+    frame = labelled_posts[["user", "text", "gender"]].head(12)
+
+    answers = profiler.predict(as_input(frame), keep="Text").to_pandas()
+
+    expected = frame.groupby("user")["text"].agg("\n".join)
+    assert answers["text"].tolist() == expected[answers["id"]].tolist()
+
+
+def test_a_list_of_texts_gets_advice_that_works(profiler):
+    with pytest.raises(FileNotFoundError, match="put them into a frame"):
+        profiler.predict(["some text"])
+    assert len(profiler.predict(pd.DataFrame({"text": ["some text"]}))) == 1
+
+
 def test_predict_counts_the_authors_that_it_was_trained_on(labelled_posts, posts):
     known = labelled_posts[labelled_posts["user"].str.endswith("7")]
     train(read(known, trait="gender"), estimate=False).save("model.microtc")

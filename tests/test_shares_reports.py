@@ -96,7 +96,8 @@ def result():
         "female 40 40.0% 35.0% to 45.0% 41.0% 31.0% to 51.0%",
         "The classifier is the model m.microtc.",
         "It is right for 80.0% of the labelled authors (95% interval 72.0% to 88.0%).",
-        "With the classifier, one label is worth 4.0: the same precision would take about 400 labels alone.",
+        "With the classifier, one label is worth 4.0: "
+        "the same precision would take about 400 labels alone.",
         "March 600 female 15 30.0% 25.0% to 35.0% 31.0% 21.0% to 41.0%",
         "May 10 male 1 - - - -",
         "A dash means that too few authors are labelled for a figure.",

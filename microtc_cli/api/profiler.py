@@ -29,6 +29,7 @@ from microtc_cli.formats.sources import Source
 from microtc_cli.model.config import Prior
 from microtc_cli.model.explain.author import Reasons, reasons, reasons_by_label
 from microtc_cli.model.explain.classes import telling_terms
+from microtc_cli.model.explain.named import has_transformer
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.manifest import Manifest
 from microtc_cli.model.modelfile import (
@@ -140,7 +141,8 @@ class Profiler:
             calibrate_on: The path or data frame of a random sample's ids and labels, such as a
                 filled sheet from `sample`. They fit the answers and probabilities to this corpus.
             keep: Columns of the corpus to copy into the answers. Where one varies within an
-                author, its different values are joined by semicolons.
+                author, its different values are joined by semicolons. The column of posts gives
+                an author's posts, with one on each line.
             edition: The year of the PAN edition whose labels the answers should have.
             jobs: The number of cores to use.
             id: The heading of the authors' ids.
@@ -187,8 +189,11 @@ class Profiler:
         kept_names = [trait_name(name) for name in as_names(keep)]
         check_kept_names(kept_names, [trait for _, trait in self.manifest.entries])
         strata = [sheet.sampled_by] if sheet and sheet.sampled_by else []
-        stream = self._unlabelled(data, reading).batches(
-            [*kept_names, *strata], with_lengths=sheet is not None
+        corpus = self._unlabelled(data, reading)
+        kept_posts = list(filter(corpus.is_column_of_posts, kept_names))
+        kept_columns = [name for name in kept_names if name not in kept_posts]
+        stream = corpus.batches(
+            [*kept_columns, *strata], with_lengths=sheet is not None, posts_as=kept_posts
         )
         authors, run = answer(stream, self.languages, self._edition(edition), options, jobs, sheet)
         if not len(authors):
@@ -268,7 +273,7 @@ class Profiler:
         wanted_ids = {clean_id(name) for name in as_names(author)}
         _check_explainable(authors, wanted_ids)
 
-        explanation = Explanation({}, {}, authors.problems, unit_of(authors.layout))
+        explanation = Explanation({}, {}, authors.problems, unit_of(authors.layout), [])
         for language, rows in sorted(rows_by_language.items()):
             all_models = self.languages[language]
             models = {name: all_models[name] for name in all_models if name in traits}
@@ -276,6 +281,9 @@ class Profiler:
                 continue
             texts = [authors.texts[row] for row in rows]
             explanation.terms[language] = telling_terms(texts, models, top)
+            explanation.with_transformer.extend(
+                with_language(language, name) for name in models if has_transformer(models[name])
+            )
             for row in rows:
                 if authors.ids[row] in wanted_ids:
                     by_id = explanation.authors.setdefault(language, {})

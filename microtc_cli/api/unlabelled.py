@@ -9,6 +9,7 @@ from microtc_cli.api.inputs import PathLike, as_location, pool_unlabelled
 from microtc_cli.data import AuthorCell, Dataset, in_batches, post_counts
 from microtc_cli.errors import UsageError
 from microtc_cli.formats.corpus_stream import stream_authors
+from microtc_cli.formats.headings import trait_name
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.formats.sources import Source
 
@@ -19,6 +20,11 @@ Authors = Dataset | PathLike | Sequence[PathLike | Source | Any] | Any
 LENGTH = ".length"  # the number of characters in an author's posts
 TRAINED_ON = ".trained_on"  # whether the model was trained on the author
 _USERS_COLUMN = ".user."  # goes before the name of a column that was asked for
+
+_A_LIST_HOLDS_CORPORA = (
+    "A list holds paths or data frames. To give the texts themselves, "
+    'put them into a frame: pandas.DataFrame({"text": texts}).'
+)
 
 
 @dataclass(frozen=True)
@@ -49,25 +55,43 @@ class Unlabelled:
                 )
             return cls(data)
         corpora = data if isinstance(data, list | tuple) and data else [data]
-        sources = [
-            corpus if isinstance(corpus, Source) else open_corpus(as_location(corpus), options)
-            for corpus in corpora
-        ]
+        try:
+            sources = [
+                corpus if isinstance(corpus, Source) else open_corpus(as_location(corpus), options)
+                for corpus in corpora
+            ]
+        except OSError as error:
+            if isinstance(data, list | tuple):
+                error.add_note(_A_LIST_HOLDS_CORPORA)
+            raise
         return cls(sources, fallback_lang)
 
+    def is_column_of_posts(self, name: str) -> bool:
+        """Tell whether every corpus is a table that has its whole posts under this heading."""
+        corpora = [self.corpora] if isinstance(self.corpora, Dataset) else self.corpora
+        headings = [corpus.layout.text_headings for corpus in corpora]
+        return all(list(map(trait_name, parts)) == [name] for parts in headings)
+
     def batches(
-        self, columns: Sequence[str] = (), *, with_lengths: bool = False
+        self,
+        columns: Sequence[str] = (),
+        *,
+        with_lengths: bool = False,
+        posts_as: Sequence[str] = (),
     ) -> Iterator[Dataset]:
         """Yield the authors a few at a time, without labels.
 
         Args:
             columns: The user's columns to carry along. `users_column` finds them again.
             with_lengths: Whether to add the column `LENGTH`.
+            posts_as: Names under which to carry the posts too, with one on each line.
         """
         for batch in self._read(list(dict.fromkeys(columns))):
             carried = {name: cells for name, cells in batch.columns.items() if name.startswith(".")}
             for name in columns:
                 carried[_USERS_COLUMN + name] = batch.columns.get(name, [""] * len(batch))
+            for name in posts_as:
+                carried[_USERS_COLUMN + name] = list(map("\n".join, batch.texts))
             if with_lengths:
                 carried[LENGTH] = [sum(map(len, posts)) for posts in batch.texts]
             yield replace(batch, labels={}, columns=carried)

@@ -7,7 +7,7 @@ import click
 
 from microtc_cli.cli import options
 from microtc_cli.editions import EDITIONS
-from microtc_cli.errors import DataError, group_by_cause, itemise
+from microtc_cli.errors import DataError, abridged, group_by_cause, itemise
 from microtc_cli.formats.options import ReadOptions
 from microtc_cli.tabular import Table, format_table, printable
 from microtc_cli.wording import for_reader, language_prefix, unit_of
@@ -79,7 +79,7 @@ from microtc_cli.wording import for_reader, language_prefix, unit_of
     "--keep",
     multiple=True,
     metavar="COLUMN",
-    help="Copy this column of the input into the answers, as in --keep country. Repeat it for "
+    help="Copy this column of the input into the answers, as in --keep text. Repeat it for "
     "several columns.",
 )
 @options.count("--jobs", 1, "The number of cores to use.")
@@ -158,7 +158,8 @@ def predict(
     if run.trained_on:
         click.echo(
             f"The model was trained on {len(run.trained_on)} of these {len(run)} "
-            f"{unit_of(run.layout)}. Its answers for them say nothing about its accuracy."
+            f"{unit_of(run.layout)}: {printable(abridged(run.trained_on, 3))}. "
+            "They are answered as usual, but say nothing about its accuracy."
         )
     if shares and run.shares:
         write_table(shares, SHARE_COLUMNS, run.shares)

@@ -85,7 +85,9 @@ def read_bare_run(path: Path, traits: Sequence[str], encoding: str | None) -> Ru
         raise UsageError(
             f"{path} has no header to say which trait it answers. Name it with ",
             Option("trait"),
-            ".",
+            ", or with ",
+            Option("multi_label"),
+            " if an answer can have several labels.",
         )
     rows = []
     for line, cells in _rows(path, encoding):

@@ -192,7 +192,7 @@ def write_table(
         escaped = write_delimited(file, delimiter, header, rows, escape_formulas=not as_given)
     if escaped:
         warn(
-            f"Ids and labels such as {min(escaped)!r} get a leading ' in a CSV or TSV file, so "
+            f"Cells such as {min(escaped)[:40]!r} get a leading ' in a CSV or TSV file, so "
             "that a spreadsheet keeps them as text. `evaluate` still matches them. To get them "
             "unchanged, write JSON lines (.jsonl)."
         )

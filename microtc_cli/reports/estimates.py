@@ -1,6 +1,7 @@
 """What to expect of a model, as `train` and `info` print it."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
 from microtc_cli.data import Task
 from microtc_cli.errors import abridged
@@ -37,6 +38,7 @@ def describe(expected: Mapping[Task, Estimate], unit: str) -> str:
     lines += _notes_on_unequal_classes(accuracies)
     for table in label_tables(label_sets):
         lines += ["", format_table(*for_reader(table, unit))]
+    lines += map(printable, notes_on_all_labels(label_sets))
     return "\n".join(lines)
 
 
@@ -71,6 +73,18 @@ def label_tables(label_sets: Mapping[Task, LabelSetScores]) -> list[Table]:
         ]
         tables.append(Table(header, rows))
     return tables
+
+
+def notes_on_all_labels(label_sets: Mapping[Task, LabelSetScores]) -> list[str]:
+    """Give the macro-F1 of always answering with every label, which no other fixed answer beats."""
+    notes = []
+    for (lang, trait), scores in label_sets.items():
+        # With a recall of 1, a label's precision is its share of the authors.
+        shares = [of_label.authors / scores.authors for of_label in scores.labels.values()]
+        macro_f1 = fmean(2 * share / (1 + share) for share in shares)
+        task = with_language(lang, trait)
+        notes.append(f"{task}: always giving every label would have a macro-F1 of {macro_f1:.4f}.")
+    return notes
 
 
 def number_table(numbers: Mapping[Task, NumberScores]) -> Table:

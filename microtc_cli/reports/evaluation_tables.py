@@ -21,6 +21,7 @@ from microtc_cli.wording import with_language
 SYMBOL_LEGEND = "= p ≥ .05, * below .05, ** below .01, *** below .001, - not evaluated"
 
 _MOST_RUNS_FOR_ALL_PAIRS = 4  # five runs would already take ten rows for each measure
+_FEWEST_RUNS_FOR_STATISTICS = 5  # the quartiles of fewer runs would only repeat their scores
 _MOST_CLASSES_FOR_MATRIX = 100  # a larger matrix cannot be read, and takes gigabytes to lay out
 _SMALLEST_P = 0.0001  # a smaller p-value would be printed as 0.0000
 
@@ -215,8 +216,9 @@ def leaderboard_table(result: EvaluationResult) -> Table:
     for run in runs:
         scores = run.measures
         rows.append([result.ranks[run.name], run.name, *(scores[key] for key in keys)])
-    for statistic in result.statistics.get(RANKING, ()):
-        rows.append(["", statistic, *(result.statistics[key][statistic] for key in keys)])
+    if len(runs) >= _FEWEST_RUNS_FOR_STATISTICS:
+        for statistic in result.statistics[RANKING]:
+            rows.append(["", statistic, *(result.statistics[key][statistic] for key in keys)])
     for name, baseline in result.baselines.items():
         row: Row = ["", f"{name} baseline", baseline.ranking]
         row += [baseline.means[measure] for measure in means]

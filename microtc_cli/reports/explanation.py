@@ -24,12 +24,26 @@ class Explanation:
             multi-label trait has an entry for each label given, under a key like "topics=sport".
         problems: The authors who were left out, and why.
         unit: What the printed tables count: "authors", or "documents" for a table without ids.
+        with_transformer: The traits whose model has a transformer, which no term stands for.
     """
 
     terms: dict[str, dict[str, dict[str, list[Term]]]]
     authors: dict[str, dict[str, dict[str, Reasons]]]
     problems: Sequence[Problem] = field(repr=False)
     unit: str = field(default=AUTHORS, repr=False)
+    with_transformer: list[str] = field(default_factory=list, repr=False)
+
+    @property
+    def caveat(self) -> str:
+        """What the terms do not show."""
+        if not self.with_transformer:
+            return CAVEAT
+        return (
+            f"The model of {printable(', '.join(self.with_transformer))} has a transformer, whose "
+            "part of a score belongs to no term. The terms only correct it, and can point away "
+            "from their own class. To see the telling words, explain a model that has static "
+            f"vectors or no encoder.\n{CAVEAT}"
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` prints, as dicts, lists, strings and numbers."""
@@ -38,7 +52,7 @@ class Explanation:
     def __repr__(self) -> str:
         """Show the named authors, or without any, each class's terms."""
         sections = _author_sections(self) if self.authors else _class_sections(self)
-        return "\n\n".join([*sections, CAVEAT])
+        return "\n\n".join([*sections, self.caveat])
 
 
 def render_page(explanation: Explanation) -> str:
@@ -47,7 +61,7 @@ def render_page(explanation: Explanation) -> str:
         "reports",
         "explanation",
         result=explanation,
-        caveat=CAVEAT,
+        caveat=explanation.caveat,
         by_member=_by_member,
         with_language=with_language,
     )

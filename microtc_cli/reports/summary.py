@@ -6,6 +6,7 @@ from typing import NamedTuple
 from microtc_cli.editions import CUSTOM_TITLE
 from microtc_cli.evaluation.results import EvaluationResult, RunScores
 from microtc_cli.reports import evaluation_tables as tables
+from microtc_cli.reports.estimates import notes_on_all_labels
 from microtc_cli.reports.tidy import tidy_table
 from microtc_cli.tabular import Table, escape, format_table
 from microtc_cli.wording import for_reader
@@ -70,6 +71,9 @@ def _run_sections(
         yield _Section(title, table)
         title = ""  # only the first table has it
 
+    for note in notes_on_all_labels(run.label_sets()):
+        yield _Section(note)
+
     for trait_title, scores in run.traits():
         distance = scores.age_distance
         if distance is not None:
@@ -98,8 +102,10 @@ def _comparison_sections(result: EvaluationResult) -> Iterator[_Section]:
         yield _Section(title, tables.comparison_table(result))
 
     if len(result.runs) in _RUNS_FOR_GRIDS:
+        heading = "The same tests as a grid, in which each column is the run with that number"
         for title, grid in tables.significance_grids(result).items():
-            yield _Section(table=_grid_table(title, grid, result.leaderboard))
+            yield _Section(heading, _grid_table(title, grid, result.leaderboard))
+            heading = ""  # only the first grid has it
 
 
 def _grid_table(title: str, grid: list[list[str]], run_names: list[str]) -> Table:

@@ -12,6 +12,12 @@ from microtc_cli.model.explain.parts import weights_of_members
 from microtc_cli.model.inference import TraitModel
 from microtc_cli.model.members import NamedParts
 from microtc_cli.model.term_members import TermMemberSpec
+from microtc_cli.model.vector_member import VectorSpec
+
+
+def has_transformer(model: TraitModel) -> bool:
+    """Tell whether a model has a member whose scores belong to no term and no named part."""
+    return any(type(member.spec) is VectorSpec for member in model.members)
 
 
 def weighed_parts(
