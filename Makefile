@@ -17,11 +17,11 @@ USE_CONFIG = $(if $(or $(filter-out file,$(origin CONFIG)),$(shell test -f "$(CO
 NEED_PAN   = @test -d "$(PAN)" || { echo "Name the PAN 2017 training corpus: make $@ PAN=folder" >&2; exit 2; }
 NEED_CORPORA = @test -d "$(CORPORA)" || { echo "Name the folder of corpora: make $@ CORPORA=folder" >&2; exit 2; }
 
-.PHONY: help demo search train predict evaluate docs lint test sanitize check-windows image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-population bench-texts bench-search bench-memory bench-table bench-million reproduce
+.PHONY: help demo search train predict evaluate docs lint test sanitize check-windows image image-check bench split suite bench-honesty bench-genres bench-recalibration bench-groups bench-population bench-self-trained bench-texts bench-search bench-memory bench-table bench-million reproduce
 .NOTPARALLEL:
 
 help: ## List these targets. ARGS="..." passes options on to the command
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-19s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 $(VENV)/.base: pyproject.toml $(wildcard microtc_cli/kernel/*.h microtc_cli/kernel/*.cpp)
 	$(PYTHON) -m venv "$(VENV)"
@@ -114,6 +114,10 @@ bench-groups: $(VENV)/.base ## Check intervals under --group, and models of very
 bench-population: $(VENV)/.bench ## Check the intervals of `shares` beside ppi-python, on CORPORA
 	$(NEED_CORPORA)
 	$(BIN)/python benchmarks/population.py "$(CORPORA)" $(ARGS)
+
+bench-self-trained: $(VENV)/.base ## Check the intervals of `shares` without a model, on CORPORA
+	$(NEED_CORPORA)
+	$(BIN)/python benchmarks/self_trained_shares.py "$(CORPORA)" $(ARGS)
 
 bench-texts: $(VENV)/.bench ## Time short texts beside fastText, on CORPORA
 	$(NEED_CORPORA)

@@ -12,7 +12,9 @@ little_text: models of whole authors answer for authors with ever fewer posts.
     calibration error should stay small.
 
 false_warnings: a model of one random half of a corpus predicts the other half, 100 times.
-    The halves are alike, so every warning is false, and the counts should be near 0.
+    The halves are alike, so the counts should be near 0. "noticed" counts the runs that were taken
+    for another genre, and "warned" those with a warning about the whole run. "foreign" is the share
+    of single authors who were named for using few of the common words.
 
 unequal_classes: models of 40 women and 360 men are tested on equally many of each.
     An accuracy of .5 means that the model always answers "male".
@@ -157,16 +159,23 @@ def recorded_warnings() -> Iterator[list[str]]:
         logger.removeFilter(record)
 
 
-def warnings_on_halves(authors: Authors) -> list[str]:
-    """Train on a random half and predict the other, many times, and return all the warnings."""
-    with recorded_warnings() as messages:
-        for seed in range(N_HALVINGS):
-            rows = authors.random_rows(authors.size, seed)
-            first_half = authors.take(rows[0::2])
-            second_half = authors.take(rows[1::2])
-            model = train(first_half.to_dataset(), estimate=False, jobs=1)
-            model.predict(second_half.to_dataset())
-    return messages
+def warnings_on_halves(authors: Authors) -> list[object]:
+    """Train on a random half and predict the other, many times, and return a row of counts."""
+    n_shifted = 0
+    n_warned = 0
+    foreign_shares = []
+    for seed in range(N_HALVINGS):
+        rows = authors.random_rows(authors.size, seed)
+        first_half = authors.take(rows[0::2])
+        second_half = authors.take(rows[1::2])
+        model = train(first_half.to_dataset(), estimate=False, jobs=1)
+        with recorded_warnings() as messages:
+            run = model.predict(second_half.to_dataset())
+        n_shifted += bool(run.shifted)
+        n_about_foreign_authors = 1 if run.foreign else 0
+        n_warned += len(messages) > n_about_foreign_authors
+        foreign_shares.append(len(run.foreign) / len(run))
+    return [n_shifted, n_warned, fmean(foreign_shares)]
 
 
 def check_false_warnings(corpora: Path) -> str:
@@ -179,8 +188,8 @@ def check_false_warnings(corpora: Path) -> str:
     }
     rows = []
     for name, authors in authors_by_name.items():
-        rows.append([name, len(warnings_on_halves(authors))])
-    return format_table(["corpus", "warnings"], rows)
+        rows.append([name, *warnings_on_halves(authors)])
+    return format_table(["corpus", "noticed", "warned", "foreign"], rows)
 
 
 def check_unequal_classes(corpora: Path) -> str:

@@ -8,11 +8,13 @@
 #
 # Environment:
 #   PYTHON  a Linux Python that has microtc and pybind11 (default: python3)
-#   WORK    where the Windows Python is kept between runs (default: build/windows)
+#   WORK    where the Windows Python is kept between runs (default: .venv/windows)
 set -euo pipefail
 
 python=${PYTHON:-python3}
-work=$(realpath -m "${WORK:-build/windows}")
+# Wine makes a link to the root of the file system. Outside a hidden folder, setuptools would follow
+# it when it looks for packages, and `pip install .` would never end.
+work=$(realpath -m "${WORK:-.venv/windows}")
 windows_python=$work/python
 project=$work/project
 compiler=x86_64-w64-mingw32-g++-posix
@@ -86,6 +88,7 @@ build() {
   local packages=$windows_python/Lib/site-packages
   cp tests/support/wine_fixes.py "$packages"
   printf '%s\n' "Z:$project" "import wine_fixes" >"$packages/project.pth" # read at each start
+  "$compiler" -shared -static tests/support/wine_random.cpp -o "$windows_python/bcryptprimitives.dll"
   local flags pybind11
   read -ra flags < <("$python" -c 'from microtc_cli.kernel.build import GCC_FLAGS; print(*GCC_FLAGS)')
   pybind11=$("$python" -c 'import pybind11; print(pybind11.get_include())')
@@ -129,5 +132,4 @@ cd "$project"
 demo
 compare_systems
 # The tests write their own files in the default encoding, which must be UTF-8.
-# Wine 8 cannot load the compiled part of polars.
-on_windows -X utf8 -m pytest --numprocesses auto --maxprocesses 4 -k "not polars" "$@"
+on_windows -X utf8 -m pytest --numprocesses auto --maxprocesses 4 "$@"

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -38,6 +39,7 @@ PAGES_WITH_PYTHON = [
 COMMAND_AND_OUTPUT = re.compile(r"^\$ (.+?)\n(.*?)(?=^\$ |^```)", re.MULTILINE | re.DOTALL)
 # A `toml` block that the reader is to save, under the name in its first line.
 FILE_TO_SAVE = re.compile(r"^```toml\n# (\S+\.toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+DECIMALS = re.compile(r"(?<=\d)\.\d+")
 CODE_BLOCK = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 CODE_SPAN = re.compile(r"`[^`\n]*`")
 HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
@@ -57,6 +59,15 @@ def project_folder(in_a_scratch_folder):
 
 def text_of(page):
     return (ROOT / page).read_text(encoding="utf-8")
+
+
+def comparable(output):
+    """Hide the decimals that depend on the system. On Linux, the manual's system, none do.
+
+    liblinear shuffles the authors with the C library's random numbers, so that a model which is
+    trained elsewhere has slightly other scores.
+    """
+    return output if sys.platform == "linux" else DECIMALS.sub(".#", output)
 
 
 def printed_by(command):
@@ -91,7 +102,8 @@ def test_the_commands_print_what_the_page_shows(page, project_folder):
     assert session
     for command, expected in session:
         printed = printed_by(command)
-        assert checker.check_output(expected, printed, OUTPUT_FLAGS), f"{command}\n{printed}"
+        is_alike = checker.check_output(comparable(expected), comparable(printed), OUTPUT_FLAGS)
+        assert is_alike, f"{command}\n{printed}"
 
 
 @pytest.mark.parametrize("page", PAGES_WITH_PYTHON)

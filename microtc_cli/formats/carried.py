@@ -53,6 +53,5 @@ class CarriedColumn:
 def no_such_column(corpus_name: str, name: str, known_names: Iterable[str]) -> UsageError:
     """Make the error for a column that a corpus lacks."""
     choices = abridged(dict.fromkeys(known_names), 30)
-    return UsageError(
-        f"{corpus_name} has no column {name!r} beside its ids and posts. Choose from {choices}."
-    )
+    advice = f"Choose from {choices}." if choices else "It has no other columns."
+    return UsageError(f"{corpus_name} has no column {name!r} beside its ids and posts. {advice}")

@@ -162,7 +162,7 @@ def _check_columns(source: Source, names: Sequence[str], known_names: Collection
     """Refuse a column that the corpus lacks."""
     for name in names:
         if name not in known_names:
-            raise no_such_column(source.name, name, [*known_names, "lang"])
+            raise no_such_column(source.name, name, known_names)
 
 
 def _with_implied_columns(source: Source, batch: Dataset, names: Sequence[str]) -> Dataset:
