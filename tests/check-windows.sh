@@ -24,6 +24,8 @@ export WINEPATH=Z:$windows_python/Library/bin
 # Wine's own C library lacks functions that numpy calls, so Microsoft's is used, which comes with
 # Python. The others are turned off because they would wait for a click.
 export WINEDLLOVERRIDES="ucrtbase=n,b;winedbg.exe,mscoree,mshtml=d"
+# The libraries are installed without bytecode. Compiling them at each start would take minutes.
+unset PYTHONDONTWRITEBYTECODE
 
 # Print a message, and end the script.
 fail() {

@@ -6,6 +6,7 @@ import pytest
 from support.commands import run
 
 from microtc_cli import load
+from microtc_cli.model.configfile import read_toml
 
 
 def train_with_config(corpus, config, code=0):
@@ -63,3 +64,13 @@ def test_a_bad_config_is_explained_and_leaves_no_model(corpus, config, message):
     result = train_with_config(corpus, config, code=1)
     assert message in result.stderr
     assert not Path("m").exists()
+
+
+def test_a_windows_path_in_double_quotes_gets_advice_that_works():
+    path = Path("config.toml")
+    path.write_text(r'encoder = "C:\Users\ann\mini"')
+    with pytest.raises(ValueError, match="needs single quotes"):
+        read_toml(path)
+
+    path.write_text(r"encoder = 'C:\Users\ann\mini'")
+    assert read_toml(path) == {"encoder": r"C:\Users\ann\mini"}

@@ -167,7 +167,7 @@ def two_traits(tiny, tmp_path):
     for author, posts in enumerate(texts):
         rows += [[author, post, labels[author], author % 3] for post in posts]
     Path("t.csv").write_text(as_csv(rows))
-    Path("c.toml").write_text(f'encoder = "{tmp_path / tiny}"')
+    Path("c.toml").write_text(f"encoder = '{tmp_path / tiny}'")
     return ["-i", "t.csv", "-c", "c.toml", "--trait", "kind", "--trait", "third"]
 
 

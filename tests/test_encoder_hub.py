@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import constants, file_download, hf_hub_url, utils
+from support.commands import PATIENCE_SECONDS
 from support.transformers import write_json, write_transformer
 
 from microtc_cli import DataError
@@ -90,6 +91,9 @@ def hub(monkeypatch, tmp_path):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+    # The environment may ask for timeouts that are longer than Windows can count.
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", PATIENCE_SECONDS)
+    monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", PATIENCE_SECONDS)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(time, "sleep", lambda seconds: None)  # the client waits between retries
     forget_sessions()

@@ -26,12 +26,14 @@ _LANGUAGE_CODE = re.compile(r"[a-z][a-z0-9]*")
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Parse a TOML file, or tell the user what is wrong with it."""
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise DataError(
-            f'{path} is not valid TOML: {error}. Lines look like this: urls = "group"'
-        ) from None
+        advice = 'Lines look like this: urls = "group"'
+        if "\\" in text:
+            advice += ". A path with backslashes needs single quotes: encoder = 'C:\\models\\mini'"
+        raise DataError(f"{path} is not valid TOML: {error}. {advice}") from None
 
 
 @dataclass(frozen=True)
