@@ -30,7 +30,7 @@ def can_make_symlinks():
         link = Path(folder, "link")
         with suppress(OSError):
             link.symlink_to("target")
-        return link.is_symlink()  # Wine reports success, and makes nothing
+        return link.is_symlink()
 
 
 def make_symlink(link, target):
