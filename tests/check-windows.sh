@@ -133,5 +133,4 @@ build
 cd "$project"
 demo
 compare_systems
-# The tests write their own files in the default encoding, which must be UTF-8.
-on_windows -X utf8 -m pytest --numprocesses auto --maxprocesses 4 "$@"
+on_windows -m pytest --numprocesses auto --maxprocesses 4 "$@"

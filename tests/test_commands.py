@@ -100,9 +100,9 @@ def test_the_order_of_files_and_rows_does_not_change_the_model(corpus, model):
     for path in random.Random(0).sample(files, len(files)):
         shutil.copy(path, shuffled_corpus)
     truth = shuffled_corpus / "truth.txt"
-    lines = truth.read_text().splitlines()
+    lines = truth.read_text("utf-8").splitlines()
     shuffled_lines = random.Random(0).sample(lines, len(lines))
-    truth.write_text("\n".join(shuffled_lines))
+    truth.write_text("\n".join(shuffled_lines), "utf-8")
 
     run("train", "-i", shuffled_corpus, "-o", "again")
 
@@ -194,7 +194,7 @@ def test_the_number_of_jobs_does_not_change_the_scores(corpus, model):
 
 @pytest.mark.parametrize("posts", [[], [""], ["ζζζζζ"]])
 def test_an_author_without_known_text_gets_an_answer(corpus, posts):
-    (corpus / "en00.xml").write_text(author_xml(posts))
+    (corpus / "en00.xml").write_text(author_xml(posts), "utf-8")
 
     run("train", "-i", corpus, "-o", "model.microtc")
     run("predict", "-i", corpus, "-o", "run")
@@ -205,7 +205,7 @@ def test_an_author_without_known_text_gets_an_answer(corpus, posts):
 
 def test_files_without_a_language_take_the_models_only_one(model):
     Path("in").mkdir()
-    Path("in/a.xml").write_text(author_xml(["text"], attributes=""))
+    Path("in/a.xml").write_text(author_xml(["text"], attributes=""), "utf-8")
 
     result = run("predict", "-i", "in", "-o", "run")
 
@@ -218,7 +218,7 @@ def test_a_submission_keeps_the_inputs_heading_ids_and_order(model):
     input_rows = [[tweet_id, "tea"] for tweet_id in ids]
     table = as_csv([["Tweet ID", "text"], *input_rows], quoting=csv.QUOTE_ALL)
     Path("in").mkdir()
-    Path("in/test.csv").write_text(table)
+    Path("in/test.csv").write_text(table, "utf-8")
 
     run("predict", "-i", "in", "-o", "out", "--submission", "--id", "tweet id")
 

@@ -231,7 +231,7 @@ def custom_corpus(tmp_path):
 
 def add_header(corpus):
     truth = corpus / "truth.txt"
-    truth.write_text("id:::music:::pet\n" + truth.read_text())
+    truth.write_text("id:::music:::pet\n" + truth.read_text("utf-8"), "utf-8")
 
 
 def test_unknown_labels_need_their_columns_named(custom_corpus):
@@ -277,7 +277,7 @@ def write_named_files(folder, authors, element, labels_in_name=None):
     for number, (posts, (gender, age)) in enumerate(authors):
         labels = labels_in_name or f"{age}_{gender}"
         xml = author_xml(posts, attributes="").replace("document", element)
-        Path(folder, f"u_{number}_es_{labels}.xml").write_text(xml)
+        Path(folder, f"u_{number}_es_{labels}.xml").write_text(xml, "utf-8")
 
 
 @pytest.mark.parametrize(

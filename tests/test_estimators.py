@@ -54,7 +54,7 @@ def test_an_estimator_and_the_commands_agree_and_read_each_others_files(
 ):
     # Entities, one of them escaped twice, show whether every route decodes posts exactly once.
     table = as_csv(post_rows(AUTHORS)).replace("tea", "&amp;lt; t&eacute;")
-    Path("t.csv").write_text(table)
+    Path("t.csv").write_text(table, "utf-8")
     run("train", "-i", "t.csv", "-o", "model.microtc", "--trait", "variety", "--trait", "gender")
     run("predict", "-i", "t.csv", "-o", "run.csv", "--scores", "scores.csv")
     score_rows = read_scores(Path("scores.csv"))

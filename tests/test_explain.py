@@ -35,7 +35,7 @@ class TestTellingTerms:
         autouse=True,
     )
     def train_on_planted_terms(self, request):
-        Path("c.toml").write_text(request.param)
+        Path("c.toml").write_text(request.param, "utf-8")
         write_table("t.csv", *planted())
         run("train", "-i", "t.csv", "-o", "model.microtc", "-c", "c.toml")
 

@@ -50,7 +50,7 @@ def test_a_csv_run_escapes_what_a_spreadsheet_would_compute():
 def test_a_json_lines_run_has_the_ids_as_written():
     train_on_awkward_table()
     run("predict", "-i", "t.csv", "-o", "run.jsonl")
-    lines = Path("run.jsonl").read_text().splitlines()
+    lines = Path("run.jsonl").read_text("utf-8").splitlines()
     assert [json.loads(line)["id"] for line in lines] == AWKWARD_IDS
 
 
@@ -106,14 +106,14 @@ def test_the_model_of_a_table_without_a_language_serves_an_english_corpus(corpus
 def test_no_output_replaces_the_input_or_another_output(model, command):
     write_file("t.csv", CLEAN_CSV)
     run(*command.split(), "-i", "t.csv", code=2)
-    assert Path("t.csv").read_text() == CLEAN_CSV
+    assert Path("t.csv").read_text("utf-8") == CLEAN_CSV
 
 
 def test_a_workbook_is_refused_as_a_run(model):
     write_file("t.csv", CLEAN_CSV)
     result = run("predict", "-i", "t.csv", "-o", "r.xlsx", code=2)
     assert ".csv, .tsv or .jsonl" in result.stderr
-    assert Path("t.csv").read_text() == CLEAN_CSV
+    assert Path("t.csv").read_text("utf-8") == CLEAN_CSV
 
 
 def test_another_teams_table_of_answers_is_scored():

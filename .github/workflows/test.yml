@@ -31,6 +31,5 @@ jobs:
           ruff check .
           ruff format --check .
           mypy
-      # The tests write their own files in the default encoding, which must be UTF-8.
       - name: Test
-        run: python -X utf8 -m pytest
+        run: python -m pytest --numprocesses auto --maxprocesses 4

@@ -126,7 +126,7 @@ def trap(method, action=None, when=None, call=1):
         condition=when or f"next(calls) == {call}",
         action=action or "stop()",
     )
-    (folder / "sitecustomize.py").write_text(source)
+    (folder / "sitecustomize.py").write_text(source, "utf-8")
     return os.environ | {
         "PYTHONPATH": str(folder),
         # A test may set a second trap, which must not be hidden by the first one's bytecode.
@@ -139,8 +139,8 @@ def trap(method, action=None, when=None, call=1):
 def caught():
     """Wait until a process has stopped in the trap, and return it as a `psutil.Process`."""
     wait_for(TRAP_PID_FILE.exists)
-    wait_for(lambda: TRAP_PID_FILE.read_text().endswith("\n"))  # so that the id is whole
-    pid = int(TRAP_PID_FILE.read_text())
+    wait_for(lambda: TRAP_PID_FILE.read_text("utf-8").endswith("\n"))  # so that the id is whole
+    pid = int(TRAP_PID_FILE.read_text("utf-8"))
     return psutil.Process(pid)
 
 

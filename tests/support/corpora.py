@@ -218,7 +218,7 @@ def write_table(name, texts, labels):
     The columns are `user`, `text` and `gender`, whatever the labels are.
     """
     authors = [(posts, [label]) for posts, label in zip(texts, labels, strict=True)]
-    Path(name).write_text(as_csv(post_rows(authors)))
+    Path(name).write_text(as_csv(post_rows(authors)), "utf-8")
     return name
 
 
@@ -232,5 +232,5 @@ def write_ages(name, texts, ages, spell=str, **dialect):
     for number, (posts, age) in enumerate(zip(texts, ages, strict=True)):
         for post in posts:
             rows.append([f"u{number:02}", post, spell(age)])
-    Path(name).write_text(as_csv(rows, **dialect))
+    Path(name).write_text(as_csv(rows, **dialect), "utf-8")
     return name

@@ -17,7 +17,7 @@ def write_truth(lang, rows):
     folder = Path("truth", lang)
     folder.mkdir(parents=True)
     lines = [f"{lang}{number}:::{row}\n" for number, row in enumerate(rows)]
-    (folder / "truth.txt").write_text("".join(lines))
+    (folder / "truth.txt").write_text("".join(lines), "utf-8")
 
 
 def write_answer(path, **attributes):
@@ -31,7 +31,7 @@ def write_columns(path, **columns):
     """Write a CSV file with these columns, for authors called a00, a01 and so on."""
     rows = zip(*columns.values(), strict=True)
     numbered = [[f"a{number:02}", *row] for number, row in enumerate(rows)]
-    Path(path).write_text(as_csv([["id", *columns], *numbered]))
+    Path(path).write_text(as_csv([["id", *columns], *numbered]), "utf-8")
 
 
 def evaluate_json(*options, truth="truth"):

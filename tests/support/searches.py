@@ -21,7 +21,7 @@ def run_search(options="", corpus="corpus", code=0):
 
 def read_journal(stage=None, path=JOURNAL):
     """Return the journal's finished lines as dicts: all of them, or those of one stage."""
-    *lines, _unfinished = path.read_text().split("\n")
+    *lines, _unfinished = path.read_text("utf-8").split("\n")
     entries = [json.loads(line) for line in lines]
     if stage is None:
         return entries

@@ -26,7 +26,7 @@ def unit(vector):
 
 def write_json(path, content):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(json.dumps(content))
+    Path(path).write_text(json.dumps(content), "utf-8")
 
 
 def tokenizer(template="<s> $A </s>"):
