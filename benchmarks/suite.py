@@ -170,6 +170,12 @@ def choose_tasks(options: argparse.Namespace) -> list[tuple[str, Task]]:
     return chosen
 
 
+def read_config(given: str) -> ConfigKeys:
+    """Read a config from the path of a TOML file, or from its text."""
+    text = Path(given).read_text("utf-8") if given.endswith(".toml") else given
+    return tomllib.loads(text)
+
+
 def parse_options() -> argparse.Namespace:
     """Read the command line."""
     parser = make_parser(__doc__)
@@ -177,7 +183,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--config",
         default="",
-        help="as TOML, such as 'cost = 1', or 'max_trials = 20' for a search",
+        help="a .toml file, or TOML such as 'cost = 1', or 'max_trials = 20' for a search",
     )
     parser.add_argument(
         "--against", default="calibrate = false", help="the same. Default: the plain SVM"
@@ -201,8 +207,8 @@ def main() -> None:
     if not chosen:
         raise SystemExit("No task fits these options. Check --task, --part and --quick.")
 
-    against = tomllib.loads(options.against)
-    config = tomllib.loads(options.config)
+    against = read_config(options.against)
+    config = read_config(options.config)
     if options.vectors:
         judge = partial(
             compare_with_saved_vectors, against=against, config=config, folder=options.vectors
