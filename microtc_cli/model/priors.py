@@ -91,8 +91,7 @@ def describe_assumption(title: str, classes: Collection[str], shares: Floats) ->
     """Tell the user which shares adapting rests on."""
     stated = [f"{name} {share:.0%}" for name, share in zip(classes, shares, strict=True)]
     return Message(
-        f"{title}: adapting assumes that the new authors are {abridged(stated, 20)}. "
-        "If they are not, state that with ",
+        f"{title}: adapting assumes that the new authors are {abridged(stated, 20)}. ",
         Option("prior"),
-        ".",
+        " sets these shares.",
     )
