@@ -90,6 +90,6 @@ def _warn_of_unused_labels(
         )
     if n_trained_on:
         warn(
-            f"{sheet.name}: the model was trained on {n_trained_on} of the labelled authors, so "
-            "those are not used to calibrate it."
+            f"{sheet.name}: the model seems to have been trained on {n_trained_on} of the labelled "
+            "authors, so those are not used to calibrate it."
         )

@@ -289,7 +289,7 @@ def _without_training_authors(
         return opinion
     in_sample = was_trained_on[sample.rows]
     problem = (
-        f"The model was trained on at least {was_trained_on.sum()} of these authors, "
+        f"The model seems to have been trained on {was_trained_on.sum()} of these authors, "
         f"{in_sample.sum()} of them in the sample. "
     )
     if in_sample.mean() <= _MAX_TRAINED_ON_IN_SAMPLE:

@@ -157,9 +157,10 @@ def predict(
         click.echo(f"{prefix}{n_written} answers written to {output}")
     if run.trained_on:
         click.echo(
-            f"The model was trained on {len(run.trained_on)} of these {len(run)} "
-            f"{unit_of(run.layout)}: {printable(abridged(run.trained_on, 3))}. "
-            "They are answered as usual, but say nothing about its accuracy."
+            f"The model seems to have been trained on {len(run.trained_on)} of these {len(run)} "
+            f"{unit_of(run.layout)}, since it knows their long posts: "
+            f"{printable(abridged(run.trained_on, 3))}. They are answered as usual, but may "
+            "flatter its accuracy."
         )
     if shares and run.shares:
         write_table(shares, SHARE_COLUMNS, run.shares)
