@@ -7,7 +7,7 @@ Model files store the fields of `Edition`, `Trait` and `Ranking` under their nam
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -165,20 +165,15 @@ class Edition:
 
     def with_numbers(self, names: Collection[str]) -> Self:
         """Return a copy in which the named traits are numeric."""
-        traits = []
-        for trait in self.traits:
-            if trait.name in names:
-                trait = replace(trait, labels=(), numeric=True)
-            traits.append(trait)
-        return replace(self, traits=tuple(traits))
+        return self._with_changed(names, lambda trait: replace(trait, labels=(), numeric=True))
 
     def with_label_sets(self, names: Collection[str]) -> Self:
         """Return a copy in which the named traits are multi-label."""
-        traits = []
-        for trait in self.traits:
-            if trait.name in names:
-                trait = replace(trait, labels=(), multi_label=True)
-            traits.append(trait)
+        return self._with_changed(names, lambda trait: replace(trait, labels=(), multi_label=True))
+
+    def _with_changed(self, names: Collection[str], change: Callable[[Trait], Trait]) -> Self:
+        """Return a copy in which a change has been made to each of the named traits."""
+        traits = [change(trait) if trait.name in names else trait for trait in self.traits]
         return replace(self, traits=tuple(traits))
 
     @property

@@ -36,10 +36,10 @@ class Opinion(NamedTuple):
         if not authors.any():
             return self
         probabilities = self.probabilities.copy()
-        others = probabilities[~authors]
-        probabilities[authors] = (
-            others.mean(axis=0) if len(others) else 1 / max(len(self.classes), 1)
-        )
+        if authors.all():  # there are no others, so all classes are equally likely
+            probabilities[:] = 1 / max(len(self.classes), 1)
+        else:
+            probabilities[authors] = probabilities[~authors].mean(axis=0)
         return Opinion(self.classes, probabilities)
 
 

@@ -177,7 +177,8 @@ def _add_expected_scores(entry: Entry, trait: Trait, trained: Trained, answers: 
     if entry.numeric:
         entry.number_estimate = number_scores(truth, answers.astype(np.float64))
     elif entry.multi_label:
-        has_label = np.array([[name in answer.labels for name in classes] for answer in answers])
+        assert trained.held_out, "only held-out scores give answers"
+        has_label = trained.held_out.scores >= 0  # no edition has a rule for such a trait
         entry.label_estimate = label_set_scores(classes, truth, has_label)
     else:
         codes = _class_codes(trait, classes, answers, truth)

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from microtc_cli.arrays import Values
+from microtc_cli.processes import late_import
 
 Pooling = Literal[
     "cls_token",
@@ -27,16 +28,12 @@ WEIGHT_TYPE = np.dtype("<f4")
 
 def _sigmoid(vector: Values) -> Values:
     """Apply the logistic function."""
-    from scipy.special import expit  # imported late, because it would slow every `predict`
-
-    return np.asarray(expit(vector))
+    return np.asarray(late_import("scipy.special").expit(vector))
 
 
 def _gelu(vector: Values) -> Values:
     """Multiply each value by the normal distribution function of it."""
-    from scipy.special import ndtr
-
-    return np.asarray(vector * ndtr(vector))
+    return np.asarray(vector * late_import("scipy.special").ndtr(vector))
 
 
 # By the names of their classes in torch.nn.

@@ -3,9 +3,20 @@
 import json
 import math
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from microtc_cli.features.encoder_settings import EncoderSettings
+
+
+class _Framed(NamedTuple):
+    """A post's token ids, and those that are repeated around each piece of it.
+
+    With BERT and the prefix "query: ", `before` is `[CLS] query :` and `after` is `[SEP]`.
+    """
+
+    before: list[int]
+    text: list[int]
+    after: list[int]
 
 
 class PieceTokenizer:
@@ -27,25 +38,28 @@ class PieceTokenizer:
     def pieces(self, post: str) -> list[list[int]]:
         """Return the ids of each piece of a post. Most posts are one piece."""
         if self._settings.framing == "joint":
-            ids_before, text_ids, ids_after = self._frame_jointly(post)
+            framed = self._frame_jointly(post)
         else:
-            ids_before, text_ids, ids_after = self._frame_separately(post)
+            framed = self._frame_separately(post)
 
-        room = max(self._settings.length - len(ids_before) - len(ids_after), 1)
-        return [ids_before + piece + ids_after for piece in _split_evenly(text_ids, room)]
+        n_repeated = len(framed.before) + len(framed.after)
+        room_for_text = max(self._settings.length - n_repeated, 1)
+        text_pieces = _split_evenly(framed.text, room_for_text)
+        return [framed.before + piece + framed.after for piece in text_pieces]
 
-    def _frame_jointly(self, post: str) -> tuple[list[int], list[int], list[int]]:
-        """Return the ids before each piece, those of the text, and those after each piece.
+    def _frame_jointly(self, post: str) -> _Framed:
+        """Tokenise the prefix and the post as one text, and then tell them apart.
 
         Many tokenizers make the space that ends a prefix a part of the next word. So the prefix
         is tokenised with the post, and only the tokens that the post leaves alone are repeated.
         """
         token_ids = self._token_ids(self._settings.prefix + post)
         n_shared = _count_common_start(self._prefix_ids, token_ids)
-        return self._start_ids + token_ids[:n_shared], token_ids[n_shared:], self._end_ids
+        before = self._start_ids + token_ids[:n_shared]
+        return _Framed(before, text=token_ids[n_shared:], after=self._end_ids)
 
-    def _frame_separately(self, post: str) -> tuple[list[int], list[int], list[int]]:
-        """Return the same three parts as a model of 0.3.0 had them in training.
+    def _frame_separately(self, post: str) -> _Framed:
+        """Tokenise the prefix and the post as a model of 0.3.0 had them in training.
 
         The prefix is tokenised by itself, with its special tokens. The text goes before the last
         of those tokens, which for BERT is [SEP].
@@ -53,8 +67,8 @@ class PieceTokenizer:
         framed_prefix = self._start_ids + self._prefix_ids + self._end_ids
         text_ids = self._token_ids(post)
         if self._start_ids or self._end_ids:
-            return framed_prefix[:-1], text_ids, framed_prefix[-1:]
-        return framed_prefix, text_ids, []
+            return _Framed(before=framed_prefix[:-1], text=text_ids, after=framed_prefix[-1:])
+        return _Framed(before=framed_prefix, text=text_ids, after=[])
 
     def _token_ids(self, text: str) -> list[int]:
         """Tokenise a text, without special tokens."""
