@@ -1,7 +1,6 @@
 """What to expect of a model, as `train` and `info` print it."""
 
 from collections.abc import Mapping
-from statistics import fmean
 
 from microtc_cli.data import Task
 from microtc_cli.errors import abridged
@@ -81,7 +80,8 @@ def notes_on_all_labels(label_sets: Mapping[Task, LabelSetScores]) -> list[str]:
     for (lang, trait), scores in label_sets.items():
         # With a recall of 1, a label's precision is its share of the authors.
         shares = [of_label.authors / scores.authors for of_label in scores.labels.values()]
-        macro_f1 = fmean(2 * share / (1 + share) for share in shares)
+        f1s = [2 * share / (1 + share) for share in shares]
+        macro_f1 = sum(f1s) / len(f1s)
         task = with_language(lang, trait)
         notes.append(f"{task}: always giving every label would have a macro-F1 of {macro_f1:.4f}.")
     return notes
